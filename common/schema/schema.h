@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/schema/ids.h"
+
+namespace freshet {
+
+/// The numbers of both enums are stored: add to them, never reorder them.
+enum class FieldType { text, keyword, path, integer, decimal, floating, boolean, timestamp, geo, attributes, json };
+enum class KeyType { integer, text, uuid };
+
+/// The name that the config uses.
+std::string_view name_of(FieldType type);
+std::optional<FieldType> parse_field_type(std::string_view name);
+
+/// A position in `Collection::fields`.
+using FieldIndex = std::uint32_t;
+/// A position in `Schema::collections`.
+using CollectionIndex = std::uint32_t;
+
+inline constexpr std::size_t kMaxFields = 256;
+inline constexpr std::size_t kMaxCollections = 256;
+
+struct Field {
+  std::string name;
+  FieldType type = FieldType::text;
+  double weight = 1;     ///< text
+  std::string language;  ///< text: a Snowball language or "none"; the collection's where the field names none
+  int scale = 0;         ///< decimal: digits after the point
+  bool array = false;    ///< keyword, path: the source column is an array; known once the primary was asked
+
+  bool operator==(const Field&) const = default;
+};
+
+/// What a node must know of a collection. Where its rows come from is in `CollectionSource`.
+struct Collection {
+  std::string name;
+  std::vector<KeyType> key;  ///< known once the primary was asked
+  std::vector<Field> fields;
+  std::optional<FieldIndex> expires;  ///< a timestamp field
+  std::string boost;                  ///< an expression over fields, or empty
+  std::vector<std::vector<std::string>> synonyms;
+
+  std::optional<FieldIndex> find_field(std::string_view field) const;
+  bool operator==(const Collection&) const = default;
+};
+
+struct Schema {
+  std::vector<Collection> collections;
+
+  std::optional<CollectionIndex> find_collection(std::string_view name) const;
+  bool operator==(const Schema&) const = default;
+};
+
+/// All that fixes the meaning of a log. Immutable: a change of any of it makes a new generation.
+struct Generation {
+  GenerationId id{};
+  std::uint32_t columns = 1;
+  Schema schema;
+};
+
+/// The stored form, a `pb.Schema`. Decoding throws `FormatError`.
+std::string encode_schema(const Schema& schema);
+Schema decode_schema(std::string_view bytes);
+
+}  // namespace freshet

@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+find_library(RAPIDCHECK rapidcheck REQUIRED)
+
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(test_main STATIC support/catch_main.cpp)
+  target_compile_options(test_main PRIVATE -O0)
+else()
+  add_library(test_main INTERFACE)
+  target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
+endif()
+
+# One program a folder: tests/searchnode/text/*.cpp become build/tests/test_searchnode_text.
+file(GLOB_RECURSE tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
+list(TRANSFORM tests REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  string(MAKE_C_IDENTIFIER test_${folder} name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE test_main feeder searchnode ${RAPIDCHECK})
+  # Catch2's macros are slow to optimise, and the code under test is in the libraries.
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
