@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace freshet::query {
+
+/// What a key or a token may see. To a request, all else does not exist: not in hits, counts, spellings or error
+/// messages. The default sees everything.
+struct Scope {
+  std::optional<std::vector<std::string>> collections;
+  /// The key's filter, then a token's. All must hold. They may name fields that `fields` hides.
+  std::vector<std::string> filters;
+  std::optional<std::vector<std::string>> fields;
+
+  bool operator==(const Scope&) const = default;
+};
+
+}  // namespace freshet::query
