@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <stdexcept>
+
+#include "searchnode/index/column_index.h"
+#include "searchnode/query/execute/column_query.h"
+
+namespace freshet {
+
+class DeadlineExceeded : public std::runtime_error {
+ public:
+  DeadlineExceeded() : std::runtime_error("the search took longer than it was allowed to") {}
+};
+
+/// Answers on the calling thread. Throws `DeadlineExceeded` soon after the deadline.
+ColumnResult execute(const ReadView& view, const ColumnQuery& query, TimePoint deadline = TimePoint::max());
+
+/// The documents that some updates touched, as they were before and as they are after. Made once, it tells any number
+/// of live searches whether they need to run again. Immutable.
+class ChangeSet {
+ public:
+  /// `keys` are `ColumnIndex::changed_keys(before.next(), after.next())`.
+  ChangeSet(ReadView before, ReadView after, std::span<const ChangedKey> keys);
+
+  /// False if no touched document matches the query's text and filter, before or after.
+  bool touches(const ColumnQuery& query) const;
+  /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
+  bool changes_text(CollectionIndex collection) const;
+
+ private:
+  struct Touched {
+    bool after = false;
+    CollectionIndex collection = 0;
+    std::size_t segment = 0;
+    std::vector<std::uint32_t> docs;
+  };
+
+  ReadView before_;
+  ReadView after_;
+  std::vector<Touched> touched_;
+};
+
+}  // namespace freshet
