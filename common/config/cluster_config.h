@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -13,9 +14,15 @@ enum class Transport { multicast, unicast };
 struct ClusterConfig {
   std::uint32_t columns = 1;
   Transport transport = Transport::multicast;
-  std::string interface = "127.0.0.1";
-  std::string group = "239.255.70.1";  ///< column 0's; column n has the nth address after it
+  std::string interface = "127.0.0.1";  ///< this host's IPv4 address, or the name of the device that has it
+  std::string group = "239.255.70.1";   ///< column 0's; column n has the nth address after it
   std::uint16_t port = 7470;
+  std::uint16_t feeder_port = 0;  ///< where a feeder takes NAKs; 0: any free port
+  std::uint32_t ttl = 1;
+  std::uint32_t datagram_bytes = 1400;
+  std::uint32_t rate_mbps = 1000;  ///< the most that a feeder sends, in megabits a second
+  std::uint32_t repair_mb = 64;    ///< what a feeder keeps in memory to answer NAKs
+  std::chrono::milliseconds lease{1200};
 };
 
 ClusterConfig read_cluster(const Config& config);

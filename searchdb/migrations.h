@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/pg/connection.h"
+
+/// The search DB: all of it is in the schema `freshet_search`, so that it can share a database with the primary.
+/// Functions that take a connection block, throw `pg::Error`, and expect it to be outside a transaction unless they say
+/// otherwise.
+namespace freshet::searchdb {
+
+/// The version of the schema that this build writes.
+inline constexpr int kSchemaVersion = 1;
+
+/// 0 if there is no schema.
+int installed_version(pg::Connection& connection);
+
+/// The scripts that `migrate` would run; none if the schema is up to date. Throws `UsageError` if it is newer.
+std::vector<std::string> pending_migrations(pg::Connection& connection);
+
+/// Creates or upgrades the schema, and the cluster's identity with it. Safe to repeat and to run concurrently.
+void migrate(pg::Connection& connection);
+
+/// The script that removes the schema. It fails rather than drop anything that somebody else put there.
+std::string uninstall_script();
+
+struct Identity {
+  std::uint64_t id = 0;  ///< random and positive as a `bigint`; a wiped search DB has another
+  std::string secret;    ///< 32 bytes that authenticate datagrams and requests between nodes; never log them
+
+  bool operator==(const Identity&) const = default;
+};
+
+/// The first call on a new connection. Empty if `freshetctl init` has yet to create or upgrade the schema; throws
+/// `UsageError` if the schema is newer than this build.
+std::optional<Identity> read_identity(pg::Connection& connection);
+
+}  // namespace freshet::searchdb
