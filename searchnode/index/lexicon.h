@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,9 +21,13 @@ struct TermCount {
   std::uint64_t documents = 0;
 };
 
+/// Some undeleted documents of one collection in one view.
+struct Selection {
+  std::vector<std::vector<std::uint64_t>> bits;  ///< for each segment; empty where none is selected
+};
+
 /// The terms of a collection's text fields, counted over the undeleted documents that pass a filter. Without a filter
-/// each count is a lookup; with one it walks the term's postings. Not thread-safe. The view and the filter must outlive
-/// it.
+/// each count is a lookup; with one it walks the term's postings. Not thread-safe. The view must outlive it.
 class Lexicon {
  public:
   /// Walks a field's terms in byte order. It also meets terms of which no document counts: those must be ignored.
@@ -50,7 +54,7 @@ class Lexicon {
   };
 
   Lexicon(const ReadView& view, CollectionIndex collection, const Filter* filter = nullptr);
-  ~Lexicon();
+  Lexicon(const ReadView& view, CollectionIndex collection, Selection selection);
 
   std::uint64_t documents() const;
   FieldTotals totals(FieldIndex field) const;
@@ -61,11 +65,10 @@ class Lexicon {
   Cursor terms(FieldIndex field) const { return {*this, field}; }
 
  private:
-  struct Scope;
   std::uint64_t count(std::size_t segment, FieldIndex field, std::uint32_t term) const;
 
   const index::CollectionState& state_;
-  std::unique_ptr<Scope> scope_;  ///< null without a filter
+  std::optional<Selection> scope_;
 };
 
 }  // namespace freshet

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "searchnode/index/column_index.h"
+#include "searchnode/index/lexicon.h"
 #include "searchnode/query/execute/column_query.h"
 
 namespace freshet {
@@ -15,6 +16,9 @@ class DeadlineExceeded : public std::runtime_error {
 
 /// Answers on the calling thread. Throws `DeadlineExceeded` soon after the deadline.
 ColumnResult execute(const ReadView& view, const ColumnQuery& query, TimePoint deadline = TimePoint::max());
+
+/// All documents that match the query's text, filter and expiry, for a `Lexicon` to count.
+Selection select(const ReadView& view, const ColumnQuery& query, TimePoint deadline = TimePoint::max());
 
 /// The documents that some updates touched, as they were before and as they are after. Made once, it tells any number
 /// of live searches whether they need to run again. Immutable.
