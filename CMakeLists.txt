@@ -54,7 +54,7 @@ include_directories(SYSTEM ${GENERATED_DIR})
 
 # One library a folder: a dependency that is not listed here fails to link.
 freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::json Boost::url spdlog::spdlog
-               tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} Threads::Threads)
+               tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} ${STEMMER} Threads::Threads)
 freshet_folder(searchdb common)
 freshet_folder(feeder common searchdb PkgConfig::CURL PkgConfig::ICU ${CSV})
 freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY ${ROARING} ${STEMMER})

@@ -17,7 +17,12 @@ foreach(folder IN LISTS folders)
   string(MAKE_C_IDENTIFIER test_${folder} name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE test_main feeder searchnode ${RAPIDCHECK})
+  # A test of one of the libraries gets that alone; any other gets them all.
+  string(REGEX MATCH "^(common|searchdb|feeder|searchnode)" libraries ${folder})
+  if(NOT libraries)
+    set(libraries feeder searchnode)
+  endif()
+  target_link_libraries(${name} PRIVATE test_main ${libraries} ${RAPIDCHECK})
   # Catch2's macros are slow to optimise, and the code under test is in the libraries.
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -87,9 +87,9 @@ class Connection {
 
   pg_conn* live() const;
   void send(const Query& query);
-  void prepare(std::string_view sql);
+  void prepare(const Query& query);
   void check_sent(int status);
-  void wait(short events, TimePoint deadline);
+  void wait(short events, Duration limit);
   void await_input(short events);
   void flush();
   Result next_result();

@@ -1,0 +1,135 @@
+#include "common/config/collection_config.h"
+
+#include <fmt/core.h>
+#include <libstemmer.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "common/runtime/near_miss.h"
+#include "common/schema/decimal.h"
+
+namespace freshet {
+namespace {
+
+constexpr std::size_t kMaxNameBytes = 63;
+
+std::vector<ConfigValue> members_by_name(const ConfigValue& table, std::size_t limit) {
+  std::vector<ConfigValue> members = table.members();
+  if (members.size() > limit) table.fail(fmt::format("has {} entries; the limit is {}", members.size(), limit));
+  std::ranges::sort(members, {}, &ConfigValue::key);
+  return members;
+}
+
+std::string read_language(const ConfigValue& value, const std::string& fallback) {
+  std::string language = value.string(fallback);
+  if (language == "none") return language;
+  const std::unique_ptr<sb_stemmer, decltype(&sb_stemmer_delete)> stemmer(sb_stemmer_new(language.c_str(), nullptr),
+                                                                          sb_stemmer_delete);
+  if (!stemmer) {
+    value.fail(fmt::format(R"("{}" is no Snowball language; write a name or code such as "german" or "de", or "none")",
+                           language));
+  }
+  return language;
+}
+
+FieldType read_field_type(const ConfigValue& value) {
+  std::vector<std::string_view> names;
+  for (int type = 0; type <= raw(FieldType::json); ++type) names.push_back(name_of(static_cast<FieldType>(type)));
+  return static_cast<FieldType>(value.one_of(names));
+}
+
+void add_field(const ConfigValue& value, const std::string& language, CollectionConfig& config) {
+  const std::string& name = value.key();
+  if (name.empty() || name.size() > kMaxNameBytes || name == "_id" || name == "_score" ||
+      name.find_first_of(".*") != std::string::npos) {
+    value.fail("a field's name has 1 to 63 bytes, no dot or star, and is not _id or _score; `column` names its source");
+  }
+  Field field{name, read_field_type(value.is_table() ? value["type"] : value)};
+  // The short form, a bare type, has no options.
+  const ConfigValue options = value.is_table() ? value : ConfigValue();
+  std::vector<std::string> columns{options["column"].string(name)};
+  switch (field.type) {
+    case FieldType::text:
+      options.allow_only({"type", "column", "weight", "language"});
+      field.weight = options["weight"].number(0.001, 1000, 1);
+      field.language = read_language(options["language"], language);
+      break;
+    case FieldType::decimal:
+      options.allow_only({"type", "column", "scale"});
+      field.scale = static_cast<int>(options["scale"].integer(0, kMaxScale, 2));
+      break;
+    case FieldType::geo:
+      options.allow_only({"type", "lat", "lon"});
+      columns = {options["lat"].string("lat"), options["lon"].string("lon")};
+      break;
+    default:
+      options.allow_only({"type", "column"});
+  }
+  config.collection.fields.push_back(std::move(field));
+  config.source.columns.push_back(std::move(columns));
+}
+
+FieldIndex read_expires(const ConfigValue& value, const Collection& collection) {
+  const std::string name = value.string();
+  const std::optional<FieldIndex> index = collection.find_field(name);
+  if (index && collection.fields[*index].type == FieldType::timestamp) return *index;
+  std::vector<std::string_view> timestamps;
+  for (const Field& field : collection.fields) {
+    if (field.type == FieldType::timestamp) timestamps.push_back(field.name);
+  }
+  value.fail(fmt::format("\"{}\" is not a timestamp field of this collection{}", name, did_you_mean(name, timestamps)));
+}
+
+void read_source(const ConfigValue& value, CollectionSource& source) {
+  if (bool(value["table"]) == bool(value["source"])) value.fail("needs either `table` or `source`, and not both");
+  source.key = value["key"].strings();
+  if (value["table"]) {
+    source.table = value["table"].string();
+    source.watches.push_back({source.table, source.key});
+  } else {
+    source.query = value["source"].string();
+    // The query becomes a subquery, where the semicolon that people put after it would be an error.
+    source.query.erase(source.query.find_last_not_of("; \t\r\n") + 1);
+    if (source.key.empty()) value["key"].fail("is missing; name the column of `source` that identifies a document");
+  }
+  for (const ConfigValue& watch : value["watch"].elements()) {
+    watch.allow_only({"table", "key", "columns", "affects"});
+    std::string affects = watch["affects"].string("");
+    affects.erase(affects.find_last_not_of("; \t\r\n") + 1);
+    source.watches.push_back({watch["table"].string(), watch["key"].strings(), watch["columns"].strings(), affects});
+  }
+  if (source.watches.empty()) value["watch"].fail("is missing; list every table that `source` reads");
+}
+
+CollectionConfig read_collection(const ConfigValue& value) {
+  value.allow_only({"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms"});
+  const auto fits_url = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (value.key().empty() || value.key().size() > kMaxNameBytes || !std::ranges::all_of(value.key(), fits_url)) {
+    value.fail("a collection's name has 1 to 63 letters, digits, hyphens and underscores");
+  }
+  CollectionConfig config{.collection = {.name = value.key(), .boost = value["boost"].string("")},
+                          .where = value.where()};
+  read_source(value, config.source);
+  const std::string language = read_language(value["language"], "en");
+  for (const ConfigValue& field : members_by_name(value["fields"], kMaxFields)) add_field(field, language, config);
+  if (config.collection.fields.empty()) value["fields"].fail("is missing; name at least one field and its type");
+  if (value["expires"]) config.collection.expires = read_expires(value["expires"], config.collection);
+  for (const ConfigValue& group : value["synonyms"].elements()) {
+    if (group.strings().size() < 2) group.fail(R"(must list two or more synonyms, as in [["tv", "television"]])");
+    config.collection.synonyms.push_back(group.strings());
+  }
+  return config;
+}
+
+}  // namespace
+
+std::vector<CollectionConfig> read_collections(const Config& config) {
+  std::vector<CollectionConfig> collections;
+  for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
+    collections.push_back(read_collection(value));
+  }
+  return collections;
+}
+
+}  // namespace freshet

@@ -1,0 +1,34 @@
+#include "common/config/config.h"
+
+#include <cstdlib>
+
+#include "common/runtime/error.h"
+
+namespace freshet {
+namespace {
+
+std::optional<std::string> url_of(const ConfigValue& section, const char* variable) {
+  if (const char* url = std::getenv(variable); url != nullptr && *url != '\0') return url;
+  if (!section["url"]) return std::nullopt;
+  return section["url"].string();
+}
+
+}  // namespace
+
+Config::Config(ConfigValue root) : root_(std::move(root)) {
+  root_.allow_only({"primary", "searchdb", "cluster", "http", "keys", "collections", "events", "consumers", "jobs"});
+  root_["primary"].allow_only({"url"});
+  root_["searchdb"].allow_only({"url"});
+}
+
+std::string Config::primary_url() const {
+  if (auto url = url_of(root_["primary"], "FRESHET_PRIMARY_URL")) return *url;
+  root_["primary"]["url"].fail("is missing; set it, or FRESHET_PRIMARY_URL");
+}
+
+std::string Config::searchdb_url() const {
+  if (auto url = url_of(root_["searchdb"], "FRESHET_SEARCHDB_URL")) return *url;
+  return primary_url();
+}
+
+}  // namespace freshet
