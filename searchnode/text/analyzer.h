@@ -19,7 +19,7 @@ enum class TokenKind : std::uint8_t {
   word,       ///< letters
   number,     ///< digits, a decimal or a fraction
   character,  ///< one character of a script that is written without spaces, or a pair of them
-  symbol,     ///< an emoji or a currency sign
+  symbol,     ///< an emoji
 };
 
 struct Token {
@@ -46,6 +46,9 @@ class Analyzer {
   Analyzer(Analyzer&&) noexcept;
   Analyzer& operator=(Analyzer&&) noexcept;
   ~Analyzer();
+
+  /// For callers that are done with the tokens before they call anything else that analyses.
+  static Analyzer& of_this_thread();
 
   /// Takes any bytes; what is not UTF-8 separates words. No term stands twice at one position. The tokens and their
   /// terms are valid until the next call.

@@ -26,6 +26,7 @@ class Stemmer {
   };
 
   std::string language_;
+  std::string code_;                               ///< two letters, where the language's spelling needs restoring
   std::unique_ptr<sb_stemmer, Deleter> snowball_;  ///< null for "none"
   std::string buffer_;
 };
