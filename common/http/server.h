@@ -51,7 +51,7 @@ class Server {
   using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
 
   /// Listens at once, and gives each new connection to the loop that has fewest. Throws `UsageError` if it cannot
-  /// listen. Stop the loops before destroying the server, and destroy them after it.
+  /// listen. Stop the loops before destroying the server; destroy them after it, the first one first.
   Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler);
   ~Server();
 

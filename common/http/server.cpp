@@ -1,0 +1,103 @@
+#include "common/http/server.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/http/connection.h"
+#include "common/runtime/error.h"
+#include "common/runtime/log.h"
+
+namespace freshet::http {
+namespace {
+
+constexpr auto kAcceptPause = std::chrono::milliseconds(200);
+
+}  // namespace
+
+/// Accepts on the first loop.
+class Server::Listener {
+ public:
+  Listener(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler)
+      : loops_(loops.begin(), loops.end()),
+        state_(std::make_shared<ServerState>()),
+        acceptor_(loops_.front()->context()),
+        pause_(*loops_.front()),
+        endpoint_(listen) {
+    state_->limits = limits;
+    state_->handler = std::move(handler);
+    state_->open = std::vector<std::atomic<std::size_t>>(loops_.size());
+    try {
+      const Tcp::endpoint address(asio::ip::make_address(listen.address), listen.port);
+      acceptor_.open(address.protocol());
+      acceptor_.set_option(Tcp::acceptor::reuse_address(true));
+      acceptor_.bind(address);
+      acceptor_.listen();
+      endpoint_.port = acceptor_.local_endpoint().port();
+    } catch (const boost::system::system_error& error) {
+      throw UsageError(fmt::format("cannot listen on {}: {}", listen.to_string(), error.code().message()));
+    }
+    loops_.front()->post([this] { accept(); });
+  }
+
+  const Endpoint& endpoint() const { return endpoint_; }
+  std::size_t connections() const { return std::accumulate(state_->open.begin(), state_->open.end(), std::size_t{0}); }
+
+  void drain() {
+    state_->draining = true;
+    loops_.front()->post([this] { acceptor_.close(); });
+  }
+
+ private:
+  void accept() {
+    const std::size_t slot = std::min_element(state_->open.begin(), state_->open.end()) - state_->open.begin();
+    acceptor_.async_accept(loops_[slot]->context(), [this, slot](ErrorCode failure, Socket socket) {
+      if (!acceptor_.is_open()) {
+        return;
+      }
+      if (failure) {
+        log::warn("cannot accept a connection: {}", failure.message());
+        return pause_.set(Clock::now() + kAcceptPause, [this] { accept(); });
+      }
+      admit(std::move(socket), slot);
+      accept();
+    });
+  }
+
+  void admit(Socket socket, std::size_t slot) {
+    const std::size_t limit = state_->limits.connections;
+    const bool full = connections() >= limit;
+    Loop& loop = *loops_[slot];
+    loop.post([full, limit, connection = std::make_shared<Connection>(std::move(socket), loop, state_, slot)] {
+      if (full) {
+        connection->refuse(problem(503, fmt::format("overloaded: {} connections are open", limit)));
+      } else {
+        connection->start();
+      }
+    });
+  }
+
+  std::vector<Loop*> loops_;
+  std::shared_ptr<ServerState> state_;
+  Tcp::acceptor acceptor_;
+  Timer pause_;
+  Endpoint endpoint_;
+};
+
+Server::Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler)
+    : listener_(std::make_unique<Listener>(listen, loops, limits, std::move(handler))) {}
+
+Server::~Server() = default;
+
+const Endpoint& Server::endpoint() const {
+  return listener_->endpoint();
+}
+
+std::size_t Server::connections() const {
+  return listener_->connections();
+}
+
+void Server::drain() {
+  listener_->drain();
+}
+
+}  // namespace freshet::http
