@@ -17,6 +17,9 @@ endif()
 
 # Replicas must compute identical scores on any processor, so multiplications and additions are never fused.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # false alarms inside std::string
+endif()
 if(FRESHET_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${FRESHET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${FRESHET_SANITIZE})
