@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(freshet VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Search for PostgreSQL data that is never stale")
 
-option(FRESHET_TESTS "Build the unit tests" ON)
+option(FRESHET_TESTS "Build the unit tests" OFF)
 set(FRESHET_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -72,5 +72,5 @@ freshet_program(freshet-node searchnode/node_main.cpp searchnode)
 add_subdirectory(bench)
 if(FRESHET_TESTS)
   enable_testing()
-  add_subdirectory(tests)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
 endif()

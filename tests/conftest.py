@@ -1,0 +1,89 @@
+"""Fixtures for the tests with real processes. Run them with scripts/test, which gives them a network of their own."""
+
+import signal
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from localcluster import Cluster, Postgres
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+SERVER_SETTINGS = {"listen_addresses": "127.0.0.1", "shared_buffers": "64MB"}
+
+
+def pytest_configure():
+    routes = Path("/proc/net/route").read_text().splitlines()[1:]
+    if any(line.split()[0] != "lo" and line.split()[1] == "00000000" for line in routes):
+        raise pytest.UsageError(
+            "these tests send datagrams: run them with scripts/test, which keeps those on this host"
+        )
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data beside the checkout."""
+    if not SHARED.is_dir():
+        pytest.skip(f"needs the real data in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A server for all tests of this worker; a test that stops or crashes one takes `make_postgres`."""
+    with Postgres(SERVER_SETTINGS, durable=False) as server:
+        yield server
+
+
+@pytest.fixture
+def make_postgres():
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(Postgres(SERVER_SETTINGS | settings, durable=False))
+
+
+@pytest.fixture
+def database(postgres):
+    made = postgres.create_database()
+    yield made
+    made.drop()
+
+
+def end_cluster(cluster):
+    """Shows the logs, which pytest keeps for a failed test, and fails one during which a program crashed."""
+    for service in cluster.services:
+        service.stop()
+        print(f"--- {service.log_path.name}\n{service.log()[-3000:]}")
+    for service in cluster.services:
+        assert service.exit_code >= 0 or service.exit_code in (-signal.SIGKILL, -signal.SIGTERM), service.log_path.name
+        assert "Sanitizer" not in service.log() and "runtime error:" not in service.log(), service.log()
+
+
+@contextmanager
+def cluster_maker(postgres, tmp_path_factory):
+    with ExitStack() as stack:
+
+        def make(config, schema="", primary=None, searchdb=None, **settings):
+            if primary is None:
+                primary = postgres.create_database()
+                stack.callback(primary.drop)
+            if schema:
+                primary.sql(schema)
+            cluster = Cluster(tmp_path_factory.mktemp("cluster"), primary, searchdb)
+            cluster.configure(config, **settings)
+            stack.callback(end_cluster, cluster)
+            return cluster
+
+        yield make
+
+
+@pytest.fixture
+def make_cluster(postgres, tmp_path_factory):
+    """make_cluster(config, schema_sql, columns=2) gives a Cluster on a fresh database; `.start()` runs it."""
+    with cluster_maker(postgres, tmp_path_factory) as make:
+        yield make
+
+
+@pytest.fixture(scope="module")
+def make_module_cluster(postgres, tmp_path_factory):
+    """The same, for a cluster that the tests of one file share."""
+    with cluster_maker(postgres, tmp_path_factory) as make:
+        yield make
