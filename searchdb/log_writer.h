@@ -17,14 +17,17 @@ class LogWriter {
   LogWriter(pg::Connection& connection, Lease& lease, const Generation& generation);
 
   /// One fenced round trip, durable when it returns. `updates` has a list for each column, or is empty: that is the
-  /// idle write which entitles a feeder to its watermark, and waits for no disk. `progress`, if given, is stored in the
-  /// same transaction and must not fall. Throws `Deposed`. Hand the result to the publisher.
+  /// idle write which entitles a feeder to its watermark, and waits for no disk. `progress`, which must not
+  /// fall, and `state` are stored in the same transaction where given. Throws `Deposed`. Hand the result to the
+  /// publisher.
   Logged append(std::vector<UpdateList> updates, std::optional<Watermark> watermark,
-                std::optional<std::int64_t> progress = {});
+                std::optional<std::int64_t> progress = {}, std::optional<std::string> state = {});
 
   Sequence next(Column column) const { return ends_[raw(column)].next; }
   /// The counter that the primary keeps too; 0 in a new generation.
   std::int64_t progress() const { return progress_; }
+  /// The feeder's own bytes, for its successor; empty in a new generation.
+  const std::string& state() const { return state_; }
 
  private:
   struct End {
@@ -32,13 +35,15 @@ class LogWriter {
     std::int64_t weight = 0;  ///< of all that the column has ever logged, in bytes
   };
 
-  std::vector<pg::Param> parameters(const Logged& logged, bool with_watermark, bool with_progress);
+  void add_rows(const std::vector<Batch>& batches, std::vector<pg::Param>& params);
+  void add_watermark(const Logged& logged, std::vector<pg::Param>& params);
 
   pg::Connection& connection_;
   Lease& lease_;
   GenerationId generation_;
   std::vector<End> ends_;
   std::int64_t progress_ = 0;
+  std::string state_;
   std::optional<TimePoint> watermark_stored_;
 };
 
