@@ -91,7 +91,8 @@ class Tokenizer {
     }
     const std::uint32_t whole_end = thousands_end(from, digits_end);
     const std::uint32_t end = decimals_end(from, whole_end);
-    const bool bare_point = from >= 1 && is(from - 1, '.') && (from == 1 || is(from - 2, ' ') || is(from - 2, '('));
+    const bool bare_point =
+        from >= 1 && is(from - 1, '.') && (from == 1 || (is(from - 2, GlyphKind::punctuation) && !is(from - 2, '.')));
     if (end == digits_end && !bare_point) return with_signs(TokenKind::number, from, end);
 
     std::string& term = composed_.emplace_back(bare_point ? "0." : "");
