@@ -12,7 +12,6 @@ namespace {
 constexpr std::uint64_t kWords = 100'000;
 constexpr std::uint64_t kCategories = 300;
 constexpr std::uint64_t kSellers = 50'000;
-constexpr std::array<std::string_view, 5> kConditions{"new", "refurbished", "used", "worn", "parts"};
 constexpr WallTime kOpening = std::chrono::sys_days(std::chrono::year(2100) / 1 / 1);
 /// Fields are numbered in the order of their names.
 enum : FieldIndex { kCategory, kCondition, kEndsAt, kPrice, kSeller, kStatus, kTitle };
@@ -68,7 +67,7 @@ std::vector<std::string_view> Workload::title_words(std::int64_t id, std::uint64
   std::vector<std::string_view> words(6 + dice.below(9));
   for (std::size_t i = 0; i < words.size(); ++i) {
     words[i] =
-        vocabulary_[i < 2 ? 1000 + category * kTypicalWords + dice.rank(kTypicalWords, 2) : dice.rank(kWords, 10)];
+        vocabulary_[i < 2 ? 1000 + category * kTypicalWords + dice.rank(kTypicalWords, 2) : dice.rank(kWords, 8)];
     std::swap(words[i], words[dice.below(i + 1)]);
   }
   return words;

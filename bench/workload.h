@@ -11,6 +11,8 @@
 
 namespace freshet::bench {
 
+inline constexpr std::array<std::string_view, 5> kConditions{"new", "refurbished", "used", "worn", "parts"};
+
 struct Listing {
   std::int64_t id = 0;
   std::string title;

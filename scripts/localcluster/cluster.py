@@ -62,14 +62,14 @@ class Cluster:
             raise RuntimeError(f"freshetctl {args[0]} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done
 
-    def start(self, replicas: int = 1) -> Self:
+    def start(self, replicas: int = 1, timeout: float = 120) -> Self:
         """Runs `init`, starts a feeder and the nodes, and waits until each of those answers for every column."""
         self.ctl("init")
         self.start_feeder()
         for _ in range(replicas):
             for column in range(int(str(self.settings["columns"]))):
                 self.start_node(column)
-        self.sync()
+        self.sync(timeout)
         return self
 
     def sync(self, timeout: float = 120) -> str:

@@ -1,0 +1,1 @@
+"""Benchmarks that start processes. Run them with scripts/bench."""

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace freshet::bench {
+
+/// The least of HTTP that will do: one write and, mostly, one read. The load generator shares its cores with the server
+/// under test, so what a full client spends would be counted against that server. It connects when first used.
+class HttpSocket {
+ public:
+  explicit HttpSocket(std::string address) : address_(std::move(address)) {}
+  ~HttpSocket();
+  HttpSocket(const HttpSocket&) = delete;
+  HttpSocket& operator=(const HttpSocket&) = delete;
+
+  /// The bytes of a request with a JSON body.
+  std::string post(std::string_view target, std::string_view body) const;
+  /// Gives the body, valid until the next call. Throws unless the status is 200.
+  std::string_view exchange(std::string_view request);
+
+ private:
+  void open();
+  void read_more();
+
+  std::string address_;
+  int socket_ = -1;
+  std::string response_;
+};
+
+}  // namespace freshet::bench
