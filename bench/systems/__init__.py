@@ -6,6 +6,7 @@ from .postgres import PostgresGin
 from .sphinx import Sphinx
 from .system import KINDS, System
 
-SYSTEMS: dict[str, type[System]] = {system.name: system for system in (Freshet, OpenSearch, PostgresGin, Sphinx)}
+_ALL: list[type[System]] = [Freshet, OpenSearch, PostgresGin, Sphinx]
+SYSTEMS = {system.name: system for system in _ALL}
 
 __all__ = ["KINDS", "SYSTEMS", "Freshet", "System"]

@@ -15,8 +15,7 @@ class PostgresTarget : public Target {
         "select id, title, category, condition, seller, price, ends_at, status from listings "
         "where status = 'active'";
     const std::string words = fmt::format("plainto_tsquery('simple', '{}')", query.text);
-    const std::string ranked =
-        fmt::format("{0} and words @@ {1} order by ts_rank(words, {1}) desc limit 10", active, words);
+    std::string ranked = fmt::format("{0} and words @@ {1} order by ts_rank(words, {1}) desc limit 10", active, words);
     switch (query.kind) {
       case QueryKind::words:
         return ranked;

@@ -260,13 +260,13 @@ Result Connection::last_result() {
 }
 
 Error Connection::error_of(const Result& result) const {
-  const auto field = [&](int code) {
+  const auto field = [&](char code) {
     const char* text = PQresultErrorField(result.native(), code);
     return std::string(text == nullptr ? "" : text);
   };
   std::string message = field(PG_DIAG_MESSAGE_PRIMARY);
   if (message.empty()) message = one_line(PQresultErrorMessage(result.native()));
-  for (const int code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+  for (const char code : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
     if (const std::string more = field(code); !more.empty()) message += " (" + more + ")";
   }
   const std::string severity = field(PG_DIAG_SEVERITY_NONLOCALIZED);

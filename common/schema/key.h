@@ -11,8 +11,9 @@
 
 namespace freshet {
 
-/// A document's key, as bytes that compare in the key's own order: its parts one after the other. An integer is 8 bytes,
-/// big-endian with the sign bit flipped; a uuid is its 16 bytes; text is UTF-8, ended by a zero byte unless it is last.
+/// A document's key, as bytes that compare in the key's own order: its parts one after the other. An integer is 8
+/// bytes, big-endian with the sign bit flipped; a uuid is its 16 bytes; text is UTF-8, ended by a zero byte unless it
+/// is last.
 using Key = std::string;
 using KeyTypes = std::span<const KeyType>;
 
