@@ -2,7 +2,7 @@
 
 import argparse
 
-from bench.report import KIND_NAMES, percentiles
+from bench.report import percentiles, query_line
 from bench.systems import KINDS, Freshet
 
 
@@ -23,8 +23,7 @@ def main() -> None:
             f"{percentiles(fresh['from_commit'])} from commit to searchable, {percentiles(fresh['from_write'])} from write"
         )
         for kind in KINDS:
-            run = freshet.run("queries", kind=kind, seconds=options.seconds)
-            print(f"{KIND_NAMES[kind]}: {run['per_second']:,} queries/s, p50 / p99 {percentiles(run['latency'])} ms")
+            print(query_line(kind, freshet.run("queries", kind=kind, seconds=options.seconds)))
         print(f"Resident memory: nodes {freshet.memory() / 1e6:,.0f} MB,", end=" ")
         print(f"feeder {freshet.cluster.feeders[0].memory() / 1e6:,.0f} MB")
         updates = freshet.run("updates", seconds=options.seconds, batch=1000, connections=2)

@@ -20,6 +20,11 @@ def percentiles(latency: dict[str, float]) -> str:
     return f"{latency['p50_ms']:,.1f} / {latency['p99_ms']:,.1f}"
 
 
+def query_line(kind: str, run: dict[str, Any]) -> str:
+    speed = f"{run['per_second']:,} queries/s, p50 / p99 {percentiles(run['latency'])} ms"
+    return f"{KIND_NAMES[kind]}: {speed}, under {run['updates_per_second']:,} updates/s"
+
+
 def table(results: Results) -> str:
     def row(title: str, cell: Callable[[dict[str, Any]], str]) -> list[str]:
         return [title, *map(cell, results.values())]

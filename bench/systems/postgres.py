@@ -11,10 +11,10 @@ SETTINGS = {"shared_buffers": "4GB", "max_wal_size": "16GB", "checkpoint_timeout
 SETTINGS |= {"maintenance_work_mem": "1GB", "random_page_cost": "1.1"}
 
 
-def listings_database(system: System) -> Database:
+def listings_database(system: System, schema: str = "listings.sql") -> Database:
     """An empty table of listings on a server of its own."""
     database = system.resources.enter_context(Postgres(SETTINGS)).create_database()
-    database.sql((FILES / "listings.sql").read_text())
+    database.sql((FILES / schema).read_text())
     system.database = database.url
     return database
 
