@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "common/pg/connection.h"
+#include "common/wire/logged.h"
+#include "searchdb/lease.h"
+
+namespace freshet::searchdb {
+
+/// One column of one generation.
+struct LogId {
+  GenerationId generation{};
+  Column column{};
+};
+
+/// Some megabytes of consecutive rows.
+struct LogRows {
+  std::vector<Batch> batches;  ///< the first may begin before the sequence that was asked for
+  std::int64_t weight = 0;     ///< of the log up to their end
+};
+
+/// No batches if `from` is the end of the log, or has been trimmed. Works inside a transaction too.
+LogRows read_rows(pg::Connection& connection, LogId log, Sequence from);
+
+struct LogPage {
+  enum class Outcome {
+    read,
+    trimmed,  ///< the sequence has been folded into the base
+    ahead,    ///< the sequence lies beyond the log's end: the search DB was restored from a backup
+    retired,  ///< the generation is retired or unknown; nothing else is set
+  };
+
+  Outcome outcome = Outcome::read;
+  std::vector<Batch> batches;
+  Sequence head{};  ///< where the log ended, just before the batches were read
+  std::optional<Watermark> watermark;
+  Stamp stamp;  ///< the watermark's
+  LeaseState lease;
+};
+
+/// What a node that is at `from` needs to catch up. Works inside a transaction too.
+LogPage read_log(pg::Connection& connection, LogId log, Sequence from);
+
+/// Streams the base and then the log's tail from one snapshot, as `Sink::load` describes them, and returns the sequence
+/// that they add up to. Empty if the generation is retired or unknown.
+std::optional<Sequence> load_column(pg::Connection& connection, LogId log,
+                                    const std::function<void(const UpdateList&)>& take);
+
+}  // namespace freshet::searchdb

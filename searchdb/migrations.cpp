@@ -1,0 +1,63 @@
+#include "searchdb/migrations.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "common/runtime/error.h"
+#include "searchdb/sql/migration_1.sql.h"
+#include "searchdb/sql/uninstall.sql.h"
+
+namespace freshet::searchdb {
+namespace {
+
+/// The nth takes the schema from version n to n + 1, and records that. A released one never changes.
+constexpr std::array<std::string_view, kSchemaVersion> kMigrations = {embedded::searchdb_sql_migration_1_sql};
+
+int supported_version(pg::Connection& connection) {
+  const int version = installed_version(connection);
+  if (version > kSchemaVersion) {
+    throw UsageError(fmt::format("the search DB has schema version {}, and this build knows only {}; upgrade Freshet",
+                                 version, kSchemaVersion));
+  }
+  return version;
+}
+
+}  // namespace
+
+int installed_version(pg::Connection& connection) {
+  if (connection.exec("select from pg_tables where schemaname = 'freshet_search' and tablename = 'cluster'").empty()) {
+    return 0;
+  }
+  return static_cast<int>(connection.exec("select max(version) from freshet_search.cluster")[0].integer(0));
+}
+
+std::vector<std::string> pending_migrations(pg::Connection& connection) {
+  return {kMigrations.begin() + supported_version(connection), kMigrations.end()};
+}
+
+void migrate(pg::Connection& connection) {
+  pg::Transaction transaction(connection, "begin isolation level read committed");
+  connection.exec("select pg_advisory_xact_lock(hashtext('freshet_search'))");
+  for (const std::string& script : pending_migrations(connection)) {
+    connection.script(script);
+  }
+  transaction.commit();
+}
+
+std::string uninstall_script() {
+  return std::string(embedded::searchdb_sql_uninstall_sql);
+}
+
+std::optional<Identity> read_identity(pg::Connection& connection) {
+  if (supported_version(connection) < kSchemaVersion) {
+    return std::nullopt;
+  }
+  const pg::Result rows = connection.exec("select id, secret from freshet_search.cluster", {}, pg::Format::binary);
+  if (rows.empty()) {
+    return std::nullopt;
+  }
+  return Identity{static_cast<std::uint64_t>(rows[0].integer(0)), rows[0].text(1)};
+}
+
+}  // namespace freshet::searchdb
