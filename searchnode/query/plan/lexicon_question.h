@@ -57,7 +57,7 @@ struct Finding {
   std::string text;
   std::uint64_t documents = 0;
 
-  bool operator==(const Finding&) const = default;
+  auto operator<=>(const Finding&) const = default;
 };
 
 struct FieldSize {

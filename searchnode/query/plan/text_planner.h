@@ -16,8 +16,8 @@ namespace freshet {
 ///     }
 ///     TextPlan plan = planner.plan();
 ///
-/// A blank `q` takes no round, known words take one, and corrections up to two more. Not thread-safe, but it may move
-/// between threads. `collection` must outlive it.
+/// A blank `q` takes no round, known words take one, and others a few more. Not thread-safe, but it may move
+/// between threads. `collection` and `synonyms` must outlive it.
 class TextPlanner {
  public:
   /// Throws `TextLimitError`.

@@ -1,0 +1,205 @@
+#include "searchnode/query/plan/readings.h"
+
+#include <algorithm>
+
+#include "searchnode/query/plan/ranking.h"
+#include "searchnode/query/plan/spellings.h"
+
+namespace freshet::plan {
+namespace {
+
+using Match = Piece::Match;
+using Source = Reading::Source;
+
+bool can_join(const Word& left, const Word& right) {
+  if (left.kind != right.kind || left.has_signs()) return false;
+  return left.kind == TokenKind::word || (left.kind == TokenKind::number && is_serial_number(left.term + right.term));
+}
+
+/// A character is looked up with its successor: pairs are far rarer.
+Piece piece_at(const Unit& unit, std::size_t at) {
+  const Word& word = unit.words[at];
+  if (word.kind == TokenKind::character && at + 1 < unit.words.size() && unit.words[at + 1].attached) {
+    return {word.term + unit.words[at + 1].term};
+  }
+  return {word.term, word.kind == TokenKind::word && !unit.quoted ? Match::forms : Match::exact};
+}
+
+Pieces pieces_of(const Unit& unit) {
+  Pieces pieces;
+  for (std::size_t at = 0; at < unit.words.size(); ++at) pieces.push_back(piece_at(unit, at));
+  return pieces;
+}
+
+Pieces replaced(Pieces pieces, std::size_t at, Piece piece) {
+  pieces[at] = std::move(piece);
+  return pieces;
+}
+
+class Reader {
+ public:
+  Reader(std::span<const Unit> units, const Synonyms& synonyms, Knowledge& knowledge)
+      : units_(units), synonyms_(synonyms), knowledge_(knowledge) {}
+
+  std::vector<Reading> read(WordMatch match) {
+    for (unit_ = 0; unit_ < units_.size(); ++unit_) {
+      const Pieces typed = pieces_of(unit());
+      add_open_ended({Source::typed, typed, 1, unit_, unit_});
+      if (unit().quoted) continue;
+      add_joined_words(typed);
+      add_joined_units(typed);
+      add_synonyms();
+      for (std::size_t at = 0; at < typed.size(); ++at) {
+        add_splits(typed, at);
+        add_respellings(typed, at);
+      }
+      if (match == WordMatch::any) add_abbreviations(typed);
+    }
+    return std::move(readings_);
+  }
+
+ private:
+  const Unit& unit() const { return units_[unit_]; }
+
+  void add(Reading reading) {
+    bool possible = true;
+    for (Piece& piece : reading.pieces) {
+      if (piece.findings.empty()) {
+        const Probe::Kind kind = piece.match == Match::exact   ? Probe::Kind::term
+                                 : piece.match == Match::forms ? Probe::Kind::forms
+                                                               : Probe::Kind::prefix;
+        piece.findings = knowledge_.find(kind, piece.text);
+      }
+      possible = possible && !piece.findings.empty();
+    }
+    if (possible) readings_.push_back(std::move(reading));
+  }
+
+  /// For a reading that ends in the last word as it was typed, which may be unfinished.
+  void add_open_ended(Reading reading) {
+    if (units_[reading.last].prefix) {
+      Reading unfinished = reading;
+      unfinished.pieces.back() = {reading.pieces.back().text, Match::prefix};
+      unfinished.weight *= kCompletionWeight;
+      add(std::move(unfinished));
+    }
+    add(std::move(reading));
+  }
+
+  /// `t-shirt` as `tshirt`, and `dsc-w55` as `dscw55`.
+  void add_joined_words(const Pieces& typed) {
+    if (typed.size() == 1) return;
+    Pieces joined{typed.front()};
+    for (std::size_t at = 1; at < typed.size(); ++at) {
+      if (can_join(unit().words[at - 1], unit().words[at])) {
+        joined.back().text += typed[at].text;
+      } else {
+        joined.push_back(typed[at]);
+      }
+    }
+    if (joined.size() < typed.size()) add_open_ended({Source::joined, joined, kRespacedWeight, unit_, unit_});
+  }
+
+  /// `t shirt` as `tshirt`.
+  void add_joined_units(const Pieces& typed) {
+    if (unit_ + 1 == units_.size()) return;
+    const Unit& next = units_[unit_ + 1];
+    if (!unit().is_plain() || unit().prefix || !next.is_plain() || !can_join(unit().words.back(), next.words.front())) {
+      return;
+    }
+    Pieces joined = typed;
+    joined.back().text += next.words.front().term;
+    for (std::size_t at = 1; at < next.words.size(); ++at) joined.push_back(piece_at(next, at));
+    add_open_ended({Source::joined, std::move(joined), kRespacedWeight, unit_, unit_ + 1});
+  }
+
+  /// `tshirt` as `t shirt` or `t-shirts`.
+  void add_splits(const Pieces& typed, std::size_t at) {
+    if (!can_split(unit().words[at].term) || unit().words[at].kind >= TokenKind::character) return;
+    const Findings splits = knowledge_.find(Probe::Kind::splits, typed[at].text);
+    for (const Finding& split : splits) {
+      const std::size_t space = split.text.find(' ');
+      // Both halves are known to be in the split's field, which spares a round.
+      Pieces pieces = replaced(typed, at, {split.text.substr(space + 1), Match::exact, {&split, 1}});
+      pieces.insert(pieces.begin() + at, {split.text.substr(0, space), Match::exact, {&split, 1}});
+      add({Source::split, std::move(pieces), kRespacedWeight * kOtherFormWeight, unit_, unit_});
+    }
+  }
+
+  void add_respellings(const Pieces& typed, std::size_t at) {
+    const Word& word = unit().words[at];
+    if (!word.core.empty() && !word.has_signs()) {
+      add({Source::core, replaced(typed, at, {word.core, Match::forms}), kCoreWeight, unit_, unit_});
+    }
+    for (const Spelling& spelling : word.spellings) {
+      Reading reading{Source::spelling, replaced(typed, at, {spelling.term, Match::forms}), spelling.weight, unit_,
+                      unit_};
+      if (at + 1 < typed.size()) {
+        add_open_ended(std::move(reading));
+      } else {
+        add(std::move(reading));
+      }
+    }
+    for (const std::string& beginning : word.beginnings) {
+      const double weight = kCompletionWeight * kCorrectionWeight;
+      add({Source::spelling, replaced(typed, at, {beginning, Match::prefix}), weight, unit_, unit_});
+    }
+  }
+
+  /// The synonyms of each run of units that starts with this one.
+  void add_synonyms() {
+    if (synonyms_.longest() == 0) return;
+    std::vector<std::string> terms;
+    for (std::size_t last = unit_; last < units_.size(); ++last) {
+      if (last > unit_ && !(unit().is_plain() && units_[last].is_plain())) return;
+      for (const Word& word : units_[last].words) terms.push_back(word.term);
+      if (terms.size() > synonyms_.longest()) return;
+      add_synonyms_of(terms, kSynonymWeight, last);
+    }
+  }
+
+  void add_synonyms_of(std::span<const std::string> terms, double weight, std::size_t last) {
+    for (const Synonyms::Phrase& phrase : synonyms_.of(terms)) {
+      Pieces pieces;
+      for (const std::string& term : phrase) pieces.push_back({term, Match::forms});
+      add({Source::synonym, std::move(pieces), weight, unit_, last});
+    }
+  }
+
+  /// `5 gallon` as `5 gal` and `12 volt` as `12v`. Too bold to decide what matches (`5 case` is not `5c`), so it is
+  /// used only where the number alone would match anyway.
+  void add_abbreviations(const Pieces& typed) {
+    constexpr std::size_t kLongest = 4;
+    if (unit_ == 0 || !unit().is_plain() || typed.size() > 1 || unit().words.front().kind != TokenKind::word) return;
+    const Unit& before = units_[unit_ - 1];
+    const std::string& word = typed.front().text;
+    if (!before.is_plain() || before.words.back().kind != TokenKind::number || word.size() < kLongest) return;
+    for (std::size_t length = 1; length <= kLongest && length < word.size(); ++length) {
+      if (!starts_character(word[length])) continue;
+      Pieces pieces = pieces_of(before);
+      pieces.push_back({word.substr(0, length)});
+      add({Source::abbreviation, std::move(pieces), kAbbreviationWeight, unit_, unit_});
+    }
+  }
+
+  std::span<const Unit> units_;
+  const Synonyms& synonyms_;
+  Knowledge& knowledge_;
+  std::size_t unit_ = 0;
+  std::vector<Reading> readings_;
+};
+
+}  // namespace
+
+std::vector<Reading> read_units(std::span<const Unit> units, WordMatch match, const Synonyms& synonyms,
+                                Knowledge& knowledge) {
+  return Reader(units, synonyms, knowledge).read(match);
+}
+
+std::string phrase_of(const Unit& unit) {
+  std::string phrase;
+  for (const Word& word : unit.words) phrase.append(phrase.empty() ? "" : " ").append(word.term);
+  return phrase;
+}
+
+}  // namespace freshet::plan

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "searchnode/query/plan/knowledge.h"
+#include "searchnode/query/plan/synonyms.h"
+#include "searchnode/query/plan/units.h"
+
+namespace freshet::plan {
+
+/// What may stand at one position of a document.
+struct Piece {
+  enum class Match {
+    exact,   ///< `text`
+    forms,   ///< `text` or, for less, any term with its stem
+    prefix,  ///< any term that starts with `text`
+  };
+
+  std::string text;
+  Match match = Match::exact;
+  Findings findings = {};  ///< where there are none, no document has the piece
+
+  bool operator==(const Piece& other) const { return text == other.text && match == other.match; }
+};
+
+using Pieces = boost::container::small_vector<Piece, 2>;
+
+/// One way in which documents may have written the units from `first` to `last`.
+struct Reading {
+  enum class Source { typed, joined, split, core, synonym, spelling, abbreviation };
+
+  Source source = Source::typed;
+  Pieces pieces = {};
+  double weight = 1;
+  std::size_t first = 0;
+  std::size_t last = 0;
+
+  bool covers(std::size_t unit) const { return first <= unit && unit <= last; }
+};
+
+/// The readings of which every piece is in some document. Complete once `knowledge` has no question left.
+std::vector<Reading> read_units(std::span<const Unit> units, WordMatch match, const Synonyms& synonyms,
+                                Knowledge& knowledge);
+
+/// The terms of a unit, with spaces between them.
+std::string phrase_of(const Unit& unit);
+
+}  // namespace freshet::plan
