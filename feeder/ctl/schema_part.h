@@ -23,6 +23,8 @@ struct TriggerSpec {
   std::string settings = {};
   /// Fires under `session_replication_role = replica` too.
   bool always = true;
+  /// Unless `always`: fires only under that role, and not only under the others.
+  bool replica = false;
 };
 
 /// SQL that brings something up to date with the config.

@@ -1,0 +1,87 @@
+#include "feeder/capture/catalogue/fingerprint.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/pg/sql_text.h"
+#include "feeder/capture/catalogue/facts.sql.h"
+#include "feeder/capture/catalogue/family.sql.h"
+#include "feeder/capture/catalogue/table.h"
+#include "feeder/capture/catalogue/trigger_modes.sql.h"
+#include "feeder/capture/catalogue/tripwire.sql.h"
+#include "feeder/capture/outbox/tap.h"
+
+namespace freshet::capture {
+namespace {
+
+bool fires(pg::Connection& primary, const TapTrigger& trigger) {
+  const pg::Result modes =
+      primary.exec(embedded::feeder_capture_catalogue_trigger_modes_sql, {trigger.table, trigger.name});
+  for (const pg::Row& mode : modes) {
+    const auto firing = static_cast<Firing>(mode.view(0).front());
+    if (firing != trigger.firing && firing != Firing::always) return false;
+  }
+  return !modes.empty();
+}
+
+}  // namespace
+
+bool Inspection::differs_from(const Fingerprint& earlier) const {
+  return !std::ranges::includes(fingerprint, earlier) || !std::ranges::includes(earlier, with_rows);
+}
+
+Inspection inspect(pg::Connection& primary, const CollectionSource& source) {
+  Inspection inspection;
+  for (const Relation& relation : relations_read_by(primary, source.query)) {
+    if (relation.lineage.size() == 1) inspection.relations.push_back(relation.name);
+  }
+  pg::ArrayText triggers;
+  for (const Watch& watch : source.watches) {
+    inspection.relations.push_back(watch.table);
+    const Table table = find_table(primary, watch.table);
+    if (watch.affects.empty() && inspection.estimated_rows == 0) inspection.estimated_rows = table.estimated_rows;
+    for (const TapTrigger& trigger : tap_triggers(watch, table)) {
+      triggers.add(trigger.name);
+      if (fires(primary, trigger)) continue;
+      inspection.gap = fmt::format("a trigger on {} is missing or disabled; run `freshetctl init`", trigger.table);
+    }
+  }
+  pg::ArrayText relations;
+  for (const std::string& name : inspection.relations) relations.add(name);
+  for (const pg::Row& fact :
+       primary.exec(embedded::feeder_capture_catalogue_facts_sql, {relations.str(), triggers.str()})) {
+    inspection.fingerprint.push_back(fact.integer(0));
+    if (fact.boolean(1)) inspection.with_rows.push_back(fact.integer(0));
+  }
+  for (Fingerprint* facts : {&inspection.fingerprint, &inspection.with_rows}) {
+    std::ranges::sort(*facts);
+    facts->erase(std::ranges::unique(*facts).begin(), facts->end());
+  }
+  return inspection;
+}
+
+void Tripwire::cover(pg::Connection& primary, const std::set<std::string>& relations) {
+  pg::ArrayText names;
+  for (const std::string& name : relations) names.add(name);
+  std::array<pg::ArrayText, 3> oids;
+  for (const pg::Row& row : primary.exec(embedded::feeder_capture_catalogue_family_sql, {names.str()})) {
+    oids.at(row.integer(0)).add(row.view(1));
+  }
+  std::vector<std::string> arrays{names.str(), oids[0].str(), oids[1].str(), oids[2].str()};
+  if (arrays != arrays_) answer_.reset();
+  arrays_ = std::move(arrays);
+}
+
+pg::Query Tripwire::query() const {
+  return {embedded::feeder_capture_catalogue_tripwire_sql, {arrays_.begin(), arrays_.end()}, pg::Format::text, true};
+}
+
+bool Tripwire::tripped(const pg::Result& answer) {
+  if (answer_ == answer[0].view(0)) return false;
+  answer_ = answer[0].text(0);
+  return true;
+}
+
+}  // namespace freshet::capture

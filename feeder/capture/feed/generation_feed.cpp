@@ -1,0 +1,48 @@
+#include "feeder/capture/feed/generation_feed.h"
+
+namespace freshet::capture {
+
+GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& lease, searchdb::StoredGeneration stored)
+    : context_(context),
+      stored_(std::move(stored)),
+      definition_(decode_definition(stored_.definition)),
+      writer_(context.search, lease, stored_.generation),
+      orphaned_(!context.ledger.continues(id(), writer_.progress())),
+      sink_(stored_.generation.columns, context.metrics) {
+  if (orphaned_) return;
+  for (CollectionIndex i = 0; i < definition_.sources.size(); ++i) {
+    collections_.emplace_back(context, stored_.generation, i, definition_.sources[i], sink_, writer_.progress() == 0);
+  }
+}
+
+Logged GenerationFeed::append(const Position* position, bool advance) {
+  std::optional<Watermark> mark;
+  if (position != nullptr) mark = watermark(*position);
+  vouched_for_all_ = mark && mark->stalls.empty();
+  const auto progress = advance && !orphaned_ ? std::optional(context_.ledger.progress()) : std::nullopt;
+  return writer_.append(sink_.take(), std::move(mark), progress);
+}
+
+void GenerationFeed::save() {
+  // Until then there is nothing to go on from, and a saved state would make the empty log look like a restored one.
+  if (writer_.progress() > 0) {
+    for (CollectionFeed& collection : collections_) collection.save();
+  }
+  if (vouched_for_all_ && !stored_.scanned) {
+    searchdb::mark_scanned(context_.search, id());
+    stored_.scanned = true;
+  }
+}
+
+Watermark GenerationFeed::watermark(const Position& position) const {
+  Watermark mark{position.snapshot, position.as_of};
+  for (const CollectionFeed& collection : collections_) {
+    if (std::optional<Stall> stall = collection.stall()) mark.stalls.push_back(std::move(*stall));
+  }
+  for (CollectionIndex i = 0; orphaned_ && i < definition_.sources.size(); ++i) {
+    mark.stalls.push_back({i, {}, "the primary or the search DB was restored; a new generation is being built"});
+  }
+  return mark;
+}
+
+}  // namespace freshet::capture

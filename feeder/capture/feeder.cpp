@@ -1,0 +1,121 @@
+#include "feeder/capture/feeder.h"
+
+#include "common/runtime/error.h"
+#include "common/runtime/log.h"
+#include "common/runtime/stop.h"
+#include "feeder/capture/presence.h"
+#include "feeder/capture/session.h"
+#include "searchdb/compactor.h"
+#include "searchdb/migrations.h"
+
+namespace freshet::capture {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kReconnectPause = 200ms;
+constexpr Duration kReportInterval = 250ms;
+
+/// The search DB's identity, once both databases agree that they belong together. Makes a wiped search DB anew.
+searchdb::Identity pair_up(Connections& connections) {
+  const std::optional<Claim> claim = read_claim(connections.polling);
+  if (!claim) throw std::runtime_error("the primary is not set up for this release; run `freshetctl init`");
+  std::optional<searchdb::Identity> identity = searchdb::read_identity(connections.search);
+  Claim ours{identity ? identity->id : 0, address_of(connections.search), claim->definition};
+  if (!claim->admits(ours)) throw UsageError(claim->refusal(ours));
+  if (!identity && searchdb::installed_version(connections.search) == 0) {
+    searchdb::migrate(connections.search);
+    identity = searchdb::read_identity(connections.search);
+  }
+  if (!identity) throw std::runtime_error("the search DB is not set up for this release; run `freshetctl init`");
+  ours.cluster = identity->id;
+  if (ours.cluster != claim->cluster) write_claim(connections.polling, ours);
+  return *identity;
+}
+
+class Feeder {
+ public:
+  Feeder(const FeederOptions& options, Metrics& metrics, std::stop_token stop)
+      : options_(options),
+        metrics_(metrics),
+        stop_(std::move(stop)),
+        presence_(options.searchdb_url, options.address, metrics) {}
+
+  void run() {
+    do {
+      try {
+        connect_and_serve();
+      } catch (const UsageError&) {
+        throw;
+      } catch (const std::runtime_error& error) {
+        if (stop_.stop_requested()) return;
+        if (problem_ != error.what()) log::warn("waiting: {}", error.what());
+        problem_ = error.what();
+        presence_.waiting(problem_);
+      }
+    } while (sleep_for(stop_, kReconnectPause));
+  }
+
+ private:
+  void connect_and_serve() {
+    const pg::ConnectOptions connect{"freshet-feeder", stop_};
+    Connections connections{connect_for_polling(options_.primary_url, connect),
+                            connect_for_reading(options_.primary_url, connect),
+                            pg::Connection(options_.searchdb_url, connect)};
+    connections.search.require_direct("freshet-feeder");
+    const searchdb::Identity identity = pair_up(connections);
+    if (identity != identity_) {
+      publisher_.emplace(options_.cluster, identity.secret, metrics_);
+      identity_ = identity;
+    }
+    if (const std::unique_ptr<searchdb::Lease> lease = stand_by(connections.search)) feed(connections, *lease);
+  }
+
+  /// Null after a stop.
+  std::unique_ptr<searchdb::Lease> stand_by(pg::Connection& search) {
+    const searchdb::LeaseRequest request{options_.searchdb_url, presence_.id(), publisher_->address(),
+                                         options_.cluster.lease};
+    std::unique_ptr<searchdb::Lease> lease = searchdb::Lease::try_acquire(search, request);
+    if (lease) return lease;
+    log::info("standing by: another feeder holds the lease");
+    problem_.clear();
+    presence_.standing_by();
+    while (!lease && sleep_for(stop_, searchdb::kStandbyInterval))
+      lease = searchdb::Lease::try_acquire(search, request);
+    return lease;
+  }
+
+  void feed(Connections& connections, searchdb::Lease& lease) {
+    // Read again: a reindex may have changed it while this feeder stood by.
+    const std::optional<Claim> claim = read_claim(connections.polling);
+    if (!claim || claim->cluster != identity_.id) throw std::runtime_error("the primary has changed its search DB");
+    Session session(connections, *claim, lease, *publisher_, metrics_, options_);
+    const searchdb::Compactor compactor(options_.searchdb_url, metrics_);
+    log::info("feeding, in epoch {}", raw(lease.epoch()));
+    for (TimePoint report_due; !stop_.stop_requested();) {
+      const TimePoint next = session.step();
+      if (Clock::now() >= report_due) {
+        problem_.clear();
+        presence_.feeding(session.status(), publisher_->status());
+        report_due = Clock::now() + kReportInterval;
+      }
+      std::this_thread::sleep_until(next);
+    }
+  }
+
+  const FeederOptions& options_;
+  Metrics& metrics_;
+  std::stop_token stop_;
+  Presence presence_;
+  searchdb::Identity identity_;
+  std::optional<Publisher> publisher_;
+  std::string problem_;  ///< the last that was logged
+};
+
+}  // namespace
+
+void run_feeder(const FeederOptions& options, Metrics& metrics, const std::stop_token& stop) {
+  Feeder(options, metrics, stop).run();
+}
+
+}  // namespace freshet::capture

@@ -1,0 +1,95 @@
+#include "feeder/capture/ledger/ledger.h"
+
+#include "common/pg/sql_text.h"
+#include "common/runtime/crypto.h"
+#include "feeder/capture/ledger/begin_append.sql.h"
+#include "feeder/capture/ledger/forget_generations.sql.h"
+#include "feeder/capture/ledger/load_feed.sql.h"
+#include "feeder/capture/ledger/save_feed.sql.h"
+#include "feeder/capture/source/binary.h"
+
+namespace freshet::capture {
+namespace {
+
+void require_unfenced(bool unfenced) {
+  if (!unfenced) throw std::runtime_error("the primary was restored, or another feeder has started work on it");
+}
+
+}  // namespace
+
+Ledger::Ledger(pg::Connection& connection, std::uint64_t cluster)
+    : connection_(connection), term_(static_cast<std::int64_t>(random_u64() >> 1)) {
+  const pg::Result claimed =
+      connection_.exec("update freshet.capture_claim set term = $1 where cluster = $2", {term_, cluster});
+  require_unfenced(claimed.affected() == 1);
+  const pg::Result counters =
+      connection_.exec("select b.last_value, c.last_value from freshet.capture_begun b, freshet.capture_confirmed c");
+  begun_ = counters[0].integer(0);
+  confirmed_ = counters[0].integer(1);
+}
+
+bool Ledger::continues(GenerationId generation, std::int64_t progress) {
+  if (progress > 0) return confirmed_ <= progress && progress <= begun_;
+  // A state is saved only after an append, so an empty log that has one has lost something.
+  return connection_.exec("select from freshet.capture_feeds where generation = $1", {raw(generation)}).empty();
+}
+
+void Ledger::leave_behind(std::int64_t progress) {
+  if (progress < confirmed_) return;
+  begun_ = confirmed_ = std::max(begun_, progress + 1);
+  connection_.exec("select setval('freshet.capture_begun', $1), setval('freshet.capture_confirmed', $1)", {begun_});
+}
+
+pg::Query Ledger::begin_query(bool advance) const {
+  return {embedded::feeder_capture_ledger_begin_append_sql, {begun_ + (advance ? 1 : 0)}, pg::Format::text, true};
+}
+
+void Ledger::began(const pg::Result& result, bool advance) {
+  require_unfenced(!result.empty());
+  if (advance) ++begun_;
+}
+
+void Ledger::confirm() {
+  const pg::Result set = connection_.exec_prepared(
+      "select setval('freshet.capture_confirmed', $1) from freshet.capture_claim where term = $2", {begun_, term_});
+  require_unfenced(!set.empty());
+  confirmed_ = begun_;
+}
+
+std::optional<FeedState> Ledger::load(GenerationId generation, const std::string& collection) {
+  const pg::Result found = connection_.exec(embedded::feeder_capture_ledger_load_feed_sql,
+                                            {raw(generation), collection}, pg::Format::binary);
+  if (found.empty()) return std::nullopt;
+  const pg::Row row = found[0];
+  FeedState state{.scan = {.scanning = row.boolean(1),
+                           .rows = row.integer(3),
+                           .sweep = row.boolean(4),
+                           .again = row.boolean(5),
+                           .fresh_until = WallTime(std::chrono::microseconds(row.integer(6)))}};
+  if (!row.is_null(2)) state.scan.after = row.text(2);
+  if (!row.is_null(0)) {
+    state.fingerprint.emplace();
+    for (const auto& fact : array_elements(row.view(0))) state.fingerprint->push_back(std::stoll(std::string(*fact)));
+  }
+  return state;
+}
+
+void Ledger::save(GenerationId generation, const std::string& collection, const FeedState& state) {
+  pg::ArrayText facts;
+  for (const std::int64_t fact : state.fingerprint.value_or(Fingerprint())) facts.add(std::to_string(fact));
+  const ScanState& scan = state.scan;
+  const pg::Result saved = connection_.exec_prepared(
+      embedded::feeder_capture_ledger_save_feed_sql,
+      {term_, raw(generation), collection, state.fingerprint ? pg::Param(facts.str()) : pg::Param(std::nullopt),
+       scan.scanning, scan.after ? pg::Param::binary(*scan.after) : pg::Param(std::nullopt), scan.rows, scan.sweep,
+       scan.again, scan.fresh_until.time_since_epoch().count()});
+  require_unfenced(saved.affected() == 1);
+}
+
+void Ledger::keep_only(const std::vector<GenerationId>& generations) {
+  pg::ArrayText ids;
+  for (const GenerationId id : generations) ids.add(std::to_string(raw(id)));
+  connection_.exec(embedded::feeder_capture_ledger_forget_generations_sql, {term_, ids.str()});
+}
+
+}  // namespace freshet::capture

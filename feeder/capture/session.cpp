@@ -1,0 +1,216 @@
+#include "feeder/capture/session.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/runtime/log.h"
+#include "feeder/capture/session_settings.sql.h"
+
+namespace freshet::capture {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kIdleWatermarkInterval = 50ms;
+constexpr Duration kPurgeInterval = 200ms;
+constexpr Duration kReviewInterval = 250ms;
+/// A plan that was made while a table was small must not outlast its growth, which the next ANALYZE may be slow to see.
+constexpr Duration kReplanInterval = 2s;
+
+/// How long to wait after a poll that found nothing.
+Duration idle_pause(Duration idle_for) {
+  if (idle_for < 500ms) return 1ms;
+  return idle_for < 10s ? 5ms : 20ms;
+}
+
+void add_generation_from(pg::Connection& search, const Claim& claim) {
+  Definition definition = decode_definition(claim.definition);
+  searchdb::add_generation(search, {searchdb::new_generation_id(), definition.columns, std::move(definition.schema)},
+                           claim.definition);
+}
+
+}  // namespace
+
+Session::Session(Connections& connections, const Claim& claim, searchdb::Lease& lease, Publisher& publisher,
+                 Metrics& metrics, const FeederOptions& options)
+    : connections_(connections),
+      lease_(lease),
+      publisher_(publisher),
+      poll_interval_(options.poll_interval),
+      cache_budget_{options.cache_bytes},
+      ledger_(connections.polling, claim.cluster),
+      outbox_(connections.polling),
+      context_{connections.reading, connections.polling, connections.search, ledger_, cache_budget_, metrics, vouched_},
+      notes_(metrics.counter("freshet_feeder_outbox_rows_total", "Outbox rows read")),
+      latency_(
+          metrics.latency("freshet_feeder_capture_seconds", "From a poll that found changes to their publication")) {
+  connections_.reading.script(embedded::feeder_capture_session_settings_sql);
+  follow(searchdb::live_generations(connections_.search));
+  heal(claim);
+}
+
+Session::~Session() {
+  publisher_.clear();
+}
+
+void Session::heal(const Claim& claim) {
+  if (generations_.empty() || generations_.back().is_orphaned()) {
+    log::warn("the search DB was wiped, or one of the databases restored: building a new generation");
+    add_generation_from(connections_.search, claim);
+  }
+  for (const GenerationFeed& generation : generations_) {
+    if (generation.is_orphaned()) ledger_.leave_behind(generation.progress());
+  }
+}
+
+TimePoint Session::step() {
+  const TimePoint start = Clock::now();
+  if (lease_.lost()) throw searchdb::Deposed();
+  if (start >= review_due_) review_generations();
+  const bool noted = !is_behind() && poll();
+  inspect_due();
+  bool worked = false;
+  // Not before the first poll is through: a first scan makes all that the outbox holds until then unnecessary.
+  if (outbox_.position().poll > 0) {
+    for (CollectionFeed* collection : collections_) worked |= collection->work_in_background();
+  }
+  const bool advance = worked || is_behind();
+  if (advance || noted || !vouched_at_ || start - *vouched_at_ >= kIdleWatermarkInterval) {
+    read_back(advance);
+    append(advance);
+  }
+  if (noted) {
+    busy_at_ = start;
+    latency_.Observe(std::chrono::duration<double>(Clock::now() - start).count());
+  }
+  if (worked || is_behind() || !outbox_.caught_up()) return start;
+  return start + (noted ? poll_interval_ : idle_pause(start - busy_at_));
+}
+
+bool Session::poll() {
+  if (outbox_.caught_up()) polled_at_ = Clock::now();
+  const std::vector<Note> notes = outbox_.poll();
+  for (CollectionFeed* collection : collections_) {
+    for (const Note& note : notes) collection->note(note);
+  }
+  notes_.Increment(static_cast<double>(notes.size()));
+  return !notes.empty();
+}
+
+bool Session::is_behind() const {
+  return std::ranges::any_of(collections_, &CollectionFeed::is_behind);
+}
+
+void Session::inspect_due() {
+  bool inspected = false;
+  for (CollectionFeed* collection : collections_) inspected |= collection->inspect_if_due();
+  if (!inspected) return;
+  std::set<std::string> relations;
+  for (const CollectionFeed* collection : collections_) {
+    relations.insert(collection->relations().begin(), collection->relations().end());
+  }
+  tripwire_.cover(connections_.reading, relations);
+}
+
+/// One round trip reads every collection's changed documents, checks the catalogue, and makes what was read durable.
+void Session::read_back(bool advance) {
+  std::vector<CollectionFeed*> readers;
+  std::vector<pg::Query> queries;
+  for (CollectionFeed* collection : collections_) {
+    if (std::optional<pg::Query> query = collection->next_read()) {
+      readers.push_back(collection);
+      queries.push_back(std::move(*query));
+    }
+  }
+  queries.push_back(tripwire_.query());
+  queries.push_back(ledger_.begin_query(advance));
+  std::vector<pg::Result> results;
+  const TimePoint start = Clock::now();
+  try {
+    results = connections_.reading.pipeline(queries);
+  } catch (const pg::Error& error) {
+    if (error.connection_lost()) throw;
+    for (CollectionFeed* reader : std::exchange(readers, {})) reader->read_alone();
+    results = connections_.reading.pipeline(std::span(queries).last(2));
+  }
+  const Duration took = Clock::now() - start;
+  for (std::size_t i = 0; i < readers.size(); ++i) readers[i]->accept(results[i], took);
+  ledger_.began(results.back(), advance);
+  if (tripwire_.tripped(results[readers.size()])) {
+    for (CollectionFeed* collection : collections_) collection->doubt_catalogue();
+    inspect_due();
+  }
+}
+
+void Session::append(bool advance) {
+  const bool complete = outbox_.caught_up() && !is_behind();
+  for (GenerationFeed& generation : generations_) {
+    publisher_.publish(generation.append(complete ? &outbox_.position() : nullptr, advance));
+  }
+  for (GenerationFeed& generation : generations_) generation.save();
+  if (!complete) return;
+  vouched_ = outbox_.position();
+  vouched_at_ = polled_at_;
+  if (outbox_.has_rows_to_purge() && Clock::now() >= purge_due_) purge();
+}
+
+void Session::purge() {
+  const Position* done = &vouched_;
+  for (const CollectionFeed* collection : collections_) {
+    const Position* need = collection->oldest_need();
+    if (need != nullptr && need->poll < done->poll) done = need;
+  }
+  ledger_.confirm();
+  outbox_.purge(*done);
+  purge_due_ = Clock::now() + kPurgeInterval;
+}
+
+void Session::review_generations() {
+  const TimePoint now = Clock::now();
+  review_due_ = now + kReviewInterval;
+  if (now >= replan_due_) {
+    connections_.reading.script("discard plans");
+    replan_due_ = now + kReplanInterval;
+  }
+  const std::vector<searchdb::StoredGeneration> live = searchdb::live_generations(connections_.search);
+  follow(live);
+  if (live.empty() || live.back().state != searchdb::GenerationState::building || !live.back().scanned) return;
+  const GenerationId id = live.back().generation.id;
+  const auto feed = std::ranges::find(generations_, id, &GenerationFeed::id);
+  if (feed->is_orphaned() || searchdb::promotion_obstacle(connections_.search, id)) return;
+  if (searchdb::promote(connections_.search, id)) log::info("generation {} is now current", raw(id));
+}
+
+void Session::follow(const std::vector<searchdb::StoredGeneration>& live) {
+  const std::size_t retired = std::erase_if(generations_, [&](const GenerationFeed& feed) {
+    const auto is_it = [&](const searchdb::StoredGeneration& stored) { return stored.generation.id == feed.id(); };
+    if (std::ranges::any_of(live, is_it)) return false;
+    if (Clock::now() - retired_at_.try_emplace(feed.id(), Clock::now()).first->second < kRetirementGrace) return false;
+    retired_at_.erase(feed.id());
+    publisher_.retire(feed.id());
+    return true;
+  });
+  const std::size_t kept = generations_.size();
+  for (const searchdb::StoredGeneration& stored : live) {
+    if (std::ranges::find(generations_, stored.generation.id, &GenerationFeed::id) != generations_.end()) continue;
+    generations_.emplace_back(context_, lease_, stored);
+    log::info("feeding generation {}", raw(stored.generation.id));
+  }
+  if (retired == 0 && generations_.size() == kept) return;
+  collections_.clear();
+  std::vector<GenerationId> ids;
+  for (GenerationFeed& generation : generations_) {
+    ids.push_back(generation.id());
+    for (CollectionFeed& collection : generation.collections()) collections_.push_back(&collection);
+  }
+  ledger_.keep_only(ids);
+}
+
+SessionStatus Session::status() const {
+  SessionStatus status{lease_.epoch()};
+  if (vouched_at_) status.lag = Clock::now() - *vouched_at_;
+  for (const CollectionFeed* collection : collections_) status.collections.push_back(collection->status());
+  return status;
+}
+
+}  // namespace freshet::capture

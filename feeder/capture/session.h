@@ -1,0 +1,68 @@
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "feeder/capture/feed/generation_feed.h"
+#include "feeder/capture/feeder.h"
+#include "feeder/capture/ledger/claim.h"
+#include "feeder/publish/publisher.h"
+
+namespace freshet::capture {
+
+struct Connections {
+  pg::Connection polling;  ///< to the primary: the outbox and the ledger
+  pg::Connection reading;  ///< to the primary: sources
+  pg::Connection search;
+};
+
+/// A feeder's work for as long as it holds the lease and its connections: poll, read back, append, publish. Any
+/// exception ends it, and the next one starts from what the two databases hold. The arguments of its constructor must
+/// outlive it. Not thread-safe.
+class Session {
+ public:
+  Session(Connections& connections, const Claim& claim, searchdb::Lease& lease, Publisher& publisher, Metrics& metrics,
+          const FeederOptions& options);
+  ~Session();
+
+  /// One round. Returns when the next is due.
+  TimePoint step();
+
+  SessionStatus status() const;
+
+ private:
+  void heal(const Claim& claim);
+  void review_generations();
+  void follow(const std::vector<searchdb::StoredGeneration>& live);
+  bool poll();
+  bool is_behind() const;
+  void inspect_due();
+  void read_back(bool advance);
+  void append(bool advance);
+  void purge();
+
+  Connections& connections_;
+  searchdb::Lease& lease_;
+  Publisher& publisher_;
+  Duration poll_interval_;
+  CacheBudget cache_budget_;
+  Ledger ledger_;
+  Outbox outbox_;
+  Tripwire tripwire_;
+  Position vouched_;
+  FeedContext context_;
+  std::list<GenerationFeed> generations_;
+  std::map<GenerationId, TimePoint> retired_at_;
+  std::vector<CollectionFeed*> collections_;  ///< of all generations
+
+  TimePoint polled_at_;
+  std::optional<TimePoint> vouched_at_;
+  TimePoint busy_at_;
+  TimePoint review_due_;
+  TimePoint replan_due_;
+  TimePoint purge_due_;
+  prometheus::Counter& notes_;
+  prometheus::Histogram& latency_;
+};
+
+}  // namespace freshet::capture

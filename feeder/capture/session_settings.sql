@@ -1,0 +1,9 @@
+-- Planning a readback would take longer than running it.
+set plan_cache_mode = force_generic_plan;
+
+-- Far below deadlock_timeout: when a migration and a readback wait for each other, it is the readback that gives way.
+set lock_timeout = '50ms';
+
+-- This session's commits are what makes the primary flush its WAL.
+select pg_catalog.set_config('synchronous_commit', 'on', false)
+where pg_catalog.current_setting('synchronous_commit') = 'off';

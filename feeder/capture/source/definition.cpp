@@ -1,0 +1,70 @@
+#include "feeder/capture/source/definition.h"
+
+#include <fmt/core.h>
+
+#include "common/runtime/error.h"
+#include "feeder/capture/source/definition.pb.h"
+
+namespace freshet::capture {
+namespace {
+
+constexpr std::uint32_t kDefinitionVersion = 1;
+
+using StoredNames = google::protobuf::RepeatedPtrField<std::string>;
+
+void store(const std::vector<std::string>& names, StoredNames* stored) {
+  stored->Add(names.begin(), names.end());
+}
+
+std::vector<std::string> load(const StoredNames& stored) {
+  return {stored.begin(), stored.end()};
+}
+
+}  // namespace
+
+std::string encode_definition(const Definition& definition) {
+  pb::Definition stored;
+  stored.set_version(kDefinitionVersion);
+  stored.set_columns(definition.columns);
+  stored.set_schema(encode_schema(definition.schema));
+  for (const CollectionSource& source : definition.sources) {
+    pb::Definition::Source& stored_source = *stored.add_sources();
+    stored_source.set_query(source.query);
+    store(source.key, stored_source.mutable_key());
+    for (const auto& columns : source.columns) store(columns, stored_source.add_fields()->mutable_names());
+    for (const Watch& watch : source.watches) {
+      pb::Definition::Watch& stored_watch = *stored_source.add_watches();
+      stored_watch.set_table(watch.table);
+      store(watch.key, stored_watch.mutable_key());
+      store(watch.columns, stored_watch.mutable_columns());
+      stored_watch.set_affects(watch.affects);
+    }
+  }
+  return stored.SerializeAsString();
+}
+
+Definition decode_definition(std::string_view bytes) {
+  pb::Definition stored;
+  if (!stored.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    throw FormatError("the stored definition of the collections is damaged");
+  }
+  if (stored.version() != kDefinitionVersion) {
+    throw FormatError(fmt::format("the collections were defined in format {}, but this build reads {}; upgrade Freshet",
+                                  stored.version(), kDefinitionVersion));
+  }
+  Definition definition{stored.columns(), decode_schema(stored.schema())};
+  for (const pb::Definition::Source& stored_source : stored.sources()) {
+    CollectionSource source{.query = stored_source.query(), .key = load(stored_source.key())};
+    for (const auto& field : stored_source.fields()) source.columns.push_back(load(field.names()));
+    for (const auto& watch : stored_source.watches()) {
+      source.watches.push_back({watch.table(), load(watch.key()), load(watch.columns()), watch.affects()});
+    }
+    definition.sources.push_back(std::move(source));
+  }
+  if (definition.sources.size() != definition.schema.collections.size()) {
+    throw FormatError("the stored definition does not have a source for each collection");
+  }
+  return definition;
+}
+
+}  // namespace freshet::capture

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/config/collection_config.h"
+
+namespace freshet::capture {
+
+/// The config's collections once they have been checked against the primary: every source is a query, every key is
+/// spelt out, and every name is exact. Feeders work from this alone, so that they cannot disagree about it.
+struct Definition {
+  std::uint32_t columns = 1;
+  Schema schema;
+  std::vector<CollectionSource> sources;  ///< one for each collection
+};
+
+/// How long a generation is still fed once it is retired: nodes answer from it until they hear of its successor.
+inline constexpr std::chrono::seconds kRetirementGrace{3};
+
+/// Equal definitions give equal bytes.
+std::string encode_definition(const Definition& definition);
+/// Throws `FormatError`.
+Definition decode_definition(std::string_view bytes);
+
+}  // namespace freshet::capture

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "common/config/config.h"
+
+/// The subcommands of `freshetctl` that concern search. Each prints its outcome and returns the exit code.
+namespace freshet::ctl {
+
+/// How long a command goes on trying for the locks that DDL on the application's tables needs.
+inline constexpr std::int64_t kDefaultLockWaitSeconds = 60;
+
+struct InitOptions {
+  bool dry_run = false;
+  bool check = false;
+  bool take_over = false;
+  std::int64_t lock_wait_s = kDefaultLockWaitSeconds;
+};
+int init(const Config& config, const InitOptions& options);
+
+struct ReindexOptions {
+  bool no_wait = false;
+  bool cancel = false;
+  std::int64_t lock_wait_s = kDefaultLockWaitSeconds;
+};
+int reindex(const Config& config, const ReindexOptions& options);
+
+struct UninstallOptions {
+  bool dry_run = false;
+  std::int64_t lock_wait_s = kDefaultLockWaitSeconds;
+};
+int uninstall(const Config& config, const UninstallOptions& options);
+
+struct VerifyOptions {
+  bool repair = false;
+  std::int64_t timeout_s = 60;  ///< for a node to catch up
+};
+int verify(const Config& config, const VerifyOptions& options);
+
+int status(const Config& config, bool as_json);
+
+int scaffold(const std::string& url, const std::string& table);
+
+}  // namespace freshet::ctl

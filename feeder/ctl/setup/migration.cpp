@@ -1,0 +1,171 @@
+#include "feeder/ctl/setup/migration.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <thread>
+
+#include "common/pg/sql_text.h"
+#include "common/runtime/error.h"
+#include "common/runtime/log.h"
+#include "feeder/capture/ledger/claim.h"
+#include "feeder/ctl/setup/base.sql.h"
+#include "feeder/ctl/setup/drop_objects.sql.h"
+#include "feeder/ctl/setup/installed_triggers.sql.h"
+#include "feeder/ctl/setup/record_objects.sql.h"
+
+namespace freshet::ctl {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kShortLockTimeout = "set local lock_timeout = '100ms';\n";
+constexpr Duration kPauseBetweenTries = 400ms;
+
+bool has_base(pg::Connection& primary) {
+  return !primary.exec("select pg_catalog.to_regclass('freshet.versions')")[0].is_null(0);
+}
+
+/// A step that creates objects in the schema, and notes them for `plan_removal`.
+Step recorded(std::string purpose, std::string_view sql) {
+  return {std::move(purpose), fmt::format("{}\n{}", sql, embedded::feeder_ctl_setup_record_objects_sql)};
+}
+
+std::string firing_of(const TriggerSpec& trigger) {
+  if (trigger.always) return "A";
+  return trigger.replica ? "R" : "O";
+}
+
+std::string definition_of(const TriggerSpec& trigger) {
+  const std::string name = pg::quote_identifier(trigger.name);
+  std::string quote = "$body$";
+  while (trigger.body.find(quote) != std::string::npos) quote.insert(1, "_");
+  std::string sql = fmt::format(
+      "create or replace function freshet.{0}() returns trigger\n"
+      "language plpgsql security definer set search_path = pg_catalog, pg_temp {1}as {2}\n{3}{2};\n"
+      "create trigger {0} {4} on {5} {6} execute function freshet.{0}();\n",
+      name, trigger.settings.empty() ? "" : trigger.settings + "\n", quote, trigger.body, trigger.timing, trigger.table,
+      trigger.level);
+  if (trigger.always || trigger.replica) {
+    sql += fmt::format("alter table {} enable {} trigger {};\n", trigger.table, trigger.always ? "always" : "replica",
+                       name);
+  }
+  return sql;
+}
+
+/// The comment on a trigger's function, which marks it as ours and tells whether it is up to date.
+std::string comment_of(const TriggerSpec& trigger) {
+  const std::string definition = definition_of(trigger);
+  return fmt::format("Freshet trigger {:016x}", XXH3_64bits(definition.data(), definition.size()));
+}
+
+/// A table's triggers change in one transaction, so that no write falls between the old ones and the new.
+Step table_step(const std::string& table, const std::string& sql, bool creates) {
+  // This lock holds up no writer, and waiting for it for over a second makes autovacuum give way.
+  const std::string locked =
+      fmt::format("set local lock_timeout = '3s';\nlock table {} in share update exclusive mode;\n{}{}", table,
+                  kShortLockTimeout, sql);
+  return {fmt::format("{} triggers on {}", creates ? "install" : "drop", table), locked};
+}
+
+void plan_triggers(pg::Connection& primary, std::map<std::string, const TriggerSpec*> missing,
+                   std::vector<Step>& steps) {
+  std::map<std::string, std::string> sql_by_table;
+  std::set<std::string> obsolete;
+  for (const pg::Row& row : primary.exec(embedded::feeder_ctl_setup_installed_triggers_sql)) {
+    const auto wanted = missing.find(row.text(0));
+    if (wanted == missing.end()) {
+      obsolete.insert(row.text(0));
+    } else if (const TriggerSpec& spec = *wanted->second; row.view(1) == comment_of(spec) && row.view(2) == spec.name &&
+                                                          row.view(3) == spec.table && row.view(4) == firing_of(spec)) {
+      missing.erase(wanted);
+      continue;
+    }
+    if (row.is_null(2)) continue;
+    sql_by_table[row.text(3)] +=
+        fmt::format("drop trigger {} on {};\n", pg::quote_identifier(row.view(2)), row.view(3));
+  }
+  std::set<std::string> gaining;
+  for (const auto& [name, spec] : missing) {
+    gaining.insert(spec->table);
+    sql_by_table[spec->table] += fmt::format("{}comment on function freshet.{}() is '{}';\n", definition_of(*spec),
+                                             pg::quote_identifier(name), comment_of(*spec));
+  }
+  for (const auto& [table, sql] : sql_by_table) steps.push_back(table_step(table, sql, gaining.contains(table)));
+  std::string drops;
+  for (const std::string& name : obsolete)
+    drops += fmt::format("drop function freshet.{}();\n", pg::quote_identifier(name));
+  if (!drops.empty()) steps.push_back({"drop unused trigger functions", drops});
+}
+
+void plan_versions(pg::Connection& primary, const SchemaPart& part, std::vector<Step>& steps) {
+  const std::size_t installed = capture::installed_version(primary, part.name);
+  if (installed > part.migrations.size()) {
+    throw UsageError(
+        fmt::format("the schema freshet has version {} of {}, but this build knows only {}; upgrade Freshet", installed,
+                    part.name, part.migrations.size()));
+  }
+  for (std::size_t version = installed + 1; version <= part.migrations.size(); ++version) {
+    const std::string note = fmt::format(
+        "insert into freshet.versions values ({}, {}) on conflict (part) do update set version = excluded.version;",
+        pg::quote_literal(part.name), version);
+    steps.push_back(recorded(fmt::format("migrate {} to version {}", part.name, version),
+                             fmt::format("{}\n{}", part.migrations[version - 1], note)));
+  }
+}
+
+}  // namespace
+
+std::vector<Step> plan_migration(pg::Connection& primary, const std::vector<SchemaPart>& parts) {
+  std::vector<Step> steps;
+  if (!has_base(primary)) steps.push_back(recorded("create the schema freshet", embedded::feeder_ctl_setup_base_sql));
+  for (const SchemaPart& part : parts) plan_versions(primary, part, steps);
+  std::map<std::string, const TriggerSpec*> triggers;
+  for (const SchemaPart& part : parts) {
+    for (const Step& step : part.steps) steps.push_back(recorded(step.purpose, step.sql));
+    for (const TriggerSpec& trigger : part.triggers) triggers.emplace(trigger.name, &trigger);
+  }
+  plan_triggers(primary, std::move(triggers), steps);
+  return steps;
+}
+
+std::vector<Step> plan_removal(pg::Connection& primary) {
+  std::vector<Step> steps;
+  plan_triggers(primary, {}, steps);
+  if (has_base(primary)) {
+    steps.push_back({"drop the schema freshet", std::string(embedded::feeder_ctl_setup_drop_objects_sql)});
+  }
+  return steps;
+}
+
+std::string script_of(const Step& step) {
+  return fmt::format("-- {}\nbegin;\n{}{}commit;\n", step.purpose, kShortLockTimeout, step.sql);
+}
+
+void apply(pg::Connection& primary, const Step& step, Duration patience) {
+  const TimePoint deadline = Clock::now() + patience;
+  for (bool first = true;; first = false) {
+    try {
+      pg::Transaction transaction(primary);
+      primary.script(std::string(kShortLockTimeout) + step.sql);
+      transaction.commit();
+      return;
+    } catch (const pg::Error& error) {
+      const bool locked_out = error.sqlstate() == "55P03" || error.sqlstate() == "40P01";
+      if (!locked_out) throw std::runtime_error(fmt::format("cannot {}: {}", step.purpose, error.what()));
+    }
+    if (Clock::now() >= deadline) {
+      throw std::runtime_error(
+          fmt::format("cannot {}: an open transaction has held the lock for {} s; end it (see pg_stat_activity), or "
+                      "raise --lock-wait",
+                      step.purpose, patience / 1s));
+    }
+    if (first) log::info("waiting for an open transaction, to {}", step.purpose);
+    std::this_thread::sleep_for(kPauseBetweenTries);
+  }
+}
+
+}  // namespace freshet::ctl

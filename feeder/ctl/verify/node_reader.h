@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/runtime/endpoint.h"
+#include "common/runtime/time.h"
+#include "feeder/capture/source/document.h"
+
+namespace freshet::ctl {
+
+/// The node does not answer, or does not catch up in time.
+class NodeUnavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Reads the documents that one node holds of one collection, each time as of a transaction or later. Calls throw
+/// `NodeUnavailable`. The collection must outlive it. Not thread-safe.
+class NodeReader {
+ public:
+  NodeReader(Endpoint node, std::string secret, GenerationId generation, const Collection& collection,
+             Duration patience)
+      : node_(std::move(node)),
+        secret_(std::move(secret)),
+        generation_(generation),
+        collection_(collection),
+        patience_(patience) {}
+
+  /// All of them, in no order. One that changes meanwhile may be missed, or come twice.
+  void walk(Xid after, const std::function<void(const capture::Document&)>& visit);
+  /// Those of at most 1,000 keys that it holds.
+  std::vector<capture::Document> read(std::span<const Key> keys, Xid after);
+
+ private:
+  struct Answer {
+    std::string cursor;
+    std::vector<capture::Document> documents;
+  };
+  Answer ask(Xid after, const std::string& cursor, std::string body);
+  Answer decode(std::string_view body);
+
+  Endpoint node_;
+  std::string secret_;
+  GenerationId generation_;
+  const Collection& collection_;
+  Duration patience_;
+  UpdateCodec codec_;
+};
+
+}  // namespace freshet::ctl

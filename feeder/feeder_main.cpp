@@ -1,0 +1,60 @@
+#include <optional>
+
+#include "common/http/health_server.h"
+#include "common/runtime/command_line.h"
+#include "common/runtime/error.h"
+#include "common/runtime/stop.h"
+#include "feeder/capture/feeder.h"
+
+namespace freshet {
+namespace {
+
+struct FeederArguments {
+  std::string listen;
+  std::string interface;
+  std::string advertise;
+  double poll_ms = 2;
+  std::int64_t cache_mb = 256;
+};
+
+int serve_as_feeder(const std::string& config_path, const FeederArguments& arguments) {
+  if (!(arguments.poll_ms >= 0 && arguments.poll_ms <= 100)) throw UsageError("--poll-ms must be from 0 to 100");
+  if (arguments.cache_mb < 0 || arguments.cache_mb > 100'000) throw UsageError("--cache-mb must be from 0 to 100000");
+  const Config config = Config::load(config_path);
+  capture::FeederOptions options{
+      .primary_url = config.primary_url(),
+      .searchdb_url = config.searchdb_url(),
+      .cluster = read_cluster(config),
+      .address = arguments.advertise,
+      .poll_interval = std::chrono::microseconds(static_cast<std::int64_t>(arguments.poll_ms * 1000)),
+      .cache_bytes = arguments.cache_mb << 20};
+  if (!arguments.interface.empty()) options.cluster.interface = arguments.interface;
+
+  const std::stop_source stop = stop_on_signal();
+  Metrics metrics;
+  std::optional<http::HealthServer> health;
+  if (!arguments.listen.empty()) {
+    health.emplace(Endpoint::parse(arguments.listen), metrics);
+    if (options.address.empty()) options.address = health->endpoint().to_string();
+  }
+  capture::run_feeder(options, metrics, stop.get_token());
+  return 0;
+}
+
+}  // namespace
+}  // namespace freshet
+
+int main(int argc, char** argv) {
+  freshet::FeederArguments arguments;
+  freshet::CommandLine command("freshet-feeder",
+                               "Polls the primary, logs its changes and publishes them. Further feeders stand by.");
+  command.option("--listen", arguments.listen, "ADDR:PORT for /healthz and /metrics")
+      .option("--interface", arguments.interface,
+              "This host's address or device for datagrams, in place of the config's")
+      .option("--advertise", arguments.advertise, "ADDR:PORT by which others reach --listen")
+      .option("--poll-ms", arguments.poll_ms, "The least time between polls that find changes")
+      .option("--cache-mb", arguments.cache_mb,
+              "Memory for remembering documents, so that only changed fields are sent");
+  command.action([&] { return freshet::serve_as_feeder(command.config_path(), arguments); });
+  return command.run(argc, argv);
+}
