@@ -1,0 +1,4 @@
+insert into freshet.consumers (name, kind, patterns, max_attempts, backoff, max_backoff)
+values ({{name}}, {{settings}})
+on conflict (name) do update set (kind, patterns, max_attempts, backoff, max_backoff) =
+  (excluded.kind, excluded.patterns, excluded.max_attempts, excluded.backoff, excluded.max_backoff);

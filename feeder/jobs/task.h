@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "feeder/jobs/ledger.h"
+#include "feeder/worker/checkpoint.h"
+#include "feeder/worker/context.h"
+
+namespace freshet::jobs {
+
+/// What one attempt works with.
+struct Attempt {
+  pg::Connection& primary;  ///< holds the job's lock
+  Ledger& ledger;
+  Run& run;
+  const worker::Checkpoint& checkpoint;
+};
+
+/// A job's work. It records its own success, within its transaction if it has one, and returns the result for people.
+/// Otherwise it throws.
+using Task = std::function<std::string(const Attempt&)>;
+
+/// Throws `UsageError` for wrong settings.
+Task make_task(const JobConfig& job, const worker::Context& context);
+
+}  // namespace freshet::jobs
