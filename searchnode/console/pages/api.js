@@ -1,0 +1,87 @@
+// Requests to the node that served this page, and the shape of its /v1/status.
+
+/**
+ * @typedef {object} Replica What a node holds of one generation.
+ * @property {string} generation
+ * @property {boolean} ready
+ * @property {number} sequence
+ * @property {number} documents
+ * @property {number | null} lag_ms
+ * @property {string} source
+ * @property {string} [note]
+ * @property {number} naks
+ * @property {number} repairs
+ * @property {{collection: string, reason: string}[]} stalls
+ *
+ * @typedef {{column: number, ready: boolean, requests: number, resident_bytes: number, replicas: Replica[]}} NodeStatus
+ *
+ * @typedef {object} Feed What a feeder does for one collection.
+ * @property {string} generation
+ * @property {string} name
+ * @property {string | null} stall
+ * @property {boolean} scanning
+ * @property {number} scanned_rows
+ * @property {number} backlog
+ * @property {number} set_aside
+ *
+ * @typedef {object} FeederStatus
+ * @property {string} state
+ * @property {string | null} problem
+ * @property {number} updates
+ * @property {number} naks
+ * @property {number} repairs
+ * @property {Feed[]} [collections]
+ *
+ * @typedef {{name: string, kind: string, queued: number, oldest_age_s: number | null, dead: number}} Consumer
+ * @typedef {{name: string, schedule: string | null, state: string | null, last_success_at: string | null}} Job
+ * @typedef {{consumers?: Consumer[], jobs?: Job[]}} WorkerStatus
+ *
+ * @typedef {{name: string, fields: {name: string, type: string}[]}} Collection
+ * @typedef {{id: string, state: string, columns: number, collections: Collection[]}} Generation
+ *
+ * @typedef {object} Status
+ * @property {string} version
+ * @property {number | null} members_age_ms
+ * @property {Generation[]} generations
+ * @property {Member<NodeStatus>[]} nodes
+ * @property {Member<FeederStatus>[]} feeders
+ * @property {Member<WorkerStatus>[]} workers
+ */
+
+/**
+ * @template Own
+ * @typedef {{name: string, address: string, alive: boolean, age_ms: number, status: Own}} Member
+ */
+
+const TIMEOUT_MS = 5000;
+
+export const hasKey = () => "freshetKey" in sessionStorage;
+
+/** @param {string} [secret] Without one, the key is forgotten. */
+export function setKey(secret) {
+  if (secret) sessionStorage.freshetKey = secret;
+  else delete sessionStorage.freshetKey;
+}
+
+/** @param {string | URL} url */
+export function get(url) {
+  const headers = hasKey() ? { Authorization: `Bearer ${sessionStorage.freshetKey}` } : undefined;
+  return fetch(url, { headers, cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
+}
+
+/**
+ * The generation that searches use or, during the first scan, will use.
+ * @param {Status} status
+ * @returns {Generation | undefined}
+ */
+export const served = ({ generations }) => generations.find(({ state }) => state === "current") ?? generations[0];
+
+/**
+ * @param {Status} status
+ * @param {Member<NodeStatus>} node
+ */
+export const servedReplica = (status, node) =>
+  node.status.replicas.find(({ generation }) => generation === served(status)?.id);
+
+/** @param {Status} status */
+export const activeFeeder = ({ feeders }) => feeders.find(({ alive, status }) => alive && status.state === "active");
