@@ -10,15 +10,8 @@ Importer = Callable[[Path, str], None]
 """Reads a file into the named table."""
 
 
-def load_auctions(db: Database, items: Path, bids: Path | None, importer: Importer | None = None) -> list[Bid]:
+def load_auctions(db: Database, items: Path, bids: Path | None, importer: Importer) -> list[Bid]:
     """Lists the auctions at their starting prices, and gives the bids in the order in which they were placed."""
-
-    def copy_csv(file: Path, table: str) -> None:
-        header, rows = file.read_bytes().split(b"\n", 1)
-        with db.cursor().copy(b"copy %s (%s) from stdin csv" % (table.encode(), header)) as copy:
-            copy.write(rows)
-
-    importer = importer or copy_csv
     db.execute((FOLDER / "loading" / "upload_tables.sql").read_bytes())
     importer(items, "upload.items")
     if bids:
