@@ -69,6 +69,8 @@ freshet_program(freshet-worker feeder/worker_main.cpp feeder)
 freshet_program(freshetctl feeder/ctl/ctl_main.cpp feeder)
 freshet_program(freshet-node searchnode/node_main.cpp searchnode)
 
+include(scripts/cmake/package.cmake)
+
 add_subdirectory(bench)
 if(FRESHET_TESTS)
   enable_testing()

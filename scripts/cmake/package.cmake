@@ -1,0 +1,31 @@
+# What `cmake --install` adds to the programs, and the Debian package that `cpack` makes of it all.
+set(packaging ${PROJECT_SOURCE_DIR}/scripts/packaging)
+set(share ${CMAKE_INSTALL_DATADIR}/freshet)
+
+# The demo finds its files relative to itself, so it works under any prefix.
+file(RELATIVE_PATH SHARE_FROM_BIN ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/freshet)
+configure_file(${packaging}/freshet-demo.in freshet-demo @ONLY)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/freshet-demo TYPE BIN)
+install(DIRECTORY examples/marketplace scripts/localcluster DESTINATION ${share} PATTERN __pycache__ EXCLUDE)
+
+install(FILES ${packaging}/freshet.toml ${packaging}/environment DESTINATION ${share})
+install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)
+install(FILES README.md TYPE DOC OPTIONAL)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Freshet project")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A feeder reads committed changes from PostgreSQL and publishes them to search
+nodes, which answer over HTTP. A worker runs event consumers and periodic jobs.
+
+Only freshet-demo needs the recommended packages.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, tzdata")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "postgresql, python3-psycopg, libvips-tools, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${packaging}/debian/postinst ${packaging}/debian/prerm ${packaging}/debian/postrm)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)
