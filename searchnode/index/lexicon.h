@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,6 +61,8 @@ class Lexicon {
   FieldTotals totals(FieldIndex field) const;
   /// How many documents hold the term in the field.
   std::uint64_t documents(FieldIndex field, std::string_view term) const;
+  /// How many documents hold the term in any of the fields.
+  std::uint64_t documents(std::span<const FieldIndex> fields, std::string_view term) const;
   /// The terms that have this stem in the field's language and that some document holds, in byte order.
   std::vector<TermCount> forms(FieldIndex field, std::string_view stem) const;
   Cursor terms(FieldIndex field) const { return {*this, field}; }

@@ -63,7 +63,7 @@ struct SortPosition {
   bool operator==(const SortPosition&) const = default;
 };
 
-/// A filter that the facets of `field` ignore.
+/// A filter that the facets of this very `field` ignore. A `members` facet does not ignore one on a single member.
 struct Refine {
   FieldRef field = {};
   Filter filter = {};
@@ -86,6 +86,7 @@ struct FacetQuery {
   std::vector<Scalar> bounds = {};  ///< ascending
   std::uint32_t limit = 0;          ///< the fullest buckets only, for each member; 0: all
   std::vector<Scalar> also = {};    ///< values to list beyond `limit`, if they have any document
+  std::uint32_t depth = 0;          ///< for `level`, unless 0: a bucket for each path's first so many parts instead
 
   bool operator==(const FacetQuery&) const = default;
 };

@@ -29,20 +29,15 @@ class ChangeSet {
 
   /// False if no touched document matches the query's text and filter, before or after.
   bool touches(const ColumnQuery& query) const;
+  /// A finer test. `last` is the last hit that the query had before, if it filled its limit. False if no touched match
+  /// stands at or before it, before or after, and neither the total nor a facet can have changed.
+  bool alters(const ColumnQuery& query, const std::optional<SortPosition>& last) const;
   /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
   bool changes_text(CollectionIndex collection) const;
 
  private:
-  struct Touched {
-    bool after = false;
-    CollectionIndex collection = 0;
-    std::size_t segment = 0;
-    std::vector<std::uint32_t> docs;
-  };
-
-  ReadView before_;
-  ReadView after_;
-  std::vector<Touched> touched_;
+  struct Parts;
+  std::shared_ptr<const Parts> parts_;
 };
 
 }  // namespace freshet
