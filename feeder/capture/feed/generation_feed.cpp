@@ -19,7 +19,9 @@ Logged GenerationFeed::append(const Position* position, bool advance) {
   std::optional<Watermark> mark;
   if (position != nullptr) mark = watermark(*position);
   vouched_for_all_ = mark && mark->stalls.empty();
-  const auto progress = advance && !orphaned_ ? std::optional(context_.ledger.progress()) : std::nullopt;
+  // Also without `advance`: an earlier feeder may have died between taking a number and logging it.
+  const bool numbered = !orphaned_ && (advance || writer_.progress() > 0);
+  const auto progress = numbered ? std::optional(context_.ledger.progress()) : std::nullopt;
   return writer_.append(sink_.take(), std::move(mark), progress);
 }
 

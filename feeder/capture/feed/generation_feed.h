@@ -23,8 +23,8 @@ class GenerationFeed {
   std::int64_t progress() const { return writer_.progress(); }
   std::deque<CollectionFeed>& collections() { return collections_; }
 
-  /// Logs what the collections have read, with a watermark for `position` if there is one. With `advance`, the log
-  /// takes the ledger's newest number. Throws `Deposed`.
+  /// Logs what the collections have read, with a watermark for `position` if there is one. The log takes the
+  /// ledger's newest number; an empty one does so only with `advance`. Throws `Deposed`.
   Logged append(const Position* position, bool advance);
   /// Records in both databases how far the last append has come.
   void save();
