@@ -1,0 +1,66 @@
+"""Starts the clusters that the browser tests beside this file need, and runs those in Node."""
+
+import json
+import os
+import subprocess
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from marketplace.demo import configure
+from marketplace.generator import generate
+from marketplace.photos import upload_photos
+
+from tests.examples.market import make_market, serving, serving_storefront
+
+HERE = Path(__file__).resolve().parent
+SHOPPER, OPERATOR = "shopper-" + 32 * "s", "operator-" + 32 * "o"
+
+
+def add_keys(cluster):
+    with cluster.config_path.open("a") as config:
+        config.write(f'\n[keys.shopper]\nsecret = "{SHOPPER}"\ncollections = ["items"]\n')
+        config.write(f'\n[keys.operator]\nsecret = "{OPERATOR}"\nadmin = true\n')
+    cluster.key = OPERATOR
+
+
+def run_in_node(file, cluster, **site):
+    site |= {"database": cluster.primary.url, "nodes": [{"url": node.url, "pid": node.pid} for node in cluster.nodes]}
+    command = ["node", "--test-reporter=spec", HERE / file]
+    done = subprocess.run(command, env=os.environ | {"FRESHET_SITE": json.dumps(site)}, capture_output=True, text=True)
+    print(done.stdout)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture
+def market(make_cluster):
+    cluster = make_market(make_cluster, columns=2)
+    with cluster.primary.connect() as db:
+        generate(db, 300)
+        upload_photos(db, cluster.directory)
+        db.execute("update items set ends_at = ends_at + interval '1 hour'")  # none ends during a test
+    return cluster
+
+
+def test_storefront(market):
+    with serving_storefront(market.primary, market.directory) as shop:
+        configure(market, shop.origins)
+        market.start(replicas=2).start_worker()
+        shop.nodes = [node.url for node in market.nodes]
+        run_in_node("storefront.js", market, shop=shop.url)
+
+
+def test_instantsearch(market):
+    checkout = partial(SimpleHTTPRequestHandler, directory=HERE.parents[1])
+    with serving(ThreadingHTTPServer(("127.0.0.1", 0), checkout)) as files:
+        origin = f"http://127.0.0.1:{files.server_port}"
+        configure(market, [origin])
+        add_keys(market)
+        run_in_node("instantsearch.js", market.start(), files=origin, key=SHOPPER)
+
+
+def test_console(market):
+    add_keys(market)
+    market.start(replicas=2).start_worker()
+    run_in_node("console.js", market, shopper=SHOPPER, operator=OPERATOR)
