@@ -43,7 +43,7 @@ std::optional<std::vector<Key>> KeyCursor::next(pg::Connection& connection) {
 bool KeyCursor::read_tail(pg::Connection& connection, std::vector<Key>& keys) {
   const LogId log{generation_, Column{column_}};
   tail_next_ = std::max(tail_next_, read_folded(connection, log));
-  const LogPage page = read_log(connection, log, tail_next_);
+  const LogPage page = read_log(connection, log, {tail_next_});
   if (!tail_end_) {
     tail_end_ = page.head;
   }

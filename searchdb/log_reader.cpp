@@ -14,9 +14,9 @@ namespace {
 constexpr int kChunksPerRead = 8;
 
 /// A page without its batches.
-LogPage read_head(pg::Connection& connection, LogId log) {
-  const pg::Result rows =
-      connection.exec(embedded::searchdb_sql_log_head_sql, {raw(log.generation), raw(log.column)}, pg::Format::binary);
+LogPage read_head(pg::Connection& connection, LogId log, const LogPlace& from) {
+  const pg::Result rows = connection.exec(embedded::searchdb_sql_log_head_sql,
+                                          {raw(log.generation), raw(log.column), raw(from.next)}, pg::Format::binary);
   if (rows.empty()) {
     return {.outcome = LogPage::Outcome::retired};
   }
@@ -27,6 +27,11 @@ LogPage read_head(pg::Connection& connection, LogId log) {
   if (!row.is_null(1)) {
     page.watermark = decode_watermark(row.view(1));
     page.watermark->next = static_cast<Sequence>(row.integer(4));
+  }
+  if (from.next > page.head || (from.epoch && static_cast<Epoch>(row.integer(9)) > *from.epoch)) {
+    page.outcome = LogPage::Outcome::diverged;
+  } else if (from.epoch && from.next != Sequence{} && row.is_null(9)) {
+    page.outcome = LogPage::Outcome::trimmed;
   }
   return page;
 }
@@ -53,36 +58,35 @@ LogRows read_rows(pg::Connection& connection, LogId log, Sequence from) {
   return rows;
 }
 
-LogPage read_log(pg::Connection& connection, LogId log, Sequence from) {
-  LogPage page = read_head(connection, log);
-  if (page.outcome == LogPage::Outcome::retired || from == page.head) {
+LogPage read_log(pg::Connection& connection, LogId log, const LogPlace& from) {
+  LogPage page = read_head(connection, log, from);
+  if (page.outcome != LogPage::Outcome::read || from.next == page.head) {
     return page;
   }
-  if (from > page.head) {
-    page.outcome = LogPage::Outcome::ahead;
-    return page;
-  }
-  page.batches = read_rows(connection, log, from).batches;
+  page.batches = read_rows(connection, log, from.next).batches;
+  // Later rows may be of a later epoch than the page says.
+  std::erase_if(page.batches, [&](const Batch& batch) { return batch.first >= page.head; });
   if (page.batches.empty()) {
     page.outcome = LogPage::Outcome::trimmed;
   }
   return page;
 }
 
-std::optional<Sequence> load_column(pg::Connection& connection, LogId log,
-                                    const std::function<void(const UpdateList&)>& take) {
+std::optional<LogPlace> load_column(pg::Connection& connection, LogId log,
+                                    const std::function<void(const UpdateList&)>& take_base,
+                                    const std::function<void(const Batch&)>& take_tail) {
   // The timeout keeps a frozen node's snapshot from holding back vacuum for good.
   pg::Transaction snapshot(
       connection,
       "begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = '1min'");
-  const LogPage head = read_head(connection, log);
+  const LogPage head = read_head(connection, log, {});
   if (head.outcome == LogPage::Outcome::retired) {
     return std::nullopt;
   }
   std::string after;
   for (std::vector<Chunk> chunks; !(chunks = read_chunks(connection, log, after, kChunksPerRead)).empty();) {
     for (const Chunk& chunk : chunks) {
-      take(chunk.documents);
+      take_base(chunk.documents);
     }
     after = chunks.back().last_key;
   }
@@ -93,17 +97,17 @@ std::optional<Sequence> load_column(pg::Connection& connection, LogId log,
       fail_on_hole(log, next);
     }
     // A tail of single bids goes to the sink in bulk.
-    UpdateList updates;
+    Batch joined{log.column, next};
     for (const Batch& batch : rows.batches) {
       for (std::size_t i = 0; i < batch.updates.size(); ++i) {
-        updates.push_back(batch.updates[i]);
+        joined.updates.push_back(batch.updates[i]);
       }
     }
-    take(updates);
-    next = rows.batches.back().next();
+    take_tail(joined);
+    next = joined.next();
   }
   snapshot.commit();
-  return next;
+  return LogPlace{next, head.lease.epoch};
 }
 
 }  // namespace freshet::searchdb

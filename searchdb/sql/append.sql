@@ -8,8 +8,9 @@
 with fence as (
   select from freshet_search.lease where epoch = $1::bigint and token = $2::bigint for key share
 ), appended as (
-  insert into freshet_search.log (generation, progress, col, first, next, weight, updates)
-  select $3::bigint, $4::bigint, r.col, r.first, r.next, r.weight, substring($11::bytea from r.start for r.length)
+  insert into freshet_search.log (generation, progress, epoch, col, first, next, weight, updates)
+  select $3::bigint, $4::bigint, $1::bigint, r.col, r.first, r.next, r.weight,
+         substring($11::bytea from r.start for r.length)
   from fence, unnest($5::integer[], $6::bigint[], $7::bigint[], $8::bigint[], $9::integer[], $10::integer[])
     as r (col, first, next, weight, start, length)
 ), marked as (

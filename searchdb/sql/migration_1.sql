@@ -51,6 +51,7 @@ create table freshet_search.log (
   next bigint not null,
   weight bigint not null,  -- of all the column's rows up to and including this one, in bytes before compression
   progress bigint not null,
+  epoch bigint not null,
   col integer not null,
   updates bytea not null,
   primary key (generation, col, first)

@@ -18,6 +18,7 @@ struct SubscriptionOptions {
   GenerationId generation{};
   Column column{};
   std::optional<Sequence> resume_at;  ///< a checkpoint's next sequence; without one, the search DB is loaded
+  std::optional<Epoch> resume_epoch;  ///< its `Sink::enter`, which reveals a search DB that has since lost appends
 };
 
 struct SubscriptionStatus {
