@@ -13,7 +13,7 @@ struct FeederArguments {
   std::string listen;
   std::string interface;
   std::string advertise;
-  double poll_ms = 2;
+  double poll_ms = 4;
   std::int64_t cache_mb = 256;
 };
 
@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
       .option("--interface", arguments.interface,
               "This host's address or device for datagrams, in place of the config's")
       .option("--advertise", arguments.advertise, "ADDR:PORT by which others reach --listen")
-      .option("--poll-ms", arguments.poll_ms, "The least time between polls that find changes")
+      .option("--poll-ms", arguments.poll_ms, "The time between polls while many transactions commit")
       .option("--cache-mb", arguments.cache_mb,
               "Memory for remembering documents, so that only changed fields are sent");
   command.action([&] { return freshet::serve_as_feeder(command.config_path(), arguments); });

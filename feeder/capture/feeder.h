@@ -15,7 +15,7 @@ struct FeederOptions {
   std::string searchdb_url;
   ClusterConfig cluster;
   std::string address;  ///< of its HTTP server, if it has one
-  /// The least time between two polls that find changes. More gathers more into one append, for less CPU.
+  /// The time between two polls that find many changes. More gathers more into one append, for less CPU.
   Duration poll_interval{};
   std::int64_t cache_bytes = 0;  ///< for all change caches together
 };

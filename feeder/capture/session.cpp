@@ -23,6 +23,20 @@ Duration idle_pause(Duration idle_for) {
   return idle_for < 10s ? 5ms : 20ms;
 }
 
+/// How long to gather after a poll that found something. A lone writer may be waiting to read its write, and gains
+/// nothing by company; a crowd is served for less CPU in fewer rounds.
+Duration busy_pause(std::size_t notes, Duration longest) {
+  return std::min<Duration>(longest, static_cast<std::int64_t>(notes) * 1ms);
+}
+
+/// Equal for two sessions of one server whose commits are equally durable.
+std::string wal_identity(pg::Connection& connection) {
+  const pg::Result server = connection.exec(
+      "select inet_server_addr(), extract(epoch from pg_postmaster_start_time()), "
+      "current_setting('synchronous_commit')");
+  return fmt::format("{} {} {}", server[0].view(0), server[0].view(1), server[0].view(2));
+}
+
 void add_generation_from(pg::Connection& search, const Claim& claim) {
   Definition definition = decode_definition(claim.definition);
   searchdb::add_generation(search, {searchdb::new_generation_id(), definition.columns, std::move(definition.schema)},
@@ -38,7 +52,8 @@ Session::Session(Connections& connections, const Claim& claim, searchdb::Lease& 
       publisher_(publisher),
       poll_interval_(options.poll_interval),
       cache_budget_{options.cache_bytes},
-      ledger_(connections.polling, claim.cluster),
+      ledger_(connections.polling, claim.cluster,
+              wal_identity(connections.reading) == wal_identity(connections.search)),
       outbox_(connections.polling),
       context_{connections.reading, connections.polling, connections.search, ledger_, cache_budget_, metrics, vouched_},
       notes_(metrics.counter("freshet_feeder_outbox_rows_total", "Outbox rows read")),
@@ -67,7 +82,8 @@ TimePoint Session::step() {
   const TimePoint start = Clock::now();
   if (lease_.lost()) throw searchdb::Deposed();
   if (start >= review_due_) review_generations();
-  const bool noted = !is_behind() && poll();
+  const std::size_t notes = is_behind() ? 0 : poll();
+  const bool noted = notes > 0;
   inspect_due();
   bool worked = false;
   // Not before the first poll is through: a first scan makes all that the outbox holds until then unnecessary.
@@ -84,17 +100,18 @@ TimePoint Session::step() {
     latency_.Observe(std::chrono::duration<double>(Clock::now() - start).count());
   }
   if (worked || is_behind() || !outbox_.caught_up()) return start;
-  return start + (noted ? poll_interval_ : idle_pause(start - busy_at_));
+  return start + (noted ? busy_pause(notes, poll_interval_) : idle_pause(start - busy_at_));
 }
 
-bool Session::poll() {
+/// Returns how many outbox rows it read.
+std::size_t Session::poll() {
   if (outbox_.caught_up()) polled_at_ = Clock::now();
   const std::vector<Note> notes = outbox_.poll();
   for (CollectionFeed* collection : collections_) {
     for (const Note& note : notes) collection->note(note);
   }
   notes_.Increment(static_cast<double>(notes.size()));
-  return !notes.empty();
+  return notes.size();
 }
 
 bool Session::is_behind() const {

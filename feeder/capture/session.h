@@ -34,7 +34,7 @@ class Session {
   void heal(const Claim& claim);
   void review_generations();
   void follow(const std::vector<searchdb::StoredGeneration>& live);
-  bool poll();
+  std::size_t poll();
   bool is_behind() const;
   void inspect_due();
   void read_back(bool advance);

@@ -17,8 +17,8 @@ void require_unfenced(bool unfenced) {
 
 }  // namespace
 
-Ledger::Ledger(pg::Connection& connection, std::uint64_t cluster)
-    : connection_(connection), term_(static_cast<std::int64_t>(random_u64() >> 1)) {
+Ledger::Ledger(pg::Connection& connection, std::uint64_t cluster, bool shares_wal)
+    : connection_(connection), shares_wal_(shares_wal), term_(static_cast<std::int64_t>(random_u64() >> 1)) {
   const pg::Result claimed =
       connection_.exec("update freshet.capture_claim set term = $1 where cluster = $2", {term_, cluster});
   require_unfenced(claimed.affected() == 1);
@@ -41,7 +41,11 @@ void Ledger::leave_behind(std::int64_t progress) {
 }
 
 pg::Query Ledger::begin_query(bool advance) const {
-  return {embedded::feeder_capture_ledger_begin_append_sql, {begun_ + (advance ? 1 : 0)}, pg::Format::text, true};
+  // Only an append that advances waits for the disk.
+  return {embedded::feeder_capture_ledger_begin_append_sql,
+          {begun_ + (advance ? 1 : 0), advance && shares_wal_},
+          pg::Format::text,
+          true};
 }
 
 void Ledger::began(const pg::Result& result, bool advance) {

@@ -33,7 +33,8 @@ struct FeedState {
 /// `std::runtime_error` once it has been fenced in turn. The connection must outlive it. Not thread-safe.
 class Ledger {
  public:
-  Ledger(pg::Connection& connection, std::uint64_t cluster);
+  /// `shares_wal`: a commit in the search DB makes all earlier ones of the primary durable too.
+  Ledger(pg::Connection& connection, std::uint64_t cluster, bool shares_wal);
 
   /// Whether a log with this progress counter continues the primary's history. If not, one of them was restored.
   bool continues(GenerationId generation, std::int64_t progress);
@@ -56,6 +57,7 @@ class Ledger {
 
  private:
   pg::Connection& connection_;
+  bool shares_wal_;
   std::int64_t term_;
   std::int64_t begun_ = 0;
   std::int64_t confirmed_ = 0;
