@@ -3,6 +3,7 @@
 #include <unicode/brkiter.h>
 #include <unicode/uscript.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "common/runtime/error.h"
@@ -20,12 +21,21 @@ icu::BreakIterator& dictionary_breaks() {
   return *breaks;
 }
 
-/// Any two syllables of a foreign name are likely to be a word too.
-int shortest_word(UChar32 before, UChar32 after) {
-  return uscript_hasScript(before, USCRIPT_KATAKANA) && uscript_hasScript(after, USCRIPT_KATAKANA) ? 3 : 2;
+/// A Chinese character means something by itself. Any two syllables of a foreign name are likely to be a word too.
+int shortest_word_between(UChar32 before, UChar32 after) {
+  const auto both = [&](UScriptCode script) {
+    return uscript_hasScript(before, script) && uscript_hasScript(after, script);
+  };
+  if (uscript_hasScript(before, USCRIPT_HAN) || uscript_hasScript(after, USCRIPT_HAN)) return 1;
+  return both(USCRIPT_KATAKANA) || both(USCRIPT_HIRAGANA) ? 3 : 2;
 }
 
 }  // namespace
+
+std::size_t shortest_word(std::string_view before, std::string_view after) {
+  const auto first_of = [](std::string_view text) { return icu::UnicodeString::fromUTF8(text).char32At(0); };
+  return shortest_word_between(first_of(before), first_of(after));
+}
 
 std::vector<std::size_t> word_breaks(std::string_view run) {
   const icu::UnicodeString text = icu::UnicodeString::fromUTF8(run);
@@ -39,7 +49,7 @@ std::vector<std::size_t> word_breaks(std::string_view run) {
   std::int32_t last_cut = 0;
   for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {
     const std::int32_t at = bounds[i];
-    const int shortest = shortest_word(text.char32At(at - 1), text.char32At(at));
+    const int shortest = std::max(2, shortest_word_between(text.char32At(at - 1), text.char32At(at)));
     const bool between_singles = characters(bounds[i - 1], at) == 1 && characters(at, bounds[i + 1]) == 1;
     if (between_singles || characters(last_cut, at) < shortest || characters(at, text.length()) < shortest) continue;
     std::string before;

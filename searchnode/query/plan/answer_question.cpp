@@ -12,28 +12,35 @@ namespace {
 using plan::SpellingWalk;
 
 Lexicon lexicon_of(const ReadView& view, const ColumnQuery& scope, TimePoint deadline) {
-  if (scope.filter.passes_all() && scope.text.clauses.empty() && !scope.now) return {view, scope.collection};
+  const bool expiring = scope.now && view.collection(scope.collection).expires;
+  if (scope.filter.passes_all() && scope.text.clauses.empty() && !expiring) return {view, scope.collection};
   return {view, scope.collection, select(view, scope, deadline)};
 }
 
 /// Answers one question, a probe and a field at a time.
 class Respondent {
  public:
-  Respondent(const ReadView& view, const ColumnQuery& scope, TimePoint deadline)
-      : view_(view), scope_(scope), deadline_(deadline), lexicon_(lexicon_of(view, scope, deadline)) {}
+  Respondent(const LexiconQuestion& question, const ReadView& view, const ColumnQuery& scope, TimePoint deadline)
+      : question_(question),
+        view_(view),
+        scope_(scope),
+        deadline_(deadline),
+        lexicon_(lexicon_of(view, scope, deadline)) {}
 
-  LexiconAnswer answer(const LexiconQuestion& question) {
+  LexiconAnswer answer() {
     answer_.documents = lexicon_.documents();
-    for (const FieldIndex field : question.fields) {
+    for (const FieldIndex field : question_.fields) {
       const FieldTotals totals = lexicon_.totals(field);
       answer_.fields.push_back({totals.documents, totals.length});
     }
-    answer_.findings.reserve(question.probes.size() * question.fields.size());
-    for (probe_ = 0; probe_ < question.probes.size(); ++probe_) {
-      for (const FieldIndex field : question.fields) {
+    answer_.findings.reserve(question_.probes.size() * question_.fields.size());
+    for (probe_ = 0; probe_ < question_.probes.size(); ++probe_) {
+      const std::size_t before = answer_.findings.size();
+      for (const FieldIndex field : question_.fields) {
         field_ = field;
-        run(question.probes[probe_]);
+        run(question_.probes[probe_]);
       }
+      if (question_.probes[probe_].kind == Probe::Kind::completions) unite_fields(before);
     }
     if (!std::ranges::is_sorted(answer_.findings)) std::ranges::sort(answer_.findings);
     return std::move(answer_);
@@ -112,6 +119,23 @@ class Respondent {
     }
   }
 
+  /// Leaves one finding for each term among those from `first` on, which counts a document once.
+  void unite_fields(std::size_t first) {
+    if (question_.fields.size() < 2) return;
+    std::vector<Finding>& findings = answer_.findings;
+    std::ranges::sort(std::span(findings).subspan(first), {}, &Finding::text);
+    std::size_t kept = first;
+    for (std::size_t at = first, next = 0; at < findings.size(); at = next) {
+      for (next = at + 1; next < findings.size() && findings[next].text == findings[at].text;) ++next;
+      Finding united = std::move(findings[at]);
+      united.field = question_.fields.front();
+      if (next - at > 1) united.documents = lexicon_.documents(question_.fields, united.text);
+      findings[kept++] = std::move(united);
+      mind_deadline();
+    }
+    findings.resize(kept);
+  }
+
   void walk_terms(SpellingWalk& walk, const auto& on_match) {
     Lexicon::Cursor cursor = lexicon_.terms(field_);
     for (cursor.seek(""); !cursor.done(); mind_deadline()) {
@@ -145,6 +169,7 @@ class Respondent {
     }
   }
 
+  const LexiconQuestion& question_;
   const ReadView& view_;
   const ColumnQuery& scope_;
   TimePoint deadline_;
@@ -165,7 +190,7 @@ LexiconAnswer answer_question(const LexiconQuestion& question, const ReadView& v
       throw FormatError("a lexicon question names field " + std::to_string(field) + ", which is not a text field");
     }
   }
-  return Respondent(view, scope, deadline).answer(question);
+  return Respondent(question, view, scope, deadline).answer();
 }
 
 }  // namespace freshet

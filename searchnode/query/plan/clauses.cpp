@@ -37,7 +37,9 @@ class ClauseWriter {
   ClauseWriter(const Collection& collection, std::span<const Unit> units, std::span<const Reading> readings,
                const Knowledge& knowledge)
       : collection_(collection), units_(units), readings_(readings), knowledge_(knowledge) {
-    for (std::size_t unit = 0; unit < units.size(); ++unit) rarities_.push_back(rarity_of(unit));
+    for (std::size_t unit = 0; unit < units.size(); ++unit) {
+      worths_.push_back(std::pow(rarity_of(unit), kRarityEffect));
+    }
   }
 
   TextPlan write(WordMatch match) const {
@@ -88,25 +90,25 @@ class ClauseWriter {
         wanted = wanted || covered == unit || same_clause(units_[covered], units_[unit]);
       }
       if (!wanted) continue;
-      for (const FieldIndex field : knowledge_.fields()) add_reading(reading, field, rarities_[unit], clause);
+      for (const FieldIndex field : knowledge_.fields()) add_reading(reading, field, worths_[unit], clause);
     }
     return clause;
   }
 
   /// As written, and for less in its other forms.
-  void add_reading(const Reading& reading, FieldIndex field, double unit_rarity, TextPlan::Clause& clause) const {
+  void add_reading(const Reading& reading, FieldIndex field, double worth, TextPlan::Clause& clause) const {
     TextPlan::Alternative loose{.field = field};
     bool has_exact = true;
     bool has_others = false;
     for (const Piece& piece : reading.pieces) {
-      TextPlan::Slot slot{.offset = static_cast<std::uint32_t>(loose.slots.size())};
+      TextPlan::Slot slot{.offset = loose.slots.empty() ? 0 : loose.slots.back().offset + 1 + piece.gap};
       widen(slot, piece, field);
       if (slot.terms.empty()) return;
       has_exact = has_exact && std::ranges::find(slot.terms, piece.text) != slot.terms.end();
       has_others = has_others || slot.terms.size() > 1 || slot.terms.front() != piece.text;
       loose.slots.push_back(std::move(slot));
     }
-    const double score = unit_rarity * reading.weight * collection_.fields[field].weight;
+    const double score = worth * reading.weight * collection_.fields[field].weight;
     loose.constant = is_unfinished(reading);
     const auto weigh = [&](double share) {
       return loose.constant ? static_cast<float>(score * share) : saturated(score * share);
@@ -141,7 +143,7 @@ class ClauseWriter {
   TextPlan::Clause bonus_after(std::size_t unit) const {
     TextPlan::Clause bonus{.role = TextPlan::Role::bonus};
     if (units_[unit].excluded || units_[unit + 1].excluded || same_clause(units_[unit], units_[unit + 1])) return bonus;
-    const double mean = (rarities_[unit] + rarities_[unit + 1]) / 2;
+    const double mean = (worths_[unit] + worths_[unit + 1]) / 2;
     for (const FieldIndex field : knowledge_.fields()) {
       const double score = mean * collection_.fields[field].weight;
       add_neighbours(unit, field, score, bonus);
@@ -170,7 +172,7 @@ class ClauseWriter {
   std::span<const Unit> units_;
   std::span<const Reading> readings_;
   const Knowledge& knowledge_;
-  std::vector<double> rarities_;  ///< of each unit
+  std::vector<double> worths_;  ///< of each unit
 };
 
 }  // namespace

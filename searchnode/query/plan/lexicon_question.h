@@ -31,7 +31,7 @@ struct Probe {
     term,         ///< `text` alone
     phrase,       ///< the terms of `text`, which spaces separate, one after the other
     prefix,       ///< whether any term starts with `text`; not counted
-    completions,  ///< every term that starts with `text`
+    completions,  ///< every term that starts with `text`, counted over all fields and listed under the first
     spellings,    ///< the terms that are a typo or two away from `text`
     beginnings,   ///< the beginnings of terms that are a typo away from `text`; not counted
     splits,       ///< `text` as a term and a form of another, whether or not they ever meet; not counted

@@ -11,9 +11,24 @@ namespace {
 using Match = Piece::Match;
 using Source = Reading::Source;
 
-bool can_join(const Word& left, const Word& right) {
+bool follows_letters(const Unit& unit, std::size_t at) {
+  return at > 0 && unit.words[at - 1].kind == TokenKind::word && unit.words[at - 1].term != "x";
+}
+
+/// Whether the word at `at` and `right` may also be written as one.
+bool can_join(const Unit& unit, std::size_t at, const Word& right) {
+  const Word& left = unit.words[at];
   if (left.kind != right.kind || left.has_signs()) return false;
-  return left.kind == TokenKind::word || (left.kind == TokenKind::number && is_serial_number(left.term + right.term));
+  return left.kind == TokenKind::word || is_serial_number(left.term + right.term, follows_letters(unit, at));
+}
+
+bool is_times_sign(const Unit& unit, std::size_t at) {
+  return unit.words[at].term == "x" && at > 0 && at + 1 < unit.words.size() &&
+         unit.words[at - 1].kind == TokenKind::number && unit.words[at + 1].kind == TokenKind::number;
+}
+
+bool has_term(Findings findings, std::string_view term) {
+  return std::ranges::find(findings, term, &Finding::text) != findings.end();
 }
 
 /// A character is looked up with its successor: pairs are far rarer.
@@ -22,7 +37,8 @@ Piece piece_at(const Unit& unit, std::size_t at) {
   if (word.kind == TokenKind::character && at + 1 < unit.words.size() && unit.words[at + 1].attached) {
     return {word.term + unit.words[at + 1].term};
   }
-  return {word.term, word.kind == TokenKind::word && !unit.quoted ? Match::forms : Match::exact};
+  const bool literal = unit.quoted || (unit.starred && at + 1 == unit.words.size());
+  return {word.term, word.kind == TokenKind::word && !literal ? Match::forms : Match::exact};
 }
 
 Pieces pieces_of(const Unit& unit) {
@@ -47,10 +63,14 @@ class Reader {
       add_open_ended({Source::typed, typed, 1, unit_, unit_});
       if (unit().quoted) continue;
       add_joined_words(typed);
+      if (unit().starred) continue;
       add_joined_units(typed);
+      add_dimensions(typed);
+      add_parted_runs(typed);
       add_synonyms();
       for (std::size_t at = 0; at < typed.size(); ++at) {
         add_splits(typed, at);
+        add_unfinished_splits(typed, at);
         add_respellings(typed, at);
       }
       if (match == WordMatch::any) add_abbreviations(typed);
@@ -79,7 +99,8 @@ class Reader {
   void add_open_ended(Reading reading) {
     if (units_[reading.last].prefix) {
       Reading unfinished = reading;
-      unfinished.pieces.back() = {reading.pieces.back().text, Match::prefix};
+      unfinished.pieces.back().match = Match::prefix;
+      unfinished.pieces.back().findings = {};
       unfinished.weight *= kCompletionWeight;
       add(std::move(unfinished));
     }
@@ -91,8 +112,8 @@ class Reader {
     if (typed.size() == 1) return;
     Pieces joined{typed.front()};
     for (std::size_t at = 1; at < typed.size(); ++at) {
-      if (can_join(unit().words[at - 1], unit().words[at])) {
-        joined.back().text += typed[at].text;
+      if (can_join(unit(), at - 1, unit().words[at])) {
+        joined.back() = {joined.back().text + typed[at].text, typed[at].match};
       } else {
         joined.push_back(typed[at]);
       }
@@ -104,18 +125,49 @@ class Reader {
   void add_joined_units(const Pieces& typed) {
     if (unit_ + 1 == units_.size()) return;
     const Unit& next = units_[unit_ + 1];
-    if (!unit().is_plain() || unit().prefix || !next.is_plain() || !can_join(unit().words.back(), next.words.front())) {
-      return;
-    }
+    if (!unit().is_plain() || !next.is_plain() || !can_join(unit(), typed.size() - 1, next.words.front())) return;
     Pieces joined = typed;
     joined.back().text += next.words.front().term;
+    double weight = kRespacedWeight;
+    if (Piece& piece = joined.back(); piece.match == Match::forms) {
+      // `men s` may mean `men's`, but `jacket s` must not be met by every jacket.
+      piece.findings = knowledge_.find(Probe::Kind::forms, piece.text);
+      const Findings first_alone = knowledge_.find(Probe::Kind::forms, typed.back().text);
+      if (!piece.findings.empty() && has_term(first_alone, piece.findings.front().text)) {
+        if (!has_term(piece.findings, piece.text)) return;
+        piece.match = Match::exact;
+        weight = kEndingWeight;
+      }
+    }
     for (std::size_t at = 1; at < next.words.size(); ++at) joined.push_back(piece_at(next, at));
-    add_open_ended({Source::joined, std::move(joined), kRespacedWeight, unit_, unit_ + 1});
+    add_open_ended({Source::joined, std::move(joined), weight, unit_, unit_ + 1});
+  }
+
+  /// `2x4` as `2 in x 4 in` or `2 in W x 4 in H`.
+  void add_dimensions(const Pieces& typed) {
+    if (typed.size() < 3) return;
+    for (const std::uint32_t gap : {1, 2}) {
+      Pieces pieces = typed;
+      for (std::size_t at = 0; at < pieces.size(); ++at) pieces[at].gap = is_times_sign(unit(), at) ? gap : 0;
+      if (std::ranges::none_of(pieces, &Piece::gap)) return;
+      add_open_ended({Source::typed, std::move(pieces), kRespacedWeight, unit_, unit_});
+    }
+  }
+
+  /// `ルイヴィトン` as `ルイ・ヴィトン`. Where a document parts two characters, it lacks their pair.
+  void add_parted_runs(const Pieces& typed) {
+    constexpr std::size_t kLongestName = 16;
+    if (unit().words.front().kind != TokenKind::character || typed.size() > kLongestName) return;
+    for (std::size_t at = 1; at + 2 < typed.size(); ++at) {
+      add({Source::typed, replaced(typed, at, {unit().words[at].term}), kRespacedWeight, unit_, unit_});
+    }
   }
 
   /// `tshirt` as `t shirt` or `t-shirts`.
   void add_splits(const Pieces& typed, std::size_t at) {
-    if (!can_split(unit().words[at].term) || unit().words[at].kind >= TokenKind::character) return;
+    const Word& word = unit().words[at];
+    if (word.kind >= TokenKind::character) return;
+    if (!can_split(word.term) && !is_serial_number(word.term, follows_letters(unit(), at))) return;
     const Findings splits = knowledge_.find(Probe::Kind::splits, typed[at].text);
     for (const Finding& split : splits) {
       const std::size_t space = split.text.find(' ');
@@ -126,14 +178,28 @@ class Reader {
     }
   }
 
+  /// `tshi` as `t-shi…`.
+  void add_unfinished_splits(const Pieces& typed, std::size_t at) {
+    const Word& word = unit().words[at];
+    if (!word.unknown_beginning || !can_split(word.term)) return;
+    for (std::size_t cut = 1; cut < word.term.size(); ++cut) {
+      if (!starts_character(word.term[cut])) continue;
+      Pieces pieces = replaced(typed, at, {word.term.substr(cut), Match::prefix});
+      pieces.insert(pieces.begin() + at, {word.term.substr(0, cut)});
+      add({Source::split, std::move(pieces), kRespacedWeight * kCompletionWeight, unit_, unit_});
+    }
+  }
+
   void add_respellings(const Pieces& typed, std::size_t at) {
     const Word& word = unit().words[at];
     if (!word.core.empty() && !word.has_signs()) {
       add({Source::core, replaced(typed, at, {word.core, Match::forms}), kCoreWeight, unit_, unit_});
     }
     for (const Spelling& spelling : word.spellings) {
-      Reading reading{Source::spelling, replaced(typed, at, {spelling.term, Match::forms}), spelling.weight, unit_,
-                      unit_};
+      const bool corrects = spelling.weight > kNearSpellingWeight;
+      if (corrects && typed.size() == 1) add_synonyms_of({&spelling.term, 1}, spelling.weight * kSynonymWeight, unit_);
+      const Piece piece{spelling.term, corrects ? Match::forms : Match::exact};
+      Reading reading{Source::spelling, replaced(typed, at, piece), spelling.weight, unit_, unit_};
       if (at + 1 < typed.size()) {
         add_open_ended(std::move(reading));
       } else {
@@ -163,6 +229,9 @@ class Reader {
       Pieces pieces;
       for (const std::string& term : phrase) pieces.push_back({term, Match::forms});
       add({Source::synonym, std::move(pieces), weight, unit_, last});
+      if (phrase.size() == 2 && can_split(phrase[0] + phrase[1])) {
+        add({Source::synonym, {{phrase[0] + phrase[1], Match::forms}}, weight * kRespacedWeight, unit_, last});
+      }
     }
   }
 
@@ -194,12 +263,6 @@ class Reader {
 std::vector<Reading> read_units(std::span<const Unit> units, WordMatch match, const Synonyms& synonyms,
                                 Knowledge& knowledge) {
   return Reader(units, synonyms, knowledge).read(match);
-}
-
-std::string phrase_of(const Unit& unit) {
-  std::string phrase;
-  for (const Word& word : unit.words) phrase.append(phrase.empty() ? "" : " ").append(word.term);
-  return phrase;
 }
 
 }  // namespace freshet::plan

@@ -22,8 +22,7 @@ struct Piece {
   std::string text;
   Match match = Match::exact;
   Findings findings = {};  ///< where there are none, no document has the piece
-
-  bool operator==(const Piece& other) const { return text == other.text && match == other.match; }
+  std::uint32_t gap = 0;   ///< positions between it and the piece before
 };
 
 using Pieces = boost::container::small_vector<Piece, 2>;
@@ -44,8 +43,5 @@ struct Reading {
 /// The readings of which every piece is in some document. Complete once `knowledge` has no question left.
 std::vector<Reading> read_units(std::span<const Unit> units, WordMatch match, const Synonyms& synonyms,
                                 Knowledge& knowledge);
-
-/// The terms of a unit, with spaces between them.
-std::string phrase_of(const Unit& unit);
 
 }  // namespace freshet::plan

@@ -6,6 +6,7 @@
 
 #include "searchnode/query/plan/ranking.h"
 #include "searchnode/query/plan/spellings.h"
+#include "searchnode/text/word_breaks.h"
 
 namespace freshet::plan {
 namespace {
@@ -13,23 +14,22 @@ namespace {
 /// Each half of a word that is cut in two must mean something by itself.
 constexpr std::size_t kShortestHalf = 3;
 
-/// Appends the words of `unit`, starting a new unit wherever `cut_before` says so.
-void append_parts(const Unit& unit, const auto& cut_before, std::vector<Unit>& units) {
-  for (std::size_t at = 0; at < unit.words.size(); ++at) {
-    if (at == 0 || cut_before(at)) units.emplace_back();
-    units.back().words.push_back(unit.words[at]);
-  }
-  units.back().prefix = unit.prefix;
-}
-
 /// Never where no pair is known: that is a name which is not on offer, and its characters alone mean something else.
 void append_loosened_run(const Unit& run, Knowledge& knowledge, std::vector<Unit>& units) {
-  const auto unknown_pair = [&](std::size_t at) {
-    return knowledge.find(Probe::Kind::term, run.words[at - 1].term + run.words[at].term).empty();
-  };
-  bool any_known = false;
-  for (std::size_t at = 1; at < run.words.size(); ++at) any_known = any_known || !unknown_pair(at);
-  append_parts(run, [&](std::size_t at) { return any_known && unknown_pair(at); }, units);
+  std::vector<std::size_t> seams;
+  for (std::size_t at = 1; at < run.words.size(); ++at) {
+    if (knowledge.find(Probe::Kind::term, run.words[at - 1].term + run.words[at].term).empty()) seams.push_back(at);
+  }
+  if (seams.size() + 1 == run.words.size()) seams.clear();
+  units.push_back({.words = {run.words.front()}});
+  for (std::size_t at = 1; at < run.words.size(); ++at) {
+    const std::size_t shorter_part = std::min(units.back().words.size(), run.words.size() - at);
+    if (std::ranges::binary_search(seams, at) &&
+        shorter_part >= text::shortest_word(run.words[at - 1].term, run.words[at].term)) {
+      units.emplace_back();
+    }
+    units.back().words.push_back(run.words[at]);
+  }
 }
 
 /// Whether some document is sure to match the unit, as far as its words go. A split is only a guess until counted.
@@ -120,6 +120,7 @@ void append_corrected(Unit unit, Knowledge& knowledge, std::vector<Unit>& units)
     if (begins_a_term || !knowledge.find(Probe::Kind::forms, word.term).empty()) continue;
     add_nearest_spellings(word, knowledge);
     if (unfinished) add_beginnings(word, knowledge);
+    word.unknown_beginning = unfinished;
   }
   const Word& word = unit.words.front();
   const std::size_t cut = unit.words.size() == 1 ? best_cut(word.term, knowledge) : 0;
@@ -133,23 +134,22 @@ void append_corrected(Unit unit, Knowledge& knowledge, std::vector<Unit>& units)
 }
 
 bool is_correctable(const Unit& unit) {
-  return unit.is_plain() && std::ranges::all_of(unit.words, [](const Word& word) {
+  return unit.is_plain() && !unit.starred && std::ranges::all_of(unit.words, [](const Word& word) {
            return word.kind == TokenKind::word && !word.has_signs();
          });
 }
 
 }  // namespace
 
-bool loosen_units(std::vector<Unit>& units, WordMatch match, Knowledge& knowledge) {
-  const auto may_loosen = [](const Unit& unit) { return unit.is_plain() && unit.words.size() > 1; };
-  if (std::ranges::none_of(units, may_loosen)) return false;
+bool loosen_units(std::vector<Unit>& units, Knowledge& knowledge) {
+  const auto is_run = [](const Unit& unit) {
+    return unit.is_plain() && unit.words.size() > 2 && unit.words.front().kind == TokenKind::character;
+  };
+  if (std::ranges::none_of(units, is_run)) return false;
   std::vector<Unit> loosened;
   for (const Unit& unit : units) {
-    if (may_loosen(unit) && unit.words.front().kind == TokenKind::character) {
+    if (is_run(unit)) {
       append_loosened_run(unit, knowledge, loosened);
-    } else if (may_loosen(unit) && match == WordMatch::any &&
-               knowledge.find(Probe::Kind::phrase, phrase_of(unit)).empty()) {
-      append_parts(unit, [](std::size_t) { return true; }, loosened);
     } else {
       loosened.push_back(unit);
     }

@@ -9,9 +9,8 @@
 // left a question in `knowledge`, and returns whether it changed them.
 namespace freshet::plan {
 
-/// Takes apart what no document has in one piece: a run of characters at the pairs that nobody wrote and, where any
-/// word may match, a word such as `8x10`.
-bool loosen_units(std::vector<Unit>& units, WordMatch match, Knowledge& knowledge);
+/// Cuts each run of characters at the pairs that no document has.
+bool loosen_units(std::vector<Unit>& units, Knowledge& knowledge);
 
 /// Gives words their near spellings, or cuts them in two. `readings` are those of `units`.
 bool correct_units(std::vector<Unit>& units, std::span<const Reading> readings, TypoMode typos, Knowledge& knowledge);

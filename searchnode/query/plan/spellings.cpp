@@ -9,6 +9,7 @@ namespace freshet::plan {
 namespace {
 
 constexpr std::size_t kShortestSerialNumber = 6;
+constexpr std::size_t kShortestModelNumber = 4;
 constexpr std::size_t kLongestSplitBytes = 64;
 constexpr std::ptrdiff_t kLettersForOneTypo = 4;
 constexpr std::ptrdiff_t kLettersForTwoTypos = 7;
@@ -56,13 +57,14 @@ std::string after_all_of(std::string_view beginning) {
 
 }  // namespace
 
-bool is_serial_number(std::string_view term) {
-  return term.size() >= kShortestSerialNumber && term.find_first_not_of("0123456789") == std::string_view::npos;
+bool is_serial_number(std::string_view term, bool after_letters) {
+  const std::size_t shortest = after_letters ? kShortestModelNumber : kShortestSerialNumber;
+  return term.size() >= shortest && term.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 bool can_split(std::string_view term) {
   const bool letters = std::ranges::all_of(term, [](unsigned char c) { return c >= 'a'; });
-  return term.size() >= 2 && term.size() <= kLongestSplitBytes && (letters || is_serial_number(term));
+  return term.size() >= 2 && term.size() <= kLongestSplitBytes && letters;
 }
 
 int typos_allowed(std::string_view word) {

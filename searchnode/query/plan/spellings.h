@@ -12,9 +12,10 @@ inline bool starts_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
 }
 
-/// Digits that are many enough to be a code, which may be written in groups, rather than a quantity.
-bool is_serial_number(std::string_view term);
-/// Whether the term may be two that were run together.
+/// Digits that are a code, which may be written in groups, rather than a quantity. After letters, as in `i79700`, fewer
+/// of them suffice.
+bool is_serial_number(std::string_view term, bool after_letters);
+/// Whether the term is letters that may be two words run together.
 bool can_split(std::string_view term);
 
 /// How many typos a word of this length may have: 0, 1 or 2.

@@ -38,7 +38,7 @@ class TextPlanner::Rounds {
   void advance() {
     read();
     while (stage_ != Stage::done && question() == nullptr) {
-      const bool changed = stage_ == Stage::loosening ? plan::loosen_units(units_, match_, knowledge_)
+      const bool changed = stage_ == Stage::loosening ? plan::loosen_units(units_, knowledge_)
                                                       : plan::correct_units(units_, readings_, typos_, knowledge_);
       if (question() != nullptr) return;
       stage_ = stage_ == Stage::loosening ? Stage::correcting : Stage::done;

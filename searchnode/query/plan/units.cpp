@@ -34,7 +34,7 @@ struct Passage {
   bool prefix = false;
 };
 
-/// A quote opens a phrase only before a word and if another follows, so that `27" monitor` is two words.
+/// A quote opens a phrase only at the start of a word and if another quote follows, so that `27" monitor` is two words.
 Passage take_passage(std::string_view& rest) {
   Passage passage;
   passage.excluded = rest.starts_with('-') && !rest.starts_with("--");
@@ -93,7 +93,7 @@ std::size_t append_units(const Passage& passage, std::vector<Unit>& units) {
     }
     units.back().words.push_back({.term = std::string(token.term), .kind = token.kind, .attached = token.attached});
   }
-  if (passage.prefix && !tokens.empty()) units.back().prefix = true;
+  if (passage.prefix && !tokens.empty()) units.back().prefix = units.back().starred = true;
   return position_count(tokens);
 }
 

@@ -22,6 +22,8 @@ struct Word {
   std::vector<Spelling> spellings = {};      ///< what else it may have been meant for
   std::vector<std::string> beginnings = {};  ///< the same for an unfinished word
 
+  bool unknown_beginning = false;  ///< unfinished, and no term starts like it
+
   bool has_signs() const { return term.ends_with('+') || term.ends_with('#'); }
 };
 
@@ -30,7 +32,8 @@ struct Unit {
   std::vector<Word> words = {};  ///< never empty
   bool quoted = false;
   bool excluded = false;
-  bool prefix = false;  ///< the last word may be unfinished
+  bool prefix = false;   ///< the last word may be unfinished
+  bool starred = false;  ///< and is meant letter by letter, as in `run*`
 
   bool is_plain() const { return !quoted && !excluded; }
 };
