@@ -10,9 +10,11 @@ namespace freshet::query {
 /// messages. The default sees everything.
 struct Scope {
   std::optional<std::vector<std::string>> collections;
-  /// The key's filter, then a token's. All must hold. They may name fields that `fields` hides.
+  /// The key's own. All must hold. They may name fields that `fields` hides.
   std::vector<std::string> filters;
   std::optional<std::vector<std::string>> fields;
+  /// Must hold too. Whoever has the key can sign a token, so this may name only visible fields.
+  std::string token_filter;
 
   bool operator==(const Scope&) const = default;
 };

@@ -9,11 +9,15 @@
 namespace freshet::query {
 
 /// Answers a request from one column, on the calling thread. It changes nothing, so it may be tried again after it has
-/// thrown `DeadlineExceeded`.
+/// thrown `DeadlineExceeded`. A limit that is passed goes into the response, and `Operation::receive` throws it.
 ColumnResponsePtr serve(const ColumnRequest& request, const ReadView& view, TimePoint deadline = TimePoint::max());
 
-/// False if the changes cannot have altered the response to the request.
-bool touches(const ChangeSet& changes, const ColumnRequest& request);
+/// Whether the request only gathers statistics for a later one.
+bool only_plans(const ColumnRequest& request);
+/// The request, with what `touches` must know of one column's response to it. It can be encoded like any other.
+ColumnRequestPtr watch_for(const ColumnRequest& request, const ColumnResponse& response);
+/// False if the changes cannot have altered that response.
+bool touches(const ChangeSet& changes, const ColumnRequest& watch);
 
 // The form in which both go from node to node. It carries a format version but no generation: the caller sees to it
 // that a request is served by the generation that it was made for. Decoding throws `FormatError`.

@@ -1,0 +1,190 @@
+#include "common/expression/formula.h"
+
+#include <array>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "common/expression/interval.h"
+#include "common/runtime/near_miss.h"
+
+namespace freshet::expression {
+namespace {
+
+using Op = Formula::Op;
+
+struct FormulaFunction {
+  static constexpr std::size_t kOneOrMore = kMaxFormulaTerms;
+
+  std::string_view name;
+  Op op;
+  std::size_t arguments;
+};
+
+constexpr std::array<FormulaFunction, 13> kFormulaFunctions{{
+    {"now", Op::now, 0},
+    {"distance", Op::distance, 3},
+    {"ln", Op::ln, 1},
+    {"log", Op::log10, 1},
+    {"log10", Op::log10, 1},
+    {"sqrt", Op::sqrt, 1},
+    {"exp", Op::exp, 1},
+    {"abs", Op::abs, 1},
+    {"power", Op::power, 2},
+    {"pow", Op::power, 2},
+    {"least", Op::least, FormulaFunction::kOneOrMore},
+    {"greatest", Op::greatest, FormulaFunction::kOneOrMore},
+    {"coalesce", Op::coalesce, FormulaFunction::kOneOrMore},
+}};
+
+Formula operation(Op op, Formula left, Formula right) {
+  Formula formula{.op = op};
+  formula.operands.push_back(std::move(left));
+  formula.operands.push_back(std::move(right));
+  return formula;
+}
+
+/// Recursive descent with PostgreSQL's precedence: a sign binds tighter than `^`, which groups from the left.
+class FormulaParser {
+ public:
+  FormulaParser(std::string_view text, const FieldNames& names) : tokens_("boost", text), names_(names) {}
+
+  Formula parse() {
+    Formula formula = sum();
+    tokens_.expect_end("an operator");
+    return formula;
+  }
+
+ private:
+  Formula sum() {
+    Formula left = product();
+    while (tokens_.peek().is("+") || tokens_.peek().is("-")) {
+      const Op op = tokens_.take().is("+") ? Op::add : Op::subtract;
+      left = operation(op, std::move(left), product());
+    }
+    return left;
+  }
+
+  Formula product() {
+    Formula left = power();
+    while (tokens_.peek().is("*") || tokens_.peek().is("/")) {
+      const Op op = tokens_.take().is("*") ? Op::multiply : Op::divide;
+      left = operation(op, std::move(left), power());
+    }
+    return left;
+  }
+
+  Formula power() {
+    Formula left = term();
+    while (tokens_.accept("^")) {
+      left = operation(Op::power, std::move(left), term());
+    }
+    return left;
+  }
+
+  Formula term() {
+    if (++terms_ > kMaxFormulaTerms) {
+      tokens_.fail(tokens_.peek(), "more than " + std::to_string(kMaxFormulaTerms) + " terms");
+    }
+    if (tokens_.accept("-")) {
+      return {.op = Op::negate, .operands = {tokens_.nested([&] { return term(); })}};
+    }
+    if (tokens_.accept("(")) {
+      Formula inner = tokens_.nested([&] { return sum(); });
+      tokens_.expect(")");
+      return inner;
+    }
+    if (tokens_.peek().kind == Token::Kind::number || tokens_.peek().is("+")) {
+      return {.number = tokens_.take_number()};
+    }
+    if (tokens_.peek().kind != Token::Kind::word && tokens_.peek().kind != Token::Kind::quoted_name) {
+      tokens_.fail_expected("a number, a field or a function");
+    }
+    TokenStream ahead = tokens_;
+    if (ahead.take().is("interval") && ahead.peek().kind == Token::Kind::string) {
+      tokens_.take();
+      const Token text = tokens_.take();
+      return {.number = tokens_.blaming(text, [&] { return parse_interval(text.text()); }).seconds()};
+    }
+    return ahead.peek().is("(") ? call() : numeric_field();
+  }
+
+  Formula numeric_field() {
+    using enum FieldType;
+    const Token token = tokens_.peek();
+    NamedField field = names_.take(tokens_);
+    if (!(field.member || field.is(integer) || field.is(decimal) || field.is(floating) || field.is(boolean) ||
+          field.is(timestamp))) {
+      tokens_.fail(token, field.describe() + " is not a number");
+    }
+    return {.op = Op::field, .field = std::move(field)};
+  }
+
+  const FormulaFunction& function_named(const Token& token) const {
+    std::vector<std::string_view> names;
+    for (const FormulaFunction& function : kFormulaFunctions) {
+      if (token.is(function.name)) {
+        return function;
+      }
+      names.push_back(function.name);
+    }
+    tokens_.fail(token, "unknown function " + quote(token.source) + did_you_mean(token.source, names));
+  }
+
+  Formula call() {
+    const Token name = tokens_.take();
+    const FormulaFunction& function = function_named(name);
+    Formula formula{.op = function.op};
+    tokens_.expect("(");
+    if (function.op == Op::distance) {
+      take_distance_arguments(formula);
+    } else if (function.arguments > 0) {
+      do {
+        formula.operands.push_back(tokens_.nested([&] { return sum(); }));
+      } while (tokens_.accept(","));
+      if (function.arguments != FormulaFunction::kOneOrMore && formula.operands.size() != function.arguments) {
+        tokens_.fail(name,
+                     quote(function.name) + (function.arguments == 1 ? " takes one argument" : " takes two arguments"));
+      }
+    }
+    tokens_.expect(")");
+    return formula;
+  }
+
+  void take_distance_arguments(Formula& formula) {
+    const Token token = tokens_.peek();
+    formula.field = names_.take(tokens_);
+    if (!formula.field.is(FieldType::geo)) {
+      tokens_.fail(token, "distance needs a geo field, not " + formula.field.describe());
+    }
+    tokens_.expect(",");
+    formula.point = take_point(tokens_);
+  }
+
+  TokenStream tokens_;
+  const FieldNames& names_;
+  std::size_t terms_ = 0;
+};
+
+}  // namespace
+
+Formula parse_boost(std::string_view text, const FieldNames& names) {
+  return FormulaParser(text, names).parse();
+}
+
+GeoPoint checked_point(double lat, double lon) {
+  if (!(std::abs(lat) <= 90 && std::abs(lon) <= 180)) {
+    throw ExpressionError("a point is a latitude from -90 to 90, then a longitude from -180 to 180");
+  }
+  return {lat, lon};
+}
+
+GeoPoint take_point(TokenStream& tokens) {
+  const Token start = tokens.peek();
+  const double lat = tokens.take_number();
+  tokens.expect(",");
+  const double lon = tokens.take_number();
+  return tokens.blaming(start, [&] { return checked_point(lat, lon); });
+}
+
+}  // namespace freshet::expression

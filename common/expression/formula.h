@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "common/expression/field_names.h"
+#include "common/schema/update.h"
+
+namespace freshet::expression {
+
+inline constexpr std::size_t kMaxFormulaTerms = 256;
+
+/// Arithmetic over a document's fields, as a boost is written. It lives here, and not in the node, so that a config's
+/// boost can be checked before any node meets it.
+struct Formula {
+  enum class Op {
+    number,
+    now,
+    field,
+    distance,  ///< from `field` to `point`
+    add,
+    subtract,
+    multiply,
+    divide,
+    power,
+    negate,
+    ln,
+    log10,
+    sqrt,
+    exp,
+    abs,
+    least,
+    greatest,
+    coalesce,
+  };
+
+  Op op = Op::number;
+  std::vector<Formula> operands = {};
+  double number = 0;
+  NamedField field = {};
+  GeoPoint point = {};
+};
+
+/// Throws `ExpressionError`. The result points into the collection of `names`.
+Formula parse_boost(std::string_view text, const FieldNames& names);
+
+/// Throws `ExpressionError` unless the point is on Earth.
+GeoPoint checked_point(double lat, double lon);
+/// Reads `latitude, longitude`.
+GeoPoint take_point(TokenStream& tokens);
+
+}  // namespace freshet::expression
