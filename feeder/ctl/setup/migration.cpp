@@ -62,6 +62,22 @@ std::string comment_of(const TriggerSpec& trigger) {
   return fmt::format("Freshet trigger {:016x}", XXH3_64bits(definition.data(), definition.size()));
 }
 
+/// `row` is from installed_triggers.sql.
+bool is_installed(const TriggerSpec& trigger, const pg::Row& row) {
+  return row.view(1) == comment_of(trigger) && row.view(2) == trigger.name && row.view(3) == trigger.table &&
+         row.view(4) == firing_of(trigger) && row.boolean(5);
+}
+
+/// Whoever may execute the function can attach it to a table of their own, and so run their casts with our rights. The
+/// watched table's owner needs that privilege to add a partition; writers do not.
+std::string installation_of(pg::Connection& primary, const TriggerSpec& trigger) {
+  const std::string function = fmt::format("function freshet.{}()", pg::quote_identifier(trigger.name));
+  const pg::Result owner =
+      primary.exec("select relowner::regrole from pg_catalog.pg_class where oid = $1::regclass", {trigger.table});
+  return fmt::format("{0}comment on {1} is '{2}';\nrevoke all on {1} from public;\ngrant execute on {1} to {3};\n",
+                     definition_of(trigger), function, comment_of(trigger), owner[0].view(0));
+}
+
 /// A table's triggers change in one transaction, so that no write falls between the old ones and the new.
 Step table_step(const std::string& table, const std::string& sql, bool creates) {
   // This lock holds up no writer, and waiting for it for over a second makes autovacuum give way.
@@ -79,8 +95,7 @@ void plan_triggers(pg::Connection& primary, std::map<std::string, const TriggerS
     const auto wanted = missing.find(row.text(0));
     if (wanted == missing.end()) {
       obsolete.insert(row.text(0));
-    } else if (const TriggerSpec& spec = *wanted->second; row.view(1) == comment_of(spec) && row.view(2) == spec.name &&
-                                                          row.view(3) == spec.table && row.view(4) == firing_of(spec)) {
+    } else if (is_installed(*wanted->second, row)) {
       missing.erase(wanted);
       continue;
     }
@@ -91,8 +106,7 @@ void plan_triggers(pg::Connection& primary, std::map<std::string, const TriggerS
   std::set<std::string> gaining;
   for (const auto& [name, spec] : missing) {
     gaining.insert(spec->table);
-    sql_by_table[spec->table] += fmt::format("{}comment on function freshet.{}() is '{}';\n", definition_of(*spec),
-                                             pg::quote_identifier(name), comment_of(*spec));
+    sql_by_table[spec->table] += installation_of(primary, *spec);
   }
   for (const auto& [table, sql] : sql_by_table) steps.push_back(table_step(table, sql, gaining.contains(table)));
   std::string drops;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/config/cluster_config.h"
+#include "common/expression/formula.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "feeder/capture/ledger/claim.h"
@@ -103,6 +104,15 @@ void resolve_fields(const std::vector<SqlColumn>& columns, Collection& collectio
   }
 }
 
+void check_boost(const Collection& collection) {
+  if (collection.boost.empty()) return;
+  try {
+    expression::parse_boost(collection.boost, expression::FieldNames(collection));
+  } catch (const expression::ExpressionError& error) {
+    throw UsageError(fmt::format("`boost`: {}", error.what()));
+  }
+}
+
 void warn_of_unwatched(pg::Connection& primary, const CollectionConfig& config) {
   for (const capture::Relation& relation : capture::relations_read_by(primary, config.source.query)) {
     const auto watches_it = [&](const Watch& watch) { return std::ranges::count(relation.lineage, watch.table) > 0; };
@@ -144,6 +154,7 @@ void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
   about(owner, [&] { columns = capture::describe_columns(primary, source.query); });
   for (const SqlColumn& column : key_columns(source.key, columns, owner)) collection.key.push_back(column.key_type());
   resolve_fields(columns, collection, source, owner);
+  check_boost(collection);
   for (Watch& watch : source.watches) {
     about("watch of " + watch.table, [&] {
       const std::vector<SqlColumn> key = resolve_table(primary, watch);
