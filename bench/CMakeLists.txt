@@ -7,4 +7,5 @@ file(CONFIGURE OUTPUT ${GENERATED_DIR}/bench/benchmarks.inc CONTENT "${names}")
 
 pkg_check_modules(PEER_CLIENTS REQUIRED IMPORTED_TARGET libzmq libmariadb)
 add_executable(freshet-bench ${sources})
+freshet_join_sources(freshet-bench)
 target_link_libraries(freshet-bench PRIVATE feeder searchnode PkgConfig::PEER_CLIENTS)

@@ -18,6 +18,7 @@ foreach(folder IN LISTS folders)
   string(MAKE_C_IDENTIFIER test_${folder} name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
+  freshet_join_sources(${name})
   # A test of one of the libraries gets that alone; any other gets them all.
   string(REGEX MATCH "^(common|searchdb|feeder|searchnode)" libraries ${folder})
   if(NOT libraries)

@@ -1,6 +1,21 @@
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED_DIR})
 
+# Compiles the .cpp files of each folder as one unit, since parsing the libraries' headers is most of a build's work.
+# File-local names must therefore differ within a folder. Highway's kernels include themselves, and so stay alone.
+function(freshet_join_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/kernels\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+    cmake_path(GET relative PARENT_PATH parent)
+    string(MAKE_C_IDENTIFIER ${parent} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Makes the library `folder` from all that is below that folder, linked with the further arguments.
 #   x.cpp                  is compiled, unless its name ends in _main.cpp
 #   x.proto                gives "folder/x.pb.h"
@@ -24,20 +39,13 @@ function(freshet_folder folder)
       list(APPEND sources ${GENERATED_DIR}/${file}.h)
     endif()
   endforeach()
-  if(sources MATCHES "\\.cpp")
-    add_library(${folder} STATIC ${sources})
-    target_link_libraries(${folder} PUBLIC ${ARGN})
-  else()
-    add_library(${folder} INTERFACE)
-    target_link_libraries(${folder} INTERFACE ${ARGN})
-  endif()
+  add_library(${folder} STATIC ${sources})
+  target_link_libraries(${folder} PUBLIC ${ARGN})
+  freshet_join_sources(${folder})
 endfunction()
 
 function(freshet_program name main library)
-  file(GLOB found CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${main})
-  if(found)
-    add_executable(${name} ${found})
-    target_link_libraries(${name} PRIVATE ${library})
-    install(TARGETS ${name})
-  endif()
+  add_executable(${name} ${main})
+  target_link_libraries(${name} PRIVATE ${library})
+  install(TARGETS ${name})
 endfunction()
