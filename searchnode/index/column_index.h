@@ -79,7 +79,7 @@ class ColumnIndex {
 
   /// Fills an empty index, on every core, with puts whose keys all differ. Views show them after `finish_load`. Either
   /// throws `FormatError` for a bad update.
-  void load(UpdateList documents);
+  void load(const UpdateList& documents);
   void finish_load(Sequence next);
 
   /// Skips the updates before `next()`; the batch must not begin after it. An update that is damaged or does not fit

@@ -12,6 +12,10 @@
 
 namespace freshet {
 
+namespace index {
+class StringList;
+}
+
 struct FieldTotals {
   std::uint64_t documents = 0;  ///< that have at least one token in the field
   std::uint64_t length = 0;     ///< the sum of their lengths
@@ -44,12 +48,19 @@ class Lexicon {
 
    private:
     friend class Lexicon;
+    struct Place {
+      const index::StringList* terms = nullptr;
+      std::uint32_t segment = 0;
+      std::uint32_t ordinal = 0;
+    };
+
     Cursor(const Lexicon& lexicon, FieldIndex field);
+    bool is_at_term(const Place& place) const;
     void find_least();
 
     const Lexicon* lexicon_;
     FieldIndex field_;
-    std::vector<std::uint32_t> places_;  ///< in each segment
+    std::vector<Place> places_;
     std::string_view term_;
     bool done_ = true;
   };

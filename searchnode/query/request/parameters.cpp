@@ -1,5 +1,7 @@
 #include "searchnode/query/request/parameters.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <utility>
@@ -71,7 +73,10 @@ void Parameters::allow_only(std::initializer_list<std::span<const std::string_vi
       for (const auto list : lists) {
         known.insert(known.end(), list.begin(), list.end());
       }
-      throw QueryError("unknown parameter " + quote(name) + did_you_mean(name, known));
+      const std::string hint = did_you_mean(name, known);
+      throw QueryError(
+          fmt::format("unknown parameter {}{}", quote(name),
+                      hint.empty() ? fmt::format("; the parameters are {}", fmt::join(known, ", ")) : hint));
     }
   }
 }

@@ -21,7 +21,7 @@ TEST_CASE("the forms of a word share a stem, although terms have lost their acce
       {"pt", "coleções", "coleção"}, {"pt", "botões", "botão"}, {"it", "scarpe", "scarpa"},
       {"nl", "boeken", "boek"}, {"sv", "stolar", "stol"}, {"sv", "böckerna", "böcker"}, {"fi", "pöydät", "pöydän"},
       {"ru", "книги", "книга"}, {"ru", "красный", "красная"}, {"el", "παπούτσια", "παπούτσι"},
-      {"tr", "kitapları", "kitap"}, {"tr", "çantası", "çanta"}, {"ar", "الكتاب", "كتاب"},
+      {"tr", "kitapları", "kitap"}, {"tr", "gözlükler", "gözlük"}, {"ar", "الكتاب", "كتاب"},
   };
   // clang-format on
   for (const auto& [language, one, other] : forms) {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "searchnode/index/filter.h"
+#include "searchnode/index/filtering/ranges.h"
+#include "searchnode/index/segment/segment.h"
+
+namespace freshet::index {
+
+/// A filter as it applies to one segment, with NOT pushed into the tests: so two-valued logic is enough from here on.
+/// It takes no notice of deletions. The segment must outlive it.
+struct Condition {
+  enum class Kind {
+    all,      ///< of `children`, the most selective first
+    any,      ///< of `children`
+    numbers,  ///< `values` is in `ranges`, or null if `nulls`
+    entries,  ///< `lists` has one in `ranges`
+    ids,      ///< the document is in `ranges`
+    stored,   ///< `stored` is not null
+    within,   ///< `values` is at most `metres` from `centre`; `ranges` are the latitudes that allows
+  };
+
+  /// Holds where all the filters are true.
+  static Condition of(const Segment& segment, std::span<const Filter* const> filters);
+
+  bool always() const { return kind == Kind::all && children.empty(); }
+  bool never() const { return kind == Kind::any && children.empty(); }
+
+  /// Moves the documents that pass to the front, in their order, and counts them. They are at most `kRunSize`.
+  std::size_t keep(std::span<DocId> docs) const;
+  /// Appends `estimate` documents, in any order and with repeats, among which are all that pass. Only for a condition
+  /// whose estimate is below the segment's size.
+  void list(std::vector<DocId>& out) const;
+  /// The test that all passing documents meet on this field, or null.
+  const Condition* test_of(const FieldValues& field) const;
+
+  Kind kind = Kind::all;
+  bool negated = false;  ///< for `entries`, `stored` and `within`; a null point passes neither way
+  bool nulls = false;
+  std::size_t estimate = 0;  ///< no more documents pass
+  std::vector<Condition> children = {};
+  Ranges ranges = {};
+  const FieldValues* values = nullptr;
+  const ValueLists* lists = nullptr;
+  const StoredValues* stored = nullptr;
+  GeoPoint centre = {};
+  double metres = 0;
+};
+
+/// The live documents that pass.
+Bits select_passing(const Segment& segment, const Condition& condition);
+
+}  // namespace freshet::index

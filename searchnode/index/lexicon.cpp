@@ -1,0 +1,181 @@
+#include "searchnode/index/lexicon.h"
+
+#include <algorithm>
+
+#include "searchnode/index/column_state.h"
+#include "searchnode/index/filtering/condition.h"
+
+namespace freshet {
+namespace {
+
+using index::DocId;
+
+template <typename Visit>
+void for_each_holder(const index::Postings& postings, index::Ordinal term, Visit visit) {
+  std::array<DocId, index::kBlockSize> docs;
+  for (const index::Block& block : postings.blocks_of(term)) {
+    postings.docs_of(block, docs.data());
+    std::for_each_n(docs.begin(), block.count, visit);
+  }
+}
+
+}  // namespace
+
+Lexicon::Lexicon(const ReadView& view, CollectionIndex collection, const Filter* filter)
+    : state_(view.state(collection)) {
+  if (filter != nullptr && !filter->passes_all()) {
+    scope_.emplace();
+    for (const auto& segment : state_.segments) {
+      scope_->bits.push_back(index::select_passing(*segment, index::Condition::of(*segment, {&filter, 1})));
+    }
+  }
+}
+
+Lexicon::Lexicon(const ReadView& view, CollectionIndex collection, Selection selection)
+    : state_(view.state(collection)), scope_(std::move(selection)) {}
+
+std::uint64_t Lexicon::documents() const {
+  std::uint64_t sum = 0;
+  for (std::size_t segment = 0; segment < state_.segments.size(); ++segment) {
+    if (!scope_) {
+      sum += state_.segments[segment]->live();
+      continue;
+    }
+    for (const std::uint64_t word : scope_->bits[segment]) {
+      sum += word == 0 ? 0 : std::popcount(word);
+    }
+  }
+  return sum;
+}
+
+FieldTotals Lexicon::totals(FieldIndex field) const {
+  FieldTotals sum;
+  std::vector<DocId> docs;
+  for (std::size_t place = 0; place < state_.segments.size(); ++place) {
+    const index::Segment& segment = *state_.segments[place];
+    if (!scope_) {
+      sum.documents += segment.documents_with_text(field);
+      sum.length += segment.total_length(field);
+    } else if (!scope_->bits[place].empty()) {
+      docs.clear();
+      index::list_bits(scope_->bits[place], 0, segment.size(), docs);
+      for (const auto& lengths = segment.text(field)->lengths; const DocId doc : docs) {
+        sum.documents += lengths[doc] == 0 ? 0 : 1;
+        sum.length += lengths[doc];
+      }
+    }
+  }
+  return sum;
+}
+
+std::uint64_t Lexicon::count(std::size_t segment, FieldIndex field, std::uint32_t term) const {
+  if (!scope_) {
+    return state_.segments[segment]->holders(field, term);
+  }
+  std::uint64_t sum = 0;
+  if (const index::Bits& selected = scope_->bits[segment]; !selected.empty()) {
+    for_each_holder(state_.segments[segment]->text(field)->postings, term,
+                    [&](DocId doc) { sum += index::has_bit(selected, doc) ? 1 : 0; });
+  }
+  return sum;
+}
+
+std::uint64_t Lexicon::documents(FieldIndex field, std::string_view term) const {
+  const std::uint64_t hash = index::StringTable::hash(term);
+  std::uint64_t sum = 0;
+  for (std::size_t segment = 0; segment < state_.segments.size(); ++segment) {
+    const index::Ordinal ordinal = state_.segments[segment]->text(field)->terms.find(term, hash);
+    sum += ordinal == index::kNoOrdinal ? 0 : count(segment, field, ordinal);
+  }
+  return sum;
+}
+
+std::uint64_t Lexicon::documents(std::span<const FieldIndex> fields, std::string_view term) const {
+  std::uint64_t sum = 0;
+  std::vector<DocId> docs;
+  for (std::size_t place = 0; place < state_.segments.size(); ++place) {
+    const index::Segment& segment = *state_.segments[place];
+    docs.clear();
+    for (const FieldIndex field : fields) {
+      const index::TextIndex& text = *segment.text(field);
+      const index::Ordinal ordinal = text.terms.find(term);
+      if (ordinal == index::kNoOrdinal || (scope_ && scope_->bits[place].empty())) {
+        continue;
+      }
+      for_each_holder(text.postings, ordinal, [&](DocId doc) {
+        if (scope_ ? index::has_bit(scope_->bits[place], doc) : !segment.is_deleted(doc)) {
+          docs.push_back(doc);
+        }
+      });
+    }
+    index::sort_unique(docs);
+    sum += docs.size();
+  }
+  return sum;
+}
+
+std::vector<TermCount> Lexicon::forms(FieldIndex field, std::string_view stem) const {
+  const std::uint64_t hash = index::StringTable::hash(stem);
+  std::vector<TermCount> found;
+  for (std::size_t segment = 0; segment < state_.segments.size(); ++segment) {
+    const index::TextIndex& text = *state_.segments[segment]->text(field);
+    text.stems.for_each_form(text.terms, stem, hash, [&](index::Ordinal ordinal) {
+      const std::string_view term = text.terms[ordinal];
+      if (const std::uint64_t documents = count(segment, field, ordinal); documents != 0) {
+        auto place = std::ranges::lower_bound(found, term, {}, &TermCount::term);
+        if (place == found.end() || place->term != term) {
+          place = found.insert(place, {std::string(term)});
+        }
+        place->documents += documents;
+      }
+    });
+  }
+  return found;
+}
+
+Lexicon::Cursor::Cursor(const Lexicon& lexicon, FieldIndex field) : lexicon_(&lexicon), field_(field) {
+  for (std::uint32_t segment = 0; segment < lexicon.state_.segments.size(); ++segment) {
+    if (!lexicon.scope_ || !lexicon.scope_->bits[segment].empty()) {
+      places_.push_back({&lexicon.state_.segments[segment]->text(field)->terms.list(), segment});
+    }
+  }
+}
+
+void Lexicon::Cursor::seek(std::string_view term) {
+  const bool forward = !done_ && term >= term_;
+  for (Place& place : places_) {
+    place.ordinal = forward ? place.terms->lower_bound_from(place.ordinal, term) : place.terms->lower_bound(term);
+  }
+  find_least();
+}
+
+void Lexicon::Cursor::next() {
+  for (Place& place : places_) {
+    place.ordinal += is_at_term(place) ? 1 : 0;
+  }
+  find_least();
+}
+
+bool Lexicon::Cursor::is_at_term(const Place& place) const {
+  return place.ordinal < place.terms->size() && (*place.terms)[place.ordinal] == term_;
+}
+
+void Lexicon::Cursor::find_least() {
+  done_ = true;
+  for (const Place& place : places_) {
+    if (place.ordinal < place.terms->size() && (done_ || (*place.terms)[place.ordinal] < term_)) {
+      term_ = (*place.terms)[place.ordinal];
+      done_ = false;
+    }
+  }
+}
+
+std::uint64_t Lexicon::Cursor::documents() const {
+  std::uint64_t sum = 0;
+  for (const Place& place : places_) {
+    sum += is_at_term(place) ? lexicon_->count(place.segment, field_, place.ordinal) : 0;
+  }
+  return sum;
+}
+
+}  // namespace freshet

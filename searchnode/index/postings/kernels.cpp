@@ -1,0 +1,114 @@
+#include "searchnode/index/postings/kernels.h"
+
+#include <bit>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "searchnode/index/postings/kernels.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace freshet::index {
+namespace HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+void unpack_docs_kernel(const std::uint32_t* words, unsigned bits, std::size_t count, std::uint32_t first,
+                        std::uint32_t* out) {
+  const hn::CappedTag<std::uint32_t, kLanes> tag;
+  const auto mask = hn::Set(tag, static_cast<std::uint32_t>((std::uint64_t{1} << bits) - 1));
+  for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(tag)) {
+    auto docs = hn::Set(tag, first);
+    for (std::size_t i = 0, bit = 0; i < count; i += kLanes, bit += bits) {
+      const std::uint32_t* word = words + bit / 32 * kLanes + lane;
+      const int shift = static_cast<int>(bit % 32);
+      const auto low = hn::ShiftRightSame(hn::LoadU(tag, word), shift);
+      const auto high = hn::ShiftLeftSame(hn::ShiftLeft<1>(hn::LoadU(tag, word + kLanes)), 31 - shift);
+      docs = hn::Add(docs, hn::And(hn::Or(low, high), mask));
+      hn::StoreU(docs, tag, out + i + lane);
+    }
+  }
+}
+
+// Steps over runs of sixteen documents, then counts those in the run that are too small.
+void find_docs_kernel(const std::uint32_t* docs, const std::uint32_t* wanted, std::size_t count,
+                      std::uint8_t* indexes) {
+  const hn::CappedTag<std::int32_t, kSearchPadding> tag;
+  const auto* signed_docs = reinterpret_cast<const std::int32_t*>(docs);
+  std::size_t run = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    while (docs[run + kSearchPadding - 1] < wanted[i]) {
+      run += kSearchPadding;
+    }
+    const auto target = hn::Set(tag, static_cast<std::int32_t>(wanted[i]));
+    std::size_t at = run;
+    for (std::size_t lane = 0; lane < kSearchPadding; lane += hn::Lanes(tag)) {
+      at += hn::CountTrue(tag, hn::Lt(hn::LoadU(tag, signed_docs + run + lane), target));
+    }
+    indexes[i] = static_cast<std::uint8_t>(at) | (docs[at] == wanted[i] ? 0 : kAbsent);
+  }
+}
+
+std::size_t count_at_least_kernel(const std::int64_t* numbers, std::size_t count, std::int64_t bound) {
+  const hn::ScalableTag<std::int64_t> tag;
+  std::size_t below = 0;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    below += hn::CountTrue(tag, hn::Lt(hn::LoadU(tag, numbers + i), hn::Set(tag, bound)));
+  }
+  for (; i < count; ++i) {
+    below += numbers[i] < bound ? 1 : 0;
+  }
+  return count - below;
+}
+
+}  // namespace HWY_NAMESPACE
+}  // namespace freshet::index
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace freshet::index {
+
+HWY_EXPORT(unpack_docs_kernel);
+HWY_EXPORT(find_docs_kernel);
+HWY_EXPORT(count_at_least_kernel);
+
+void unpack_docs(const std::uint32_t* words, unsigned bits, std::size_t count, std::uint32_t first,
+                 std::uint32_t* out) {
+  HWY_DYNAMIC_DISPATCH(unpack_docs_kernel)(words, bits, count, first, out);
+}
+
+void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted, std::uint8_t* indexes) {
+  HWY_DYNAMIC_DISPATCH(find_docs_kernel)(docs, wanted.data(), wanted.size(), indexes);
+}
+
+std::size_t count_at_least(std::span<const std::int64_t> numbers, std::int64_t bound) {
+  return HWY_DYNAMIC_DISPATCH(count_at_least_kernel)(numbers.data(), numbers.size(), bound);
+}
+
+std::uint8_t pack(std::span<const std::uint32_t> values, std::vector<std::uint32_t>& words) {
+  std::uint32_t any = 0;
+  for (const std::uint32_t value : values) {
+    any |= value;
+  }
+  const unsigned bits = std::bit_width(any);
+  if (bits == 0) {
+    return 0;
+  }
+  const std::size_t begin = words.size();
+  const std::size_t end = begin + packed_words(values.size(), bits);
+  words.resize(end + kLanes);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t bit = i / kLanes * bits;
+    std::uint32_t* word = &words[begin + bit / 32 * kLanes + i % kLanes];
+    const std::uint64_t both = std::uint64_t{values[i]} << (bit % 32);
+    word[0] |= static_cast<std::uint32_t>(both);
+    word[kLanes] |= static_cast<std::uint32_t>(both >> 32);
+  }
+  words.resize(end);
+  return static_cast<std::uint8_t>(bits);
+}
+
+}  // namespace freshet::index
+#endif

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "searchnode/index/postings/postings.h"
+#include "searchnode/index/segment/doc_map.h"
+#include "searchnode/index/segment/stems.h"
+
+namespace freshet::index {
+
+/// The inverted index of one text field in one segment. Immutable: its counts include deleted documents.
+struct TextIndex {
+  TextIndex() = default;
+  TextIndex(std::string_view language, ValuesByDoc values);
+  /// Analyses nothing again. Terms that only dropped documents held are dropped too.
+  TextIndex(std::span<const TextIndex* const> sources, const DocMap& map);
+
+  std::size_t memory_bytes() const;
+  void save(ArchiveWriter& out) const;
+  void restore(ArchiveReader& in, DocId documents);
+
+  StringTable terms;  ///< sorted
+  Stems stems;
+  Postings postings;
+  std::vector<Length> lengths;  ///< by document
+  std::uint64_t documents_with_text = 0;
+  std::uint64_t total_length = 0;
+
+ private:
+  void sum_lengths();
+};
+
+}  // namespace freshet::index

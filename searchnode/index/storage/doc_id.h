@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace freshet::index {
+
+/// A document's place in its segment. Documents stand in key order, so that within a segment ids break ties.
+using DocId = std::uint32_t;
+using Docs = std::span<const DocId>;
+inline constexpr DocId kNoDoc = std::numeric_limits<DocId>::max();
+
+/// Queries work on runs of at most so many documents, for which arrays on the stack have room.
+inline constexpr std::size_t kRunSize = 512;
+template <typename T>
+using PerDoc = std::array<T, kRunSize>;
+
+/// A string's place in a table. In a sorted table, ordinals compare as the strings do.
+using Ordinal = std::uint32_t;
+inline constexpr Ordinal kNoOrdinal = std::numeric_limits<Ordinal>::max();
+
+/// One bit for each document.
+using Bits = std::vector<std::uint64_t>;
+
+inline Bits no_bits(DocId size) {
+  return Bits((std::size_t{size} + 63) / 64);
+}
+inline bool has_bit(const Bits& bits, DocId doc) {
+  return ((bits[doc / 64] >> (doc % 64)) & 1) != 0;
+}
+inline void set_bit(Bits& bits, DocId doc) {
+  bits[doc / 64] |= std::uint64_t{1} << (doc % 64);
+}
+
+/// Appends the documents in [from, to) whose bits are set.
+void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out);
+
+/// Leaves each document once, in ascending order.
+void sort_unique(std::vector<DocId>& docs);
+
+/// Moves to the front the documents at whose index `wanted` holds, and counts them. It does not branch, since a
+/// filter's outcomes cannot be predicted.
+template <typename Wanted>
+std::size_t keep_where(std::span<DocId> docs, Wanted wanted) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    const bool keep = wanted(i);
+    docs[kept] = docs[i];
+    kept += keep ? 1 : 0;
+  }
+  return kept;
+}
+
+/// Calls `visit(i, j)` wherever `docs[i]` is `some[j]`. `some` is what a `keep_where` left of a copy of `docs`.
+template <typename Visit>
+void for_each_kept(Docs docs, Docs some, Visit visit) {
+  for (std::size_t i = 0, j = 0; j < some.size(); ++i) {
+    if (docs[i] == some[j]) {
+      visit(i, j++);
+    }
+  }
+}
+
+}  // namespace freshet::index

@@ -1,0 +1,115 @@
+#include "searchnode/index/write/maintenance.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <condition_variable>
+
+#include "common/runtime/time.h"
+
+namespace freshet::index {
+namespace {
+
+constexpr auto kTick = std::chrono::milliseconds(100);
+constexpr auto kPause = std::chrono::milliseconds(700);
+/// While documents keep coming, merging that only makes queries faster may read so many a tick, on average.
+constexpr std::int64_t kTidyDocumentsPerTick = 5000;
+/// Rebuilding orders takes at most one part in so many of a core.
+constexpr int kRefreshShare = 30;
+
+constexpr std::uint64_t kMaxSegmentBytes = 1 << 30;
+/// A merge that takes about a millisecond.
+constexpr std::uint64_t kInlineDocuments = 512;
+constexpr std::uint64_t kInlineBytes = 1 << 20;
+constexpr std::size_t kTooManySegments = 96;
+constexpr std::uint64_t kTrimAfterDocuments = 20'000;
+
+}  // namespace
+
+Maintenance::Maintenance(Versions& versions, const IndexOptions& options)
+    : versions_(versions),
+      max_documents_(options.max_segment_documents),
+      merger_(versions, options.min_ordered_documents) {
+  if (options.background) {
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  }
+}
+
+MergeRule Maintenance::needed(std::uint64_t max_documents) const {
+  return {.growth = 6,
+          .waste = 0.5,
+          .max_documents = std::min(max_documents, max_documents_),
+          .max_bytes = kMaxSegmentBytes};
+}
+
+MergeRule Maintenance::tidy(std::uint64_t max_documents) const {
+  return {.growth = 1.0 / 16,
+          .waste = 0.1,
+          .max_documents = std::min(max_documents, max_documents_),
+          .max_bytes = kMaxSegmentBytes};
+}
+
+std::uint64_t Maintenance::merge_all(const MergeRule& rule, const std::stop_token& stop) {
+  std::uint64_t sum = 0;
+  while (const std::uint64_t documents = stop.stop_requested() ? 0 : merger_.merge(rule)) {
+    sum += documents;
+  }
+  return sum;
+}
+
+void Maintenance::after_indexing() {
+  indexed_.store(true, std::memory_order_relaxed);
+  MergeRule rule = needed(kInlineDocuments);
+  rule.max_bytes = kInlineBytes;
+  rule.max_deleted = kInlineDocuments;
+  merge_all(rule);
+
+  const auto crowded = [](const Shared<CollectionState>& collection) {
+    return std::ranges::count_if(collection->segments, [](const auto& one) { return one->size() < 16384; }) >
+           std::ptrdiff_t{kTooManySegments};
+  };
+  if (std::ranges::any_of(versions_.snapshot()->collections, crowded)) {
+    merger_.merge(needed(1 << 17));
+  }
+}
+
+void Maintenance::settle() {
+  const std::lock_guard round(round_mutex_);
+  merge_all(tidy(max_documents_));
+  merger_.refresh_fields();
+  malloc_trim(0);
+}
+
+void Maintenance::run(const std::stop_token& stop) {
+  TimePoint indexed_at = Clock::now();
+  TimePoint refresh_at = indexed_at;
+  std::int64_t allowance = 0;
+  std::uint64_t untrimmed = 0;
+  std::condition_variable_any never_notified;
+  std::unique_lock round(round_mutex_);
+  while (!never_notified.wait_for(round, stop, kTick, [&] { return stop.stop_requested(); })) {
+    if (indexed_.exchange(false, std::memory_order_relaxed)) {
+      indexed_at = Clock::now();
+    }
+    std::uint64_t merged = merge_all(needed(max_documents_), stop);
+    allowance = std::min<std::int64_t>(allowance + kTidyDocumentsPerTick, max_documents_);
+    if (Clock::now() - indexed_at >= kPause && !indexed_.load(std::memory_order_relaxed)) {
+      merged += merger_.merge(tidy(max_documents_));
+    } else if (allowance > 0) {
+      const std::uint64_t documents = merger_.merge(tidy(allowance));
+      allowance -= static_cast<std::int64_t>(documents);
+      merged += documents;
+    }
+    if (const TimePoint began = Clock::now(); began >= refresh_at && merger_.refresh_fields()) {
+      refresh_at = began + (Clock::now() - began) * kRefreshShare;
+    }
+    // A tick later, readers have let go of what was replaced. The allocator would keep those pages for ever.
+    if (untrimmed >= kTrimAfterDocuments) {
+      malloc_trim(0);
+      untrimmed = 0;
+    }
+    untrimmed += merged;
+  }
+}
+
+}  // namespace freshet::index

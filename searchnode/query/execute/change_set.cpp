@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <map>
+
+#include "searchnode/query/execute/collect/hit_order.h"
+#include "searchnode/query/execute/execute.h"
+#include "searchnode/query/execute/segment_query.h"
+
+namespace freshet {
+namespace execution {
+
+/// The touched documents of one collection in one view, ordered by address.
+struct TouchedDocs {
+  std::vector<DocAddress> addresses;
+  std::vector<std::optional<DocAddress>> counterparts;  ///< where each is in the other view
+};
+
+}  // namespace execution
+
+namespace {
+
+using execution::DocAddress;
+using execution::DocId;
+using execution::TouchedDocs;
+
+/// Calls `visit(matcher, segment, docs)` with runs of the touched documents that match, until it returns true.
+template <typename Visit>
+bool any_match(const ReadView& view, const TouchedDocs& touched, const execution::MatchRules& rules, Visit visit) {
+  execution::Deadline never(TimePoint::max());
+  index::PerDoc<DocId> run;
+  for (auto at = touched.addresses.begin(); at != touched.addresses.end();) {
+    const std::uint32_t segment = at->segment;
+    execution::SegmentQuery matcher(*view.state(rules.query.collection).segments[segment], rules, never);
+    while (at != touched.addresses.end() && at->segment == segment) {
+      std::size_t count = 0;
+      for (; count < run.size() && at != touched.addresses.end() && at->segment == segment; ++at) {
+        run[count++] = at->doc;
+      }
+      const std::span<DocId> matches = matcher.estimate() == 0 ? std::span<DocId>() : matcher.keep({run.data(), count});
+      if (!matches.empty() && visit(matcher, segment, matches)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Whether one of some matches stands at or before `last`.
+bool reaches(const execution::HitOrder& order, const ColumnQuery& query, const SortPosition& last,
+             execution::SegmentQuery& matcher, std::uint32_t segment, index::Docs docs) {
+  index::PerDoc<double> scores;
+  index::PerDoc<std::int64_t> ranks;
+  matcher.score(docs, execution::Precision::exact, scores.data());
+  order.find_ranks(segment, docs, scores.data(), ranks.data());
+  const std::int64_t last_rank = order.rank_of(order.lead_value(last));
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    if (ranks[i] <= last_rank &&
+        !precedes(query.sort, last, order.position_of({ranks[i], scores[i], {segment, docs[i]}}))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void add_fields_of(const Filter& filter, std::vector<FieldIndex>& fields) {
+  fields.push_back(filter.children.empty() ? filter.field.field : FieldRef::kKey);
+  for (const Filter& child : filter.children) {
+    add_fields_of(child, fields);
+  }
+}
+
+/// The fields that decide where a match counts.
+std::vector<FieldIndex> counted_fields(const ColumnQuery& query) {
+  std::vector<FieldIndex> fields;
+  for (const FacetQuery& facet : query.facets) {
+    fields.push_back(facet.field.field);
+  }
+  for (const Refine& refine : query.refines) {
+    add_fields_of(refine.filter, fields);
+  }
+  std::erase(fields, FieldRef::kKey);
+  return fields;
+}
+
+}  // namespace
+
+struct ChangeSet::Parts {
+  /// Before, then after.
+  std::array<ReadView, 2> views;
+  std::map<CollectionIndex, std::array<TouchedDocs, 2>> touched = {};
+
+  const index::Segment& segment(std::size_t side, CollectionIndex collection, DocAddress address) const {
+    return *views[side].state(collection).segments[address.segment];
+  }
+
+  /// Whether the same documents match on both sides, and count in the same buckets. `matches` are in order.
+  bool count_alike(const ColumnQuery& query, const std::array<std::vector<DocAddress>, 2>& matches) const {
+    const TouchedDocs& before = touched.at(query.collection)[0];
+    const std::vector<FieldIndex> fields = counted_fields(query);
+    return matches[0].size() == matches[1].size() && std::ranges::all_of(matches[0], [&](DocAddress was) {
+             const auto now =
+                 before.counterparts[std::ranges::lower_bound(before.addresses, was) - before.addresses.begin()];
+             return now && std::ranges::binary_search(matches[1], *now) &&
+                    std::ranges::all_of(fields, [&](FieldIndex field) {
+                      return segment(0, query.collection, was).value(was.doc, field) ==
+                             segment(1, query.collection, *now).value(now->doc, field);
+                    });
+           });
+  }
+};
+
+ChangeSet::ChangeSet(ReadView before, ReadView after, std::span<const ChangedKey> keys) {
+  const auto parts = std::make_shared<Parts>(Parts{{std::move(before), std::move(after)}});
+  for (std::size_t side = 0; side < 2; ++side) {
+    std::map<std::pair<CollectionIndex, DocAddress>, std::string_view> found;
+    for (const auto& [collection, key] : keys) {
+      if (const std::optional<DocAddress> address = parts->views[side].state(collection).find(key)) {
+        found.emplace(std::pair(collection, *address), key);
+      }
+    }
+    for (const auto& [place, key] : found) {
+      TouchedDocs& docs = parts->touched[place.first][side];
+      docs.addresses.push_back(place.second);
+      docs.counterparts.push_back(parts->views[1 - side].state(place.first).find(key));
+    }
+  }
+  parts_ = parts;
+}
+
+bool ChangeSet::touches(const ColumnQuery& query) const {
+  return alters(query, std::nullopt);
+}
+
+bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPosition>& last) const {
+  const auto touched = parts_->touched.find(query.collection);
+  if (touched == parts_->touched.end()) {
+    return false;
+  }
+  const execution::MatchRules rules(parts_->views[0], query);
+  std::array<std::vector<DocAddress>, 2> matches;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const ReadView& view = parts_->views[side];
+    const auto decides = [&](execution::SegmentQuery& matcher, std::uint32_t segment, index::Docs docs) {
+      for (const DocId doc : docs) {
+        matches[side].push_back({segment, doc});
+      }
+      // Any document of a group counts in its hit, wherever it stands itself.
+      return !last || query.group_by ||
+             reaches(execution::HitOrder(view.state(query.collection), query), query, *last, matcher, segment, docs);
+    };
+    if (any_match(view, touched->second[side], rules, decides)) {
+      return true;
+    }
+  }
+  return (query.count || !query.facets.empty()) && !parts_->count_alike(query, matches);
+}
+
+bool ChangeSet::changes_text(CollectionIndex collection) const {
+  return parts_->views[1].state(collection).text_unchanged_since > parts_->views[0].next();
+}
+
+}  // namespace freshet

@@ -1,0 +1,82 @@
+// Each vector kernel, for each instruction set of this processor, against a plain loop.
+
+#include "searchnode/index/postings/kernels.h"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <random>
+
+#include "tests/support/catch.h"
+
+using namespace freshet::index;
+
+namespace {
+
+using Numbers = std::vector<std::uint32_t>;
+
+template <typename Check>
+void on_each_instruction_set(Check check) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    CAPTURE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    std::mt19937 random(1);
+    for (int round = 0; round < 300; ++round) check(random);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+Numbers ascending_docs(std::mt19937& random, std::uint32_t widest_gap) {
+  Numbers docs(1 + random() % 128);
+  std::uint32_t doc = random() % 1000;
+  std::ranges::generate(docs, [&] { return doc += 1 + random() % widest_gap; });
+  return docs;
+}
+
+}  // namespace
+
+TEST_CASE("packed documents come back, whatever their gaps") {
+  on_each_instruction_set([](std::mt19937& random) {
+    const Numbers docs = ascending_docs(random, 1 << random() % 24);
+    Numbers gaps;
+    for (std::size_t i = 0; i < docs.size(); ++i) gaps.push_back(docs[i] - docs[i < kLanes ? 0 : i - kLanes]);
+    Numbers words;
+    const unsigned bits = pack(gaps, words);
+    REQUIRE(words.size() == packed_words(gaps.size(), bits));
+    words.resize(words.size() + kPackedPadding);
+    Numbers unpacked(128);
+    unpack_docs(words.data(), bits, docs.size(), docs[0], unpacked.data());
+    unpacked.resize(docs.size());
+    REQUIRE(unpacked == docs);
+    REQUIRE(unpack_one(words.data(), bits, gaps.size() - 1) == gaps.back());
+  });
+}
+
+TEST_CASE("wanted documents are found where a plain search finds them") {
+  on_each_instruction_set([](std::mt19937& random) {
+    Numbers docs = ascending_docs(random, 4);
+    Numbers wanted = ascending_docs(random, 1 + random() % 40);
+    wanted.push_back(docs.back());
+    std::erase_if(wanted, [&](std::uint32_t doc) { return doc >= docs.back(); });
+    wanted.push_back(docs.back());
+    std::vector<std::uint8_t> expected;
+    for (const std::uint32_t doc : wanted) {
+      const auto found = std::ranges::find(docs, doc);
+      expected.push_back(found == docs.end() ? kAbsent : found - docs.begin());
+    }
+    docs.resize(docs.size() + kSearchPadding, INT32_MAX);
+    std::vector<std::uint8_t> indexes(wanted.size());
+    find_docs(docs.data(), wanted, indexes.data());
+    REQUIRE(indexes == expected);
+  });
+}
+
+TEST_CASE("numbers at or above a bound are counted") {
+  on_each_instruction_set([](std::mt19937& random) {
+    std::vector<std::int64_t> numbers(random() % 100);
+    std::ranges::generate(numbers, [&] { return (static_cast<std::int64_t>(random() % 9) - 4) * (1LL << 60); });
+    const std::int64_t bound = (static_cast<std::int64_t>(random() % 9) - 4) * (1LL << 60);
+    const std::size_t expected = std::ranges::count_if(numbers, [&](std::int64_t number) { return number >= bound; });
+    REQUIRE(count_at_least(numbers, bound) == expected);
+  });
+}

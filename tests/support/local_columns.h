@@ -1,0 +1,98 @@
+#pragma once
+
+#include <memory>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/json/json_value.h"
+#include "searchnode/query/exchange/serve.h"
+#include "searchnode/query/routes.h"
+
+namespace freshet::testing {
+
+/// All columns of a generation in one process, without sockets. The first is asked directly, as a node asks its own,
+/// and the others through the codec.
+class LocalColumns {
+ public:
+  LocalColumns(const Collection& collection, std::uint32_t columns, IndexOptions options = {.background = false})
+      : options_(options) {
+    const Generation generation{GenerationId{1}, columns, {{collection}}};
+    context.catalog = std::make_shared<query::Catalog>(generation);
+    for (std::uint32_t column = 0; column < columns; ++column) {
+      indexes_.push_back(std::make_unique<ColumnIndex>(generation, Column{column}, options));
+    }
+  }
+
+  /// As a new node reads the base.
+  void load(const std::vector<Update>& documents) {
+    std::vector<UpdateList> lists = by_column(documents);
+    for (std::size_t column = 0; column < lists.size(); ++column) {
+      indexes_[column]->load(std::move(lists[column]));
+      indexes_[column]->finish_load(Sequence{1});
+    }
+  }
+
+  void apply(const std::vector<Update>& updates) {
+    std::vector<UpdateList> lists = by_column(updates);
+    for (std::uint32_t column = 0; column < lists.size(); ++column) {
+      indexes_[column]->apply({Column{column}, indexes_[column]->next(), std::move(lists[column])});
+    }
+  }
+
+  void settle() {
+    for (const auto& index : indexes_) {
+      index->settle();
+    }
+  }
+
+  void restart_from_checkpoints() {
+    for (auto& index : indexes_) {
+      const ReadView before = index->read();
+      std::stringstream checkpoint;
+      before.write_checkpoint(checkpoint);
+      index = std::make_unique<ColumnIndex>(before.generation(), before.column(), checkpoint, options_);
+    }
+  }
+
+  ReadView view(Column column) const { return indexes_[raw(column)]->read(); }
+
+  /// The body of the answer.
+  std::string run(query::Operation& operation) const {
+    while (const query::ColumnRequestPtr request = operation.next_request()) {
+      std::vector<query::ColumnResponsePtr> responses{serve(*request, indexes_[0]->read())};
+      for (std::size_t column = 1; column < indexes_.size(); ++column) {
+        const query::ColumnRequestPtr sent = query::decode_request(encode_request(*request));
+        responses.push_back(query::decode_response(encode_response(*serve(*sent, indexes_[column]->read()))));
+      }
+      operation.receive(responses);
+    }
+    std::string body;
+    operation.write(body, {});
+    return body;
+  }
+
+  std::string search_text(std::string_view body) const {
+    const std::string& name = context.catalog->generation().schema.collections[0].name;
+    return run(*query::start_search(context, name, {.body = body}));
+  }
+  JsonValue search(std::string_view body) const { return parse_json(search_text(body)); }
+
+  query::Context context;
+
+ private:
+  std::vector<UpdateList> by_column(const std::vector<Update>& updates) const {
+    UpdateCodec codec;
+    std::vector<UpdateList> lists(indexes_.size());
+    for (const Update& update : updates) {
+      lists[raw(column_of(update.key, lists.size()))].push_back(codec.encode(update));
+    }
+    return lists;
+  }
+
+  IndexOptions options_;
+  std::vector<std::unique_ptr<ColumnIndex>> indexes_;
+};
+
+}  // namespace freshet::testing
