@@ -16,13 +16,6 @@ constexpr std::size_t kReplyHeaderBytes = 64 << 10;
 constexpr std::size_t kReplyBodyBytes = 1 << 30;
 constexpr std::size_t kIdleLinksPerServer = 64;
 
-struct Link {
-  explicit Link(Loop& loop) : socket(loop.context()) {}
-
-  Socket socket;
-  Parser<Response> parser{kReplyHeaderBytes, kReplyBodyBytes};
-};
-
 std::string serialize(const Endpoint& server, const Request& request) {
   std::string bytes = fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\nContent-Length: {}\r\n", request.method,
                                   request.target, server.to_string(), request.body.size());
@@ -34,6 +27,13 @@ std::string serialize(const Endpoint& server, const Request& request) {
 }
 
 }  // namespace
+
+struct Link {
+  explicit Link(Loop& loop) : socket(loop.context()) {}
+
+  Socket socket;
+  Parser<Response> parser{kReplyHeaderBytes, kReplyBodyBytes};
+};
 
 struct Client::Pool {
   Loop& loop;

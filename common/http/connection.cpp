@@ -1,5 +1,7 @@
 #include "common/http/connection.h"
 
+#include <netinet/tcp.h>
+
 #include <array>
 #include <boost/asio/write.hpp>
 
@@ -41,6 +43,13 @@ void Connection::start() {
 void Connection::refuse(const Response& response) {
   keep_alive_ = false;
   respond(response);
+}
+
+Duration Connection::waited() {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  getsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size);
+  return std::chrono::milliseconds(info.tcpi_last_data_recv);
 }
 
 void Connection::read() {

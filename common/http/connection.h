@@ -34,6 +34,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   const Request& request() const override { return parser_.message(); }
   Loop& loop() override { return loop_; }
   bool is_open() const override { return socket_.is_open(); }
+  Duration waited() override;
   void respond(const Response& response) override;
   void begin_stream(const Response& head) override;
   void write(std::string_view bytes) override;

@@ -18,6 +18,7 @@ HealthServer::HealthServer(const Endpoint& listen, const Metrics& metrics) {
     }
   };
   server_ = std::make_unique<Server>(listen, std::array{&loop_}, ServerLimits{.connections = 64}, handler);
+  server_->start();
 }
 
 HealthServer::~HealthServer() {

@@ -7,9 +7,15 @@
 
 namespace freshet::http {
 
-Loop::Loop(std::size_t index) : index_(index), context_(std::make_unique<asio::io_context>(1)) {
+class Loop::Context : public asio::io_context {
+ public:
+  Context() : asio::io_context(1) {}
+  using asio::io_context::shutdown;
+};
+
+Loop::Loop(std::size_t index) : index_(index), context_(std::make_unique<Context>()) {
   thread_ = std::thread([this] {
-    const auto keep_running = asio::make_work_guard(*context_);
+    const auto keep_running = asio::make_work_guard(context());
     context_->run();
   });
 }
@@ -19,7 +25,7 @@ Loop::~Loop() {
 }
 
 void Loop::post(std::function<void()> task) {
-  asio::post(*context_, std::move(task));
+  asio::post(context(), std::move(task));
 }
 
 void Loop::stop() {
@@ -29,11 +35,18 @@ void Loop::stop() {
   }
 }
 
+void Loop::discard_tasks() {
+  context_->shutdown();
+}
+
+asio::io_context& Loop::context() {
+  return *context_;
+}
+
 struct Timer::State {
   explicit State(Loop& loop) : timer(loop.context()) {}
 
   SteadyTimer timer;
-  std::function<void()> task;
   std::uint64_t setting = 0;  ///< Asio cannot cancel a wait that has already expired; this tells it from a later one
 };
 
@@ -43,19 +56,17 @@ Timer::~Timer() = default;
 
 void Timer::set(TimePoint when, std::function<void()> task) {
   state_->timer.expires_at(when);
-  state_->timer.async_wait([weak = std::weak_ptr(state_), setting = ++state_->setting](ErrorCode) {
-    if (const auto state = weak.lock(); state && state->setting == setting) {
-      std::exchange(state->task, nullptr)();
-    }
-  });
-  state_->task.swap(task);
+  state_->timer.async_wait(
+      [weak = std::weak_ptr(state_), setting = ++state_->setting, task = std::move(task)](ErrorCode) {
+        if (const auto state = weak.lock(); state && state->setting == setting) {
+          task();
+        }
+      });
 }
 
 void Timer::cancel() {
   ++state_->setting;
   state_->timer.cancel();
-  // The task may be the last owner of this timer.
-  const auto task = std::exchange(state_->task, nullptr);
 }
 
 }  // namespace freshet::http

@@ -25,13 +25,17 @@ class Loop {
   /// Waits for the thread to end; tasks that have not run never will. Objects that belong to the loop may then be
   /// destroyed from any thread.
   void stop();
+  /// After `stop`: destroys the tasks that have not run, and what they hold.
+  void discard_tasks();
 
   std::size_t index() const { return index_; }
-  boost::asio::io_context& context() { return *context_; }
+  boost::asio::io_context& context();
 
  private:
+  class Context;
+
   std::size_t index_;
-  std::unique_ptr<boost::asio::io_context> context_;
+  std::unique_ptr<Context> context_;
   std::thread thread_;
 };
 
@@ -43,7 +47,7 @@ class Timer {
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
 
-  /// The timer holds `task` until it runs or is cancelled.
+  /// The loop holds `task` until it runs, or until just after it is cancelled. So the task may own its timer.
   void set(TimePoint when, std::function<void()> task);
   void cancel();
 

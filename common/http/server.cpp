@@ -36,6 +36,9 @@ class Server::Listener {
     } catch (const boost::system::system_error& error) {
       throw UsageError(fmt::format("cannot listen on {}: {}", listen.to_string(), error.code().message()));
     }
+  }
+
+  void start() {
     loops_.front()->post([this] { accept(); });
   }
 
@@ -87,6 +90,10 @@ Server::Server(const Endpoint& listen, std::span<Loop* const> loops, const Serve
     : listener_(std::make_unique<Listener>(listen, loops, limits, std::move(handler))) {}
 
 Server::~Server() = default;
+
+void Server::start() {
+  listener_->start();
+}
 
 const Endpoint& Server::endpoint() const {
   return listener_->endpoint();

@@ -33,6 +33,8 @@ class Exchange {
   virtual Loop& loop() = 0;
   /// False once the connection is known to be gone. Answering then does nothing.
   virtual bool is_open() const = 0;
+  /// The time since the request's last byte reached this host, to a few milliseconds. It takes a system call.
+  virtual Duration waited() = 0;
 
   /// Ends the exchange: the object must not be used again.
   virtual void respond(const Response& response) = 0;
@@ -50,11 +52,13 @@ class Server {
   /// Called on the connection's loop, and must not block. If it throws, the answer is a 500.
   using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
 
-  /// Listens at once, and gives each new connection to the loop that has fewest. Throws `UsageError` if it cannot
-  /// listen. Stop the loops before destroying the server; destroy them after it, the first one first.
+  /// Listens at once, but accepts only after `start`. Gives each new connection to the loop that has fewest. Throws
+  /// `UsageError` if it cannot listen. Stop the loops before destroying the server, and discard their tasks before
+  /// destroying any of them.
   Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler);
   ~Server();
 
+  void start();
   /// With the port that the system chose, where it was 0.
   const Endpoint& endpoint() const;
   std::size_t connections() const;

@@ -9,6 +9,10 @@
 
 namespace freshet {
 
+std::string_view version() {
+  return FRESHET_VERSION;
+}
+
 struct Command::Shared {
   CLI::App root;
   std::string config_path = "freshet.toml";

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace CLI {
@@ -11,6 +12,9 @@ class App;
 }
 
 namespace freshet {
+
+/// The release, such as `0.1.0`.
+std::string_view version();
 
 /// A program or one of its subcommands. A handle to CLI11, whose header is too slow to include more than once.
 /// Names are CLI11's: `--table` is an option, `FILE` a positional. Targets must outlive `CommandLine::run`, and what

@@ -1,0 +1,195 @@
+#include "searchnode/api/api.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/http/health_server.h"
+#include "common/http/signature.h"
+#include "common/http/url.h"
+#include "common/runtime/error.h"
+#include "searchnode/api/cors.h"
+#include "searchnode/api/credential.h"
+#include "searchnode/api/documents.h"
+#include "searchnode/api/openapi.json.h"
+#include "searchnode/cluster/remote_column.h"
+#include "searchnode/console/console.h"
+#include "searchnode/instantsearch/instantsearch.h"
+#include "searchnode/query/routes.h"
+
+namespace freshet::api {
+namespace {
+
+/// Peers may send more: a plan can be larger than the request that it was made from.
+constexpr std::size_t kMaxClientBodyBytes = 1 << 20;
+constexpr std::string_view kBinaryType = "application/octet-stream";
+
+std::unique_ptr<query::Operation> start_operation(const query::Context& context, RouteId route,
+                                                  const std::array<std::string, 2>& segments,
+                                                  const http::Request& request) {
+  const query::RequestText text{request.query(), request.body};
+  switch (route) {
+    case RouteId::multi_search:
+      return query::start_multi_search(context, text);
+    case RouteId::document:
+      return query::start_document(context, segments[0], segments[1], text);
+    case RouteId::suggest:
+      return query::start_suggest(context, segments[0], text);
+    case RouteId::instant_queries:
+      return instantsearch::start_queries(context, request.body);
+    case RouteId::instant_query:
+      return instantsearch::start_query(context, segments[0], request.body);
+    case RouteId::instant_facet:
+      return instantsearch::start_facet_query(context, segments[0], segments[1], request.body);
+    default:
+      return query::start_search(context, segments[0], text);
+  }
+}
+
+void answer_search(const Call& call, const cluster::Outcome<cluster::SearchResult>& outcome) {
+  const auto* result = std::get_if<cluster::SearchResult>(&outcome);
+  if (result == nullptr) return call.fail(std::get<cluster::Failure>(outcome));
+  constexpr std::size_t kUsualBodyBytes = 4 << 10;
+  http::Response response;
+  response.body.reserve(kUsualBodyBytes);
+  try {
+    result->operation->write(response.body, result->freshness);
+  } catch (const std::exception&) {
+    return call.fail(cluster::Failure::of_current_exception());
+  }
+  call.respond(std::move(response));
+}
+
+}  // namespace
+
+void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
+  const http::Request& request = exchange->request();
+  Call call{exchange, &parts_.traffic, Clock::now(), cors_headers(parts_.config.cors_origins, request)};
+  const std::optional<Match> match = match_route(request.path());
+  if (!match) return serve_unrouted(call);
+  if (request.method == "OPTIONS") {
+    return call.respond(preflight(parts_.config.cors_origins, request, match->route->methods));
+  }
+  call.route = match->route;
+  if (!call.route->allows(request.method)) {
+    http::Response response = http::problem(405, fmt::format("this path takes {}", call.route->methods));
+    response.headers.emplace_back("Allow", call.route->methods);
+    return call.respond(std::move(response));
+  }
+  if (!admit(call)) return;
+  if (call.route->audience != Audience::peers && request.body.size() > kMaxClientBodyBytes) {
+    return call.refuse(413, fmt::format("the body takes more than {} bytes", kMaxClientBodyBytes));
+  }
+  auto first = http::decode_segment(match->segments[0]);
+  auto second = http::decode_segment(match->segments[1]);
+  if (!first || !second) return call.refuse(400, "a % in the path must be written as %25");
+  dispatch(std::move(call), {std::move(*first), std::move(*second)});
+}
+
+void Api::serve_unrouted(const Call& call) const {
+  const std::optional<console::Page> page = console::find_page(call.request().path());
+  if (!page || call.request().method != "GET") {
+    return call.refuse(404, fmt::format("nothing is at {}; /openapi.json lists the routes", call.request().path()));
+  }
+  call.respond({.content_type = page->content_type,
+                .body = std::string(page->body),
+                .headers = {{"Content-Security-Policy", std::string(console::content_security_policy)}}});
+}
+
+bool Api::admit(Call& call) const {
+  const Audience audience = call.route->audience;
+  if (audience == Audience::anybody) return true;
+  if (audience == Audience::peers) {
+    const auto signs = [&](const auto& layout) { return http::is_signed(call.request(), layout->secret); };
+    const auto topology = parts_.keeper.topology();
+    call.grant.admin = std::ranges::any_of(topology->layouts, signs);
+    if (!call.grant.admin) call.refuse(404, "the request is not signed for a generation that this node holds");
+    return call.grant.admin;
+  }
+  try {
+    call.grant = parts_.access.admit(credential_of(call.request(), *call.route), wall_now());
+  } catch (const AccessDenied& denied) {
+    call.refuse(401, denied.what());
+    return false;
+  }
+  if (audience == Audience::keys || call.grant.admin) return true;
+  call.refuse(403, "this needs a key with admin = true");
+  return false;
+}
+
+void Api::dispatch(Call call, Segments segments) {
+  switch (call.route->id) {
+    case RouteId::health:
+      return call.respond({.body = R"({"status":"ok"})"});
+    case RouteId::ready: {
+      const std::string obstacle = parts_.keeper.report()->obstacle;
+      return obstacle.empty() ? call.respond({.body = R"({"status":"ready"})"}) : call.refuse(503, obstacle);
+    }
+    case RouteId::status:
+      return call.respond({.body = cluster_status(*parts_.keeper.report(), parts_.vitals())});
+    case RouteId::metrics:
+      update_gauges(parts_.metrics, *parts_.keeper.report(), parts_.vitals());
+      return call.respond({.content_type = http::kMetricsType, .body = parts_.metrics.render()});
+    case RouteId::openapi:
+      return call.respond({.body = std::string(embedded::searchnode_api_openapi_json)});
+    case RouteId::live: {
+      LiveRequest request{segments[0], without_key(call.request().query()), call.request().body, call.grant.scope};
+      return parts_.live.subscribe(std::move(call), std::move(request));
+    }
+    case RouteId::peer_column:
+    case RouteId::peer_watch:
+    case RouteId::peer_documents:
+      return serve_peer(call);
+    default:
+      return search(std::move(call), std::move(segments));
+  }
+}
+
+bool Api::has_room(const Call& call) {
+  const HttpConfig& config = parts_.config;
+  if (pending_.load(std::memory_order_relaxed) >= config.max_pending) {
+    call.refuse(503, fmt::format("overloaded: {} searches are in progress", config.max_pending));
+    return false;
+  }
+  if (gauges_[call.exchange->loop().index()].is_busy(call.began) && call.exchange->waited() > config.max_queue_time) {
+    call.refuse(503, fmt::format("overloaded: the search waited more than {} ms", config.max_queue_time.count()));
+    return false;
+  }
+  return true;
+}
+
+void Api::search(Call call, Segments segments) {
+  if (!has_room(call)) return;
+  ++pending_;
+  cluster::Lane& lane = lane_of(call);
+  cluster::SearchTask task{
+      [route = call.route->id, segments = std::move(segments), &request = call.request()](
+          const query::Context& context) { return start_operation(context, route, segments, request); },
+      call.grant.scope};
+  cluster::run_search(parts_.keeper, lane, std::move(task),
+                      [this, call = std::move(call)](const cluster::Outcome<cluster::SearchResult>& outcome) {
+                        answer_search(call, outcome);
+                        --pending_;
+                      });
+}
+
+void Api::serve_peer(const Call& call) try {
+  const std::shared_ptr<const cluster::Topology> topology = parts_.keeper.topology();
+  if (call.route->id == RouteId::peer_documents) return serve_documents(lane_of(call), *topology, call);
+  if (call.route->id == RouteId::peer_watch) {
+    std::optional<std::string> reply = watches_.answer(*topology, call.request().body);
+    return reply ? call.respond({.content_type = kBinaryType, .body = std::move(*reply)})
+                 : call.refuse(404, "this node does not answer for that column");
+  }
+  if (!has_room(call)) return;
+  const cluster::ColumnJob job = cluster::read_column_call(call.request().body, *topology);
+  ++pending_;
+  cluster::answer_column_call(lane_of(call), job, [this, call](std::string reply) {
+    call.respond({.content_type = kBinaryType, .body = std::move(reply)});
+    --pending_;
+  });
+} catch (const FormatError& error) {
+  call.refuse(400, error.what());
+}
+
+}  // namespace freshet::api

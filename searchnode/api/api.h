@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "searchnode/api/busy_gauge.h"
+#include "searchnode/api/call.h"
+#include "searchnode/api/live/live_hub.h"
+#include "searchnode/api/status.h"
+
+namespace freshet::api {
+
+/// A node's HTTP interface: it finds a request's route, admits the caller, and hands the work on.
+class Api {
+ public:
+  /// All of them outlive the API.
+  struct Parts {
+    const HttpConfig& config;
+    const Access& access;
+    const cluster::Keeper& keeper;
+    std::span<const std::unique_ptr<cluster::Lane>> lanes;  ///< by the index of their loop
+    LiveHub& live;
+    Traffic& traffic;
+    Metrics& metrics;
+    std::function<Vitals()> vitals;
+  };
+
+  explicit Api(Parts parts) : parts_(std::move(parts)), gauges_(parts_.lanes.size()) {}
+
+  /// Called on the exchange's loop.
+  void handle(const std::shared_ptr<http::Exchange>& exchange);
+  /// Searches that are begun and not answered, those of peers included.
+  std::size_t pending() const { return pending_; }
+
+ private:
+  using Segments = std::array<std::string, 2>;
+
+  void serve_unrouted(const Call& call) const;
+  bool admit(Call& call) const;
+  void dispatch(Call call, Segments segments);
+  bool has_room(const Call& call);
+  void search(Call call, Segments segments);
+  void serve_peer(const Call& call);
+  cluster::Lane& lane_of(const Call& call) const { return *parts_.lanes[call.exchange->loop().index()]; }
+
+  Parts parts_;
+  std::vector<BusyGauge> gauges_;  ///< each is its loop's alone
+  cluster::WatchServer watches_;
+  std::atomic<std::size_t> pending_ = 0;
+};
+
+}  // namespace freshet::api

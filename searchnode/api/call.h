@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "common/http/server.h"
+#include "searchnode/api/access.h"
+#include "searchnode/api/traffic.h"
+#include "searchnode/cluster/failure.h"
+
+namespace freshet::api {
+
+/// A request that awaits its answer, which it counts and gives the headers that all answers get. Use it on its
+/// exchange's loop, and answer once.
+struct Call {
+  std::shared_ptr<http::Exchange> exchange;
+  Traffic* traffic = nullptr;
+  TimePoint began{};
+  http::Headers cors = {};
+  const Route* route = nullptr;
+  Grant grant = {};
+
+  const http::Request& request() const { return exchange->request(); }
+  void respond(http::Response response) const;
+  void begin_stream(std::string_view content_type) const;
+  /// With a problem document.
+  void refuse(int status, std::string_view detail) const;
+  void fail(const cluster::Failure& failure) const { refuse(failure.http_status(), detail_of(failure)); }
+  /// As much of the failure as this caller may know.
+  std::string detail_of(const cluster::Failure& failure) const;
+};
+
+}  // namespace freshet::api

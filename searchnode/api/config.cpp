@@ -1,0 +1,77 @@
+#include "searchnode/api/config.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/url/parse.hpp>
+#include <boost/url/url.hpp>
+
+namespace freshet::api {
+namespace {
+
+/// Writes an origin the way a browser does, so that `https://Shop.example:443/` matches too.
+std::string normal_origin(const std::string& text, const ConfigValue& where) {
+  if (text == "*") return text;
+  const auto parsed = boost::urls::parse_absolute_uri(text);
+  if (!parsed || parsed->host().empty() || parsed->host().find('*') != std::string::npos ||
+      parsed->encoded_path().size() > 1 || parsed->has_query() || parsed->has_userinfo()) {
+    where.fail(fmt::format(R"(has "{}"; write a scheme and a host, such as "https://shop.example", or "*")", text));
+  }
+  boost::urls::url url(*parsed);
+  url.normalize();
+  if (url.port() == (url.scheme() == "https" ? "443" : "80")) url.remove_port();
+  return std::string(url.encoded_origin());
+}
+
+std::optional<std::vector<std::string>> optional_names(const ConfigValue& value) {
+  return value ? std::optional(value.strings()) : std::nullopt;
+}
+
+KeyConfig read_key(const ConfigValue& table) {
+  table.allow_only({"secret", "collections", "filter", "fields", "admin"});
+  KeyConfig key{.name = table.key(), .secret = table["secret"].string(), .admin = table["admin"].boolean(false)};
+  if (key.secret.empty()) table["secret"].fail("is empty");
+  if (std::ranges::any_of(key.secret, [](unsigned char byte) { return byte <= ' ' || byte > '~'; })) {
+    table["secret"].fail("must be printable ASCII with no spaces or line breaks, since it is sent in a header");
+  }
+  key.scope.collections = optional_names(table["collections"]);
+  key.scope.fields = optional_names(table["fields"]);
+  if (table["filter"]) {
+    key.scope.filters = {table["filter"].string()};
+    if (key.scope.filters[0].find_first_not_of(" \t\r\n") == std::string::npos) table["filter"].fail("is empty");
+  }
+  if (key.admin && key.scope != query::Scope{}) {
+    table["admin"].fail("shows the status of everything, so it cannot go with collections, filter or fields");
+  }
+  return key;
+}
+
+}  // namespace
+
+HttpConfig read_http(const Config& config) {
+  const ConfigValue table = config["http"];
+  table.allow_only({"cors_origins", "max_connections", "max_pending", "max_live", "max_queue_time"});
+  HttpConfig http;
+  for (const std::string& origin : table["cors_origins"].strings()) {
+    http.cors_origins.push_back(normal_origin(origin, table["cors_origins"]));
+  }
+  http.max_connections = table["max_connections"].integer(1, 1'000'000, http.max_connections);
+  http.max_pending = table["max_pending"].integer(1, 1'000'000, http.max_pending);
+  http.max_live = table["max_live"].integer(0, 20'000, http.max_live);
+  http.max_queue_time = table["max_queue_time"].duration(http.max_queue_time);
+  return http;
+}
+
+std::vector<KeyConfig> read_keys(const Config& config) {
+  std::vector<KeyConfig> keys;
+  for (const ConfigValue& table : config["keys"].members()) {
+    KeyConfig key = read_key(table);
+    if (const auto twin = std::ranges::find(keys, key.secret, &KeyConfig::secret); twin != keys.end()) {
+      table["secret"].fail(fmt::format("is the same as that of keys.{}", twin->name));
+    }
+    keys.push_back(std::move(key));
+  }
+  return keys;
+}
+
+}  // namespace freshet::api

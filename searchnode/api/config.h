@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "common/config/config.h"
+#include "searchnode/query/scope.h"
+
+namespace freshet::api {
+
+/// `[http]`
+struct HttpConfig {
+  std::vector<std::string> cors_origins;  ///< as browsers send them, or `*`
+  std::size_t max_connections = 10'000;
+  std::size_t max_pending = 4096;                  ///< searches that are begun and not answered
+  std::size_t max_live = 4096;                     ///< subscribers to live searches
+  std::chrono::milliseconds max_queue_time{1000};  ///< that a search may wait for a busy thread
+};
+
+/// `[keys.NAME]`
+struct KeyConfig {
+  std::string name;
+  std::string secret;
+  query::Scope scope;
+  bool admin = false;
+};
+
+HttpConfig read_http(const Config& config);
+std::vector<KeyConfig> read_keys(const Config& config);
+
+}  // namespace freshet::api

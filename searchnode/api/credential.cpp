@@ -1,0 +1,43 @@
+#include "searchnode/api/credential.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "common/http/url.h"
+
+namespace freshet::api {
+namespace {
+
+constexpr std::string_view kBearer = "Bearer ";
+constexpr std::string_view kAlgoliaKey = "x-algolia-api-key";
+
+std::string parameter_of(const http::Request& request, std::string_view wanted) {
+  for (const auto& [name, value] : http::decode_query(request.query()).value_or(http::Parameters{})) {
+    if (boost::algorithm::iequals(name, wanted)) return value;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string credential_of(const http::Request& request, const Route& route) {
+  if (std::string_view header = request.header("Authorization"); boost::algorithm::istarts_with(header, kBearer)) {
+    return std::string(header.substr(std::min(header.find_first_not_of(' ', kBearer.size()), header.size())));
+  }
+  if (route.is_instantsearch()) {
+    const std::string_view header = request.header(kAlgoliaKey);
+    return header.empty() ? parameter_of(request, kAlgoliaKey) : std::string(header);
+  }
+  return route.id == RouteId::live ? parameter_of(request, "key") : std::string();
+}
+
+std::string without_key(std::string_view query) {
+  std::string rest;
+  while (!query.empty()) {
+    const std::string_view pair = query.substr(0, query.find('&'));
+    query.remove_prefix(std::min(pair.size() + 1, query.size()));
+    if (!pair.starts_with("key=")) rest.append(rest.empty() ? "" : "&").append(pair);
+  }
+  return rest;
+}
+
+}  // namespace freshet::api

@@ -1,0 +1,108 @@
+#include "searchnode/api/documents.h"
+
+#include <charconv>
+
+#include "common/http/url.h"
+#include "common/runtime/crypto.h"
+#include "common/runtime/error.h"
+#include "common/wire/bytes.h"
+#include "searchnode/cluster/local_column.h"
+
+namespace freshet::api {
+namespace {
+
+constexpr std::size_t kPageDocuments = 2000;
+constexpr std::size_t kPageBytes = 4 << 20;
+constexpr std::uint64_t kLongestWaitMs = 60'000;
+
+struct DocumentsRequest {
+  GenerationId generation{};
+  std::string collection;
+  std::vector<Xid> after_xids;
+  std::chrono::milliseconds timeout{2000};
+  std::optional<Key> after_key;
+  std::vector<Key> keys;
+};
+
+std::uint64_t whole_number(const std::string& name, std::string_view text) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) throw FormatError(name + " is not a number");
+  return value;
+}
+
+DocumentsRequest read_documents_request(const http::Request& request) {
+  DocumentsRequest wanted;
+  for (const auto& [name, value] : http::decode_query(request.query()).value_or(http::Parameters{})) {
+    if (name == "generation") wanted.generation = GenerationId{whole_number(name, value)};
+    if (name == "collection") wanted.collection = value;
+    if (name == "after_xid") wanted.after_xids = {Xid{whole_number(name, value)}};
+    if (name == "timeout_ms") {
+      wanted.timeout = std::chrono::milliseconds(std::min(whole_number(name, value), kLongestWaitMs));
+    }
+    // A letter leads the cursor, since a key may be empty.
+    if (name == "cursor" && !value.empty()) wanted.after_key = decode_base64(value.substr(1));
+  }
+  for (wire::ByteReader reader(request.body); !reader.rest().empty();) {
+    wanted.keys.emplace_back(reader.bytes(reader.read<std::uint32_t>()));
+    if (reader.failed()) throw FormatError("the list of keys is cut short");
+  }
+  return wanted;
+}
+
+void append_frame(std::string& out, std::string_view bytes) {
+  wire::append(out, static_cast<std::uint32_t>(bytes.size()));
+  out.append(bytes);
+}
+
+std::string list_documents(const ReadView& view, CollectionIndex collection, const DocumentsRequest& wanted) {
+  UpdateCodec codec;
+  std::string documents;
+  std::string cursor;
+  for (const Key& key : wanted.keys) {
+    if (const auto document = view.document(collection, key)) append_frame(documents, codec.encode(*document));
+  }
+  if (std::size_t count = 0; wanted.keys.empty()) {
+    view.for_each_document(collection, wanted.after_key, [&](const Update& document) {
+      append_frame(documents, codec.encode(document));
+      if (++count >= kPageDocuments || documents.size() >= kPageBytes) cursor = 'k' + base64url(document.key);
+      return cursor.empty();
+    });
+  }
+  std::string body;
+  append_frame(body, cursor);
+  return body + documents;
+}
+
+void answer_documents(cluster::Lane& lane, const cluster::Replica& replica, const cluster::Need& need,
+                      const DocumentsRequest& wanted, const Call& call) {
+  const std::optional<cluster::Reading> reading = replica.read();
+  const Watermark* watermark = reading ? reading->watermark.get() : nullptr;
+  if (cluster::shortfall_of(watermark, need, wall_now()) != cluster::Shortfall::none) {
+    return call.fail(cluster::explain_shortfall(watermark, need, replica.column(), wall_now()));
+  }
+  // The call belongs to the loop, and must not be destroyed on the slow thread.
+  const auto held = std::make_shared<Call>(call);
+  const bool queued = lane.slow.submit([&loop = lane.loop, view = reading->view, need, wanted, held] {
+    http::Response response{.content_type = "application/octet-stream",
+                            .body = list_documents(view, need.collections.front(), wanted)};
+    loop.post([held, response = std::move(response)] { std::exchange(*held, {}).respond(response); });
+  });
+  if (!queued) call.refuse(503, "overloaded: too many expensive searches are waiting");
+}
+
+}  // namespace
+
+void serve_documents(cluster::Lane& lane, const cluster::Topology& topology, const Call& call) {
+  const DocumentsRequest wanted = read_documents_request(call.request());
+  const auto layout = topology.find(wanted.generation);
+  if (!layout || !layout->replica) return call.refuse(404, "this node holds no column of that generation");
+  const auto collection = layout->generation().schema.find_collection(wanted.collection);
+  if (!collection) return call.refuse(404, "that generation has no such collection");
+  const cluster::Need need{{*collection}, wanted.after_xids};
+  cluster::await_need(
+      lane.loop, *layout->replica, need, Clock::now() + wanted.timeout,
+      [&lane, layout, need, wanted, call] { answer_documents(lane, *layout->replica, need, wanted, call); });
+}
+
+}  // namespace freshet::api

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "searchnode/api/api.h"
+
+namespace freshet::api {
+
+struct NodeOptions {
+  cluster::KeeperOptions keeper;
+  Endpoint listen;
+  HttpConfig http;
+  std::vector<KeyConfig> keys;
+  std::size_t threads = 1;
+};
+
+/// A running search node: its threads, its replicas and its HTTP server, put together and taken apart in order.
+class Node {
+ public:
+  /// Listens at once, and does not wait for the search DB. Throws `UsageError`.
+  explicit Node(NodeOptions options);
+  ~Node();
+
+  /// Leaves the cluster, takes no more connections, and gives the searches in progress a moment to end.
+  void drain();
+
+ private:
+  Vitals vitals() const;
+
+  const TimePoint started_at_ = Clock::now();
+  const HttpConfig http_;
+  const Column column_;
+  const Endpoint address_;
+  Metrics metrics_;
+  Access access_;
+  Traffic traffic_;
+  // Threads that are joined later still post to the loops, so these go last. The last one is the live hub's.
+  std::vector<std::unique_ptr<http::Loop>> loops_;
+  cluster::SlowLane slow_;
+  std::vector<std::unique_ptr<cluster::Lane>> lanes_;
+  std::optional<cluster::Keeper> keeper_;
+  std::optional<LiveHub> live_;
+  std::optional<Api> api_;
+  std::optional<http::Server> server_;
+};
+
+}  // namespace freshet::api

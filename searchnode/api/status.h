@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "common/runtime/metrics.h"
+#include "searchnode/cluster/keeper.h"
+
+namespace freshet::api {
+
+/// What a node knows of itself beside the keeper's report.
+struct Vitals {
+  std::string address;
+  Column column{};
+  Duration uptime{};
+  std::uint64_t requests = 0;
+  std::uint64_t errors = 0;
+  std::size_t connections = 0;
+  std::size_t pending = 0;
+  std::size_t expensive = 0;
+  std::size_t live_subscribers = 0;
+  std::size_t live_searches = 0;
+};
+
+/// The JSON that a node announces.
+std::string node_status(const cluster::Report& report, const Vitals& vitals);
+/// The body of `/v1/status`.
+std::string cluster_status(const cluster::Report& report, const Vitals& vitals);
+/// Sets the gauges that are worth computing only when somebody asks.
+void update_gauges(Metrics& metrics, const cluster::Report& report, const Vitals& vitals);
+
+}  // namespace freshet::api

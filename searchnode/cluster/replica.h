@@ -1,0 +1,96 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "searchnode/cluster/change_log.h"
+#include "searchnode/cluster/freshness.h"
+#include "searchnode/index/column_index.h"
+#include "searchnode/subscribe/sink.h"
+
+namespace freshet::cluster {
+
+/// A view, and a watermark that it has reached.
+struct Reading {
+  ReadView view;
+  std::shared_ptr<const Watermark> watermark;
+};
+
+/// Where a subscription goes on from a checkpoint.
+struct ResumePoint {
+  Sequence next{};
+  Epoch epoch{};
+};
+
+/// This node's copy of one column of one generation. A subscription fills it through `Sink`; all else is thread-safe.
+/// An index that is being loaded stays out of sight, and the one before it goes on answering.
+class Replica final : public Sink {
+ public:
+  Replica(Generation generation, Column column) : generation_(std::move(generation)), column_(column) {}
+
+  const Generation& generation() const { return generation_; }
+  Column column() const { return column_; }
+
+  /// Takes a checkpoint, before any subscription starts.
+  void restore(std::unique_ptr<ColumnIndex> index, const Watermark& watermark, Epoch epoch);
+  /// Lets it answer. Until then it is taken to be catching up.
+  void open();
+  /// Frees the index on the calling thread, so that no event loop has to. The subscription must have ended.
+  void close();
+
+  /// Empty unless it is open, loaded and has a watermark.
+  std::optional<Reading> read() const;
+  /// No update in a view that was read before this call is of a later epoch.
+  Epoch epoch() const { return epoch_; }
+  /// Whether it answers for every collection.
+  bool is_ready() const;
+
+  /// Calls `wake` once the need is met: at once, or later on the subscription's thread. After `until` it may be
+  /// dropped.
+  void notify(Need need, TimePoint until, std::function<void()> wake);
+  /// What changed lately, for live searches. Empty if the replica does not answer.
+  std::optional<RecentChanges> recent_changes();
+  /// Frees what waiters and live searches have left behind. Call it now and then.
+  void sweep();
+
+  void begin_load() override;
+  void load(const UpdateList& updates) override;
+  void load_tail(const Batch& batch) override;
+  void enter(Epoch epoch) override;
+  void end_load(Sequence next) override;
+  void apply(const Batch& batch) override;
+  void reach(const Watermark& watermark) override;
+
+ private:
+  struct Waiter {
+    Need need;
+    TimePoint until;
+    std::function<void()> wake;
+  };
+
+  void install(std::shared_ptr<ColumnIndex> index);
+  void wake_waiters();
+  /// With `mutex_` held.
+  const Watermark* vouching() const { return open_ && index_ ? watermark_.get() : nullptr; }
+
+  const Generation generation_;
+  const Column column_;
+  // The next three are the subscription's alone.
+  std::unique_ptr<ColumnIndex> loading_;
+  bool base_is_loaded_ = false;
+  Epoch loading_epoch_{};
+  std::atomic<Epoch> epoch_{};
+  ChangeLog changes_;
+
+  mutable std::mutex mutex_;  ///< guards the rest; the subscription reads `index_` without it, being its only writer
+  std::shared_ptr<ColumnIndex> index_;
+  std::shared_ptr<const Watermark> watermark_;
+  std::vector<Waiter> waiters_;
+  bool open_ = false;
+};
+
+}  // namespace freshet::cluster

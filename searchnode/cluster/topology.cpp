@@ -1,0 +1,35 @@
+#include "searchnode/cluster/topology.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace freshet::cluster {
+
+std::shared_ptr<const Layout> Topology::find(GenerationId id) const {
+  const auto found = std::ranges::find(layouts, id, [](const auto& layout) { return layout->generation().id; });
+  return found == layouts.end() ? nullptr : *found;
+}
+
+std::vector<const Route*> rank_routes(const std::vector<Route>& routes, bool local_ready, std::size_t turn,
+                                      TimePoint now, Balance balance) {
+  using Standing = Route::Standing;
+  if (routes.size() == 1) return {routes.data()};
+  // Other threads change the peers meanwhile, so each is read once.
+  std::vector<std::tuple<Standing, int, std::size_t, const Route*>> ranks;
+  for (std::size_t i = 0; i < routes.size(); ++i) {
+    const Route& route = routes[(i + turn) % routes.size()];
+    if (!route.peer) {
+      ranks.emplace_back(local_ready ? route.standing : Standing::loading, -1, i, &route);
+    } else {
+      const bool failing = now < route.peer->failing_until.load();
+      const int calls = balance == Balance::by_load ? route.peer->calls.load() : 0;
+      ranks.emplace_back(failing ? Standing::gone : route.standing, calls, i, &route);
+    }
+  }
+  std::ranges::sort(ranks);
+  std::vector<const Route*> order(ranks.size());
+  std::ranges::transform(ranks, order.begin(), [](const auto& rank) { return std::get<const Route*>(rank); });
+  return order;
+}
+
+}  // namespace freshet::cluster

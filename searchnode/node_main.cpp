@@ -1,0 +1,105 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <thread>
+
+#include "common/runtime/command_line.h"
+#include "common/runtime/error.h"
+#include "common/runtime/stop.h"
+#include "common/wire/address.h"
+#include "searchnode/api/node.h"
+
+namespace freshet {
+namespace {
+
+struct NodeArguments {
+  std::int64_t column = 0;
+  std::string listen = "127.0.0.1:7480";
+  std::string advertise;
+  std::string interface;
+  std::string data_dir;
+  double checkpoint_seconds = 30;
+  std::int64_t threads = std::max(1U, std::thread::hardware_concurrency());
+  bool allow_anonymous = false;
+};
+
+void require_range(std::string_view option, double value, double least, double most) {
+  if (!(value >= least && value <= most)) {
+    throw UsageError(fmt::format("{} is {}, and must be from {} to {}", option, value, least, most));
+  }
+}
+
+bool is_wildcard(const Endpoint& endpoint) {
+  return endpoint.address == "0.0.0.0" || endpoint.address == "::";
+}
+
+Endpoint advertised_address(const NodeArguments& arguments, const Endpoint& listen, const ClusterConfig& cluster) {
+  Endpoint address = arguments.advertise.empty() ? listen : Endpoint::parse(arguments.advertise);
+  if (listen.port == 0 || address.port == 0) throw UsageError("a node needs a fixed port, by which others reach it");
+  if (!is_wildcard(address)) return address;
+  return Endpoint::parse(wire::Address{wire::resolve_interface(cluster.interface), address.port}.to_string());
+}
+
+api::NodeOptions node_options(const Config& config, const NodeArguments& arguments) {
+  require_range("--column", static_cast<double>(arguments.column), 0, kMaxColumns - 1);
+  require_range("--threads", static_cast<double>(arguments.threads), 1, 1024);
+  require_range("--checkpoint-seconds", arguments.checkpoint_seconds, 0.1, 86'400);
+  api::NodeOptions options{.listen = Endpoint::parse(arguments.listen),
+                           .http = api::read_http(config),
+                           .keys = api::read_keys(config),
+                           .threads = static_cast<std::size_t>(arguments.threads)};
+  if (options.keys.empty() && !options.listen.is_loopback() && !arguments.allow_anonymous) {
+    throw UsageError(
+        fmt::format("without [keys], whoever reaches {} could read everything; define a key in the config, "
+                    "or pass --allow-anonymous",
+                    options.listen.to_string()));
+  }
+  cluster::KeeperOptions& keeper = options.keeper;
+  keeper.cluster = read_cluster(config);
+  if (!arguments.interface.empty()) keeper.cluster.interface = arguments.interface;
+  keeper.searchdb_url = config.searchdb_url();
+  keeper.column = static_cast<Column>(arguments.column);
+  keeper.address = advertised_address(arguments, options.listen, keeper.cluster);
+  keeper.data_dir = arguments.data_dir;
+  keeper.checkpoint_interval =
+      std::chrono::milliseconds(static_cast<std::int64_t>(arguments.checkpoint_seconds * 1000));
+  return options;
+}
+
+/// The usual soft limit of 1,024 descriptors is far below `http.max_connections`.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int serve_as_node(const std::string& config_path, const NodeArguments& arguments) {
+  api::NodeOptions options = node_options(Config::load(config_path), arguments);
+  raise_descriptor_limit();
+  const std::stop_source stop = stop_on_signal();
+  api::Node node(std::move(options));
+  while (sleep_for(stop.get_token(), std::chrono::hours(1))) {
+  }
+  node.drain();
+  return 0;
+}
+
+}  // namespace
+}  // namespace freshet
+
+int main(int argc, char** argv) {
+  freshet::NodeArguments arguments;
+  freshet::CommandLine command("freshet-node", "Holds one column, and answers searches for the whole cluster.");
+  command.option("--column", arguments.column, "The column to hold, from 0")
+      .option("--listen", arguments.listen, "ADDR:PORT for HTTP")
+      .option("--advertise", arguments.advertise, "ADDR:PORT by which other nodes reach --listen")
+      .option("--interface", arguments.interface,
+              "This host's address or device for datagrams, in place of the config's")
+      .option("--data-dir", arguments.data_dir, "A folder for checkpoints, from which the node restarts quickly")
+      .option("--checkpoint-seconds", arguments.checkpoint_seconds, "The time between checkpoints")
+      .option("--threads", arguments.threads, "Threads that answer requests")
+      .flag("--allow-anonymous", arguments.allow_anonymous, "Listen beyond loopback though the config has no keys");
+  command.action([&] { return freshet::serve_as_node(command.config_path(), arguments); });
+  return command.run(argc, argv);
+}
