@@ -1,7 +1,5 @@
 #include "feeder/jobs/job_runner.h"
 
-#include <libpq-fe.h>
-
 #include <algorithm>
 
 #include "common/runtime/log.h"
@@ -161,7 +159,7 @@ std::string JobRunner::work(pg::Connection& primary, Ledger& ledger, Run& run, T
     if (now >= deadline || context_.interrupt.stop_requested()) {
       throw std::runtime_error("cut short");
     }
-    if (now - renewed > job_.lease / 4 && PQtransactionStatus(primary.native()) == PQTRANS_IDLE) {
+    if (now - renewed > job_.lease / 4) {
       ledger.renew(run);
       renewed = now;
     }

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "common/pg/sql_text.h"
+#include "feeder/import/import_options.h"
 #include "feeder/jobs/job_config.h"
 #include "feeder/jobs/schema_v1.sql.h"
 #include "feeder/worker/statement.h"
@@ -16,6 +17,9 @@ constexpr std::string_view kJobsPart = "jobs";
 constexpr std::array kJobMigrations = {embedded::feeder_jobs_schema_v1_sql};
 
 void check_job(const JobConfig& job, pg::Connection& primary) {
+  if (job.kind == JobKind::import) {
+    importing::check_keys(job.source["import"]);
+  }
   // Of several statements, a later one may depend on what an earlier one creates.
   const bool several = job.kind != JobKind::chunks && job.sql.find(';') != std::string::npos;
   if (!job.sql.empty() && !several) {

@@ -4,6 +4,7 @@
 #include <libpq-fe.h>
 
 #include "common/json/json_writer.h"
+#include "feeder/import/import.h"
 #include "feeder/worker/statement.h"
 #include "feeder/worker/subprocess.h"
 
@@ -62,6 +63,12 @@ std::string run_command(const std::string& job, const worker::Program& program, 
   return succeed(attempt, worker::run_program(program, input + "\n", attempt.checkpoint));
 }
 
+std::string run_import(const importing::Options& options, const Attempt& attempt) {
+  const importing::Hooks hooks{.checkpoint = attempt.checkpoint,
+                               .before_commit = [&](const importing::Report& done) { succeed(attempt, done.text()); }};
+  return importing::run(attempt.primary, options, hooks).text();
+}
+
 }  // namespace
 
 Task make_task(const JobConfig& job, const worker::Context& context) {
@@ -77,7 +84,7 @@ Task make_task(const JobConfig& job, const worker::Context& context) {
       return std::bind_front(run_command, job.name,
                              worker::read_program(job.source["command"], context.folder, context.primary_url));
     case JobKind::import:
-      return [](const Attempt&) -> std::string { throw std::runtime_error("this build cannot import"); };
+      return std::bind_front(run_import, importing::read_options(job.source["import"], context.folder));
   }
   throw std::logic_error("unknown kind of job");
 }

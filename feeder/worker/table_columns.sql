@@ -1,6 +1,6 @@
 -- The columns of table $1, with domains resolved to their base types.
 with recursive typed as (
-  select attnum, atttypid as type, atttypmod as modifier, attnotnull as not_null, null::text as type_default
+  select attnum, atttypid as type, atttypmod as modifier, attnotnull as not_null, null::text collate "C" as type_default
   from pg_attribute where attrelid = $1::regclass and attnum > 0 and not attisdropped
   union all
   select c.attnum, t.typbasetype, greatest(c.modifier, t.typtypmod), c.not_null or t.typnotnull,

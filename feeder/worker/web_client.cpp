@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <array>
+#include <cstdlib>
 #include <stdexcept>
 
 namespace freshet::worker {
@@ -33,6 +34,9 @@ void describe_request(CURL* easy, const WebRequest& request) {
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "freshet");
   curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 30L);
+  if (const char* authorities = secure_getenv("SSL_CERT_FILE")) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
+  }
   if (request.body) {
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body->data());
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body->size()));

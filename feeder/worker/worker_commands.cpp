@@ -3,6 +3,7 @@
 #include "feeder/events/event_commands.h"
 #include "feeder/events/event_schema.h"
 #include "feeder/events/status.sql.h"
+#include "feeder/import/import_command.h"
 #include "feeder/jobs/job_commands.h"
 #include "feeder/jobs/job_schema.h"
 #include "feeder/jobs/status.sql.h"
@@ -18,6 +19,7 @@ std::vector<SchemaPart> worker_schema_parts(const Config& config, pg::Connection
 void add_worker_commands(Command& root) {
   events::add_commands(root);
   jobs::add_commands(root);
+  importing::add_command(root);
 }
 
 std::vector<StatusSection> worker_status(pg::Connection& primary) {
