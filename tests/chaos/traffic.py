@@ -1,0 +1,92 @@
+"""Constant bids and searches, and what went wrong with them."""
+
+import random
+from collections import Counter
+
+import psycopg
+
+LISTINGS = 2000
+SCHEMA = f"""
+create table items (id bigint primary key, title text not null, price integer not null);
+insert into items select n, 'listing ' || n, 0 from generate_series(1, {LISTINGS}) n;
+"""
+CONFIG = """
+[collections.items]
+table = "items"
+fields = { title = "text", price = "integer" }
+"""
+
+
+class Traffic:
+    """Each of the three methods is to be repeated on a thread of its own."""
+
+    def __init__(self, cluster, seed):
+        self.cluster = cluster
+        self.chance = random.Random(seed)
+        # A node's number is odd while a fault has it. Like a load balancer, we ask only the others.
+        self.disturbances = Counter()
+        self.counts = Counter()
+        self.failures = []
+        self._connections = {}
+
+    def search(self):
+        response = self._ask(q="listing", facets="price(1)", sort="price:desc")
+        if response:
+            self.counts["searches"] += 1
+            answer = response.json()
+            counted = response.status == 200 and sum(bucket["count"] for bucket in answer["facets"]["price"])
+            if counted != LISTINGS or answer["total"] != LISTINGS:
+                self.failures.append(f"a search failed or missed documents: {response.text[-400:]}")
+
+    def bid(self):
+        id = self.chance.randint(1, LISTINGS)
+        bid = "update items set price = price + 1 where id = %s returning price, pg_current_xact_id()::text"
+        for price, xid in self._write("bids", bid, [id]):
+            response = self._ask(filter=f"_id = {id}", after_xid=xid, timeout_ms=300)
+            if response and response.status == 504:
+                self.counts["after_xid answers that timed out"] += 1
+            elif (
+                response and response.status == 200 and [h["doc"]["price"] for h in response.json()["hits"]] == [price]
+            ):
+                self.counts["after_xid answers"] += 1
+            elif response:
+                self.failures.append(f"after the bid of {price} on {id} in {xid}: {response.text}")
+
+    def churn(self):
+        """Other documents come, change and go."""
+        first = LISTINGS + self.chance.randint(1, 500)
+        self._write(
+            "other writes",
+            """with gone as (delete from items where id between %(first)s + 20 and %(first)s + 29)
+               insert into items select n, repeat(md5(random()::text) || ' ', 1 + n %% 60), 0
+               from generate_series(%(first)s::int, %(first)s::int + 19) n
+               on conflict (id) do update set title = excluded.title returning id""",
+            {"first": first},
+        )
+
+    def close(self):
+        for connection in self._connections.values():
+            connection.close()
+
+    def _write(self, kind, statement, params):
+        """Gives no rows while the primary is down."""
+        try:
+            if kind not in self._connections or self._connections[kind].closed:
+                self._connections[kind] = self.cluster.primary.connect()
+            rows = self._connections[kind].execute(statement, params).fetchall()
+        except psycopg.OperationalError:
+            return []
+        self.counts[kind] += 1
+        return rows
+
+    def _ask(self, **params):
+        """Gives nothing if a fault struck the very node that was asked."""
+        calm = [(node, count) for node in self.cluster.nodes if (count := self.disturbances[node]) % 2 == 0]
+        node, before = self.chance.choice(calm)
+        try:
+            response = node.get("/v1/collections/items/search", **params)
+        except OSError as error:
+            response = None
+            if self.disturbances[node] == before:
+                self.failures.append(f"{node.address} did not answer: {error}")
+        return response if self.disturbances[node] == before else None
