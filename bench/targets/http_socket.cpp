@@ -22,12 +22,32 @@ std::string HttpSocket::post(std::string_view target, std::string_view body) con
                      target, address_, body.size(), body);
 }
 
-std::string_view HttpSocket::exchange(std::string_view request) {
+void HttpSocket::send_request(std::string_view request) {
   if (socket_ < 0) open();
   if (send(socket_, request.data(), request.size(), MSG_NOSIGNAL) != std::ssize(request)) {
     throw std::system_error(errno, std::generic_category(), "sending to " + address_);
   }
   response_.clear();
+}
+
+int HttpSocket::open_stream(std::string_view request) {
+  send_request(request);
+  while (take_events().empty()) {
+    if (!response_.starts_with("HTTP/1.1 200")) throw std::runtime_error(address_ + " answered " + response_);
+  }
+  return socket_;
+}
+
+std::string HttpSocket::take_events() {
+  read_more();
+  const std::size_t last = response_.rfind("\n\n");
+  std::string events = response_.substr(0, last == std::string::npos ? 0 : last + 2);
+  response_.erase(0, events.size());
+  return events;
+}
+
+std::string_view HttpSocket::exchange(std::string_view request) {
+  send_request(request);
   std::size_t head = 0;
   while ((head = response_.find("\r\n\r\n")) == std::string::npos) read_more();
   const char* length = strcasestr(response_.c_str(), "content-length:");

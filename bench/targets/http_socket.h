@@ -19,7 +19,13 @@ class HttpSocket {
   /// Gives the body, valid until the next call. Throws unless the status is 200.
   std::string_view exchange(std::string_view request);
 
+  /// Sends a request for server-sent events, waits for the first, and gives the descriptor to poll.
+  int open_stream(std::string_view request);
+  /// Reads once, and gives the events that are now whole.
+  std::string take_events();
+
  private:
+  void send_request(std::string_view request);
   void open();
   void read_more();
 

@@ -1,0 +1,90 @@
+"""How quickly a standby feeder and a killed node are back, and whether rewriting every title makes anything grow."""
+
+import argparse
+import time
+from collections.abc import Callable
+
+from localcluster import Cluster, wait_until
+
+from bench.systems import Freshet
+
+# Each round, every word gets another ending, so that no term of an earlier round is left.
+REWRITE = r"""
+update listings set title = regexp_replace(title, '(q[a-z]q)?( |$)', 'q' || chr(97 + %s %% 26) || 'q\2', 'g')
+where id between %s and %s
+"""
+REWRITE_CHUNK = 20_000
+SEARCH_DB_BYTES = """
+select sum(pg_total_relation_size(oid)) from pg_class where relkind = 'r' and relnamespace = 'freshet_search'::regnamespace
+"""
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.monotonic()
+    work()
+    return time.monotonic() - start
+
+
+def show_a_bid(cluster: Cluster) -> None:
+    xid = cluster.primary.write("update listings set price = price + 1 where id = 1")
+    wait_until(lambda: cluster.node.search("listings", limit=1, after_xid=xid), "the bid", 600)
+
+
+def measure_takeover(cluster: Cluster) -> None:
+    standby = cluster.start_feeder()
+    wait_until(lambda: standby.metric("freshet_feeder_active") == 0)
+    cluster.feeders[0].kill()
+    print(
+        f"From a feeder's death until a standby's first bid is searchable: {seconds_of(lambda: show_a_bid(cluster)):.2f} s"
+    )
+
+
+def measure_restarts(cluster: Cluster) -> None:
+    def restart() -> None:
+        cluster.node.start()
+        show_a_bid(cluster)
+        cluster.node.wait_ready()
+
+    cluster.node.kill()
+    cluster.node.command += ["--data-dir", str(cluster.directory / "node")]
+    print(f"A killed node is ready and current, from the search DB: {seconds_of(restart):.2f} s")
+    checkpoint = wait_until(lambda: next((cluster.directory / "node").glob("*.checkpoint"), None))
+    cluster.node.kill()
+    cluster.primary.sql("update listings set price = price + 1 where id <= 60000")
+    print(
+        f"From a checkpoint of {checkpoint.stat().st_size / 1e6:.0f} MB, 60,000 bids old: {seconds_of(restart):.2f} s"
+    )
+
+
+def measure_growth(cluster: Cluster, listings: int, rounds: int, rest: float) -> None:
+    sizes = {}
+    for number in range(1, rounds + 1):
+        for first in range(1, listings + 1, REWRITE_CHUNK):
+            cluster.primary.sql(REWRITE, [number, first, first + REWRITE_CHUNK - 1])
+        cluster.primary.sql("vacuum listings")
+        cluster.sync(600)
+        if number in (2, rounds):
+            time.sleep(rest)
+        sizes[number] = cluster.node.memory(), int(cluster.searchdb.value(SEARCH_DB_BYTES))
+        print(f"Round {number}: node {sizes[number][0] / 1e6:,.0f} MB, search DB {sizes[number][1] / 1e6:,.0f} MB")
+    node, search_db = (last / second for last, second in zip(sizes[rounds], sizes[2]))
+    print(f"Round {rounds} against round 2: node {node:.2f}×, search DB {search_db:.2f}×")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--listings", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=20, help="of rewriting every title; 0 for none")
+    parser.add_argument("--rest", type=float, default=15, help="seconds before the two rounds that are compared")
+    options = parser.parse_args()
+
+    with Freshet(options.listings) as freshet:
+        freshet.load()
+        measure_takeover(freshet.cluster)
+        measure_restarts(freshet.cluster)
+        if options.rounds >= 2:
+            measure_growth(freshet.cluster, options.listings, options.rounds, options.rest)
+
+
+if __name__ == "__main__":
+    main()
