@@ -30,6 +30,8 @@ foreach(folder IN LISTS folders)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # Run by itself, a program draws a new seed for its property tests, and prints it.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endforeach()
 
 if(FRESHET_SANITIZE MATCHES fuzzer)

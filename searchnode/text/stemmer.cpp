@@ -50,26 +50,33 @@ void drop_umlaut_e(std::string& word) {
   }
 }
 
-constexpr std::string_view kDotlessI = "ı";
-
-/// By vowel harmony, an i that follows an a had no dot.
-void restore_dotless_i(std::string& word) {
-  const std::size_t last = word.find_last_of("aeou");
-  if (last == std::string::npos || word[last] != 'a') return;
-  for (std::size_t at = word.find('i', last); at != std::string::npos; at = word.find('i', at)) {
-    word.replace(at, 1, kDotlessI);
+void replace_from(std::string& word, std::size_t at, std::string_view letter, std::string_view with) {
+  for (at = word.find(letter, at); at != std::string::npos; at = word.find(letter, at)) {
+    word.replace(at, letter.size(), with);
   }
 }
 
-void fold_dotless_i(std::string& word) {
-  for (std::size_t at = word.find(kDotlessI); at != std::string::npos; at = word.find(kDotlessI, at)) {
-    word.replace(at, kDotlessI.size(), "i");
+/// By vowel harmony, an i that follows an a had no dot, and an o or u before an e had two.
+void restore_turkish_vowels(std::string& word) {
+  const std::size_t last = word.find_last_of("aeou");
+  if (last == std::string::npos) return;
+  if (word[last] == 'a') {
+    replace_from(word, last, "i", "ı");
+  } else if (word[last] == 'e') {
+    replace_from(word, 0, "o", "ö");
+    replace_from(word, 0, "u", "ü");
   }
+}
+
+void fold_turkish_vowels(std::string& word) {
+  replace_from(word, 0, "ı", "i");
+  replace_from(word, 0, "ö", "o");
+  replace_from(word, 0, "ü", "u");
 }
 
 void restore_spelling(std::string_view code, std::string& word) {
   if (code == "de") drop_umlaut_e(word);
-  if (code == "tr") restore_dotless_i(word);
+  if (code == "tr") restore_turkish_vowels(word);
   for (const Ending& ending : kEndings) {
     if (ending.code == code && word.ends_with(ending.folded)) {
       word.replace(word.size() - ending.folded.size(), ending.folded.size(), ending.restored);
@@ -112,7 +119,7 @@ std::string_view Stemmer::stem(std::string_view term) {
                                           static_cast<int>(buffer_.size()));
   if (stem == nullptr) throw std::bad_alloc();
   buffer_.assign(reinterpret_cast<const char*>(stem), sb_stemmer_length(snowball_.get()));
-  if (code_ == "tr") fold_dotless_i(buffer_);
+  if (code_ == "tr") fold_turkish_vowels(buffer_);
   return buffer_.empty() ? term : std::string_view(buffer_);
 }
 

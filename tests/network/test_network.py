@@ -85,7 +85,8 @@ def test_the_very_last_datagram_is_repaired(spread):
         assert node.ids("items", q="last", after_xid=xid) == ["1"]
     assert_all_equal(cluster)
     assert sum(host.dropped() for host in hosts) == 2
-    assert sum(counts(cluster, "repairs")) - sum(before) == 2
+    # The repair is multicast, so one node's NAK may serve the other too.
+    assert sum(counts(cluster, "repairs")) - sum(before) in (1, 2)
 
 
 def test_nothing_is_lost_when_the_feeder_and_a_node_are_killed_under_load_and_loss(spread):
