@@ -17,9 +17,10 @@ constexpr Duration kReviewInterval = 250ms;
 /// A plan that was made while a table was small must not outlast its growth, which the next ANALYZE may be slow to see.
 constexpr Duration kReplanInterval = 2s;
 
-/// How long to wait after a poll that found nothing.
-Duration idle_pause(Duration idle_for) {
-  if (idle_for < 500ms) return 1ms;
+/// How long to wait after a poll that found nothing. Where polls are slow, the host is busy or the primary is far
+/// away, and more of them would only add to the load.
+Duration idle_pause(Duration idle_for, Duration poll_took, Duration longest) {
+  if (idle_for < 500ms) return std::max<Duration>(1ms, std::min(5 * poll_took, longest));
   return idle_for < 10s ? 5ms : 20ms;
 }
 
@@ -83,6 +84,7 @@ TimePoint Session::step() {
   if (lease_.lost()) throw searchdb::Deposed();
   if (start >= review_due_) review_generations();
   const std::size_t notes = is_behind() ? 0 : poll();
+  const Duration poll_took = Clock::now() - start;
   const bool noted = notes > 0;
   inspect_due();
   bool worked = false;
@@ -100,7 +102,7 @@ TimePoint Session::step() {
     latency_.Observe(std::chrono::duration<double>(Clock::now() - start).count());
   }
   if (worked || is_behind() || !outbox_.caught_up()) return start;
-  return start + (noted ? busy_pause(notes, poll_interval_) : idle_pause(start - busy_at_));
+  return start + (noted ? busy_pause(notes, poll_interval_) : idle_pause(start - busy_at_, poll_took, poll_interval_));
 }
 
 /// Returns how many outbox rows it read.
