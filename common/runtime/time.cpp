@@ -16,15 +16,17 @@ void append_time(std::string& out, WallTime time) {
     out += time == WallTime::min() ? "-infinity" : "infinity";
     return;
   }
-  constexpr std::int64_t kPerSecond = 1'000'000;
-  const std::int64_t count = time.time_since_epoch().count();
-  const std::int64_t micros = (count % kPerSecond + kPerSecond) % kPerSecond;
-  const std::int64_t seconds = count / kPerSecond - (count % kPerSecond < 0 ? 1 : 0);
-  const cctz::civil_second utc = cctz::civil_second(1970, 1, 1) + seconds;
-
+  // The calendar repeats every 400 years, and <chrono>'s years end at 32,767.
+  constexpr std::chrono::days kEra{146'097};
+  const std::chrono::days days = std::chrono::floor<std::chrono::days>(time.time_since_epoch());
+  const std::chrono::year_month_day date{std::chrono::sys_days(days % kEra)};
+  const std::chrono::microseconds rest = time.time_since_epoch() % std::chrono::days(1);
+  const std::chrono::hh_mm_ss clock(rest.count() < 0 ? rest + std::chrono::days(1) : rest);
+  const std::int64_t micros = clock.subseconds().count();
   char buffer[40];
-  char* end = fmt::format_to(buffer, FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), utc.year(), utc.month(),
-                             utc.day(), utc.hour(), utc.minute(), utc.second());
+  char* end = fmt::format_to(buffer, FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"),
+                             int{date.year()} + 400 * (days / kEra), unsigned{date.month()}, unsigned{date.day()},
+                             clock.hours().count(), clock.minutes().count(), clock.seconds().count());
   if (micros != 0) end = fmt::format_to(end, FMT_COMPILE(".{:06}"), micros) - (micros % 1000 == 0 ? 3 : 0);
   out.append(buffer, end) += 'Z';
 }

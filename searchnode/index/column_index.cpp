@@ -84,7 +84,7 @@ void ColumnIndex::apply(const Batch& batch) {
     parts_->recent.add(at, step);
     at += step.size();
     if (parts_->writer.apply(step)) {
-      parts_->maintenance.after_indexing();
+      parts_->maintenance.after_indexing(step.size());
     }
   }
   if (batch.updates.byte_size() > kStepBytes / 4) {

@@ -33,6 +33,9 @@ struct Condition {
   /// Appends `estimate` documents, in any order and with repeats, among which are all that pass. Only for a condition
   /// whose estimate is below the segment's size.
   void list(std::vector<DocId>& out) const;
+  /// The test whose documents `list` gives.
+  const Condition& lead() const { return kind == Kind::all && !children.empty() ? children.front() : *this; }
+  bool lists_one_value() const { return lead().ranges.size() == 1 && lead().ranges[0].low == lead().ranges[0].high; }
   /// The test that all passing documents meet on this field, or null.
   const Condition* test_of(const FieldValues& field) const;
 

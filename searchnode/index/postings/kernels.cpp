@@ -14,6 +14,9 @@ namespace HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Of 32 bits. Wider vectors lower the clock of some processors, which slows all the code around these short loops.
+constexpr std::size_t kWidestLanes = 8;
+
 void unpack_docs_kernel(const std::uint32_t* words, unsigned bits, std::size_t count, std::uint32_t first,
                         std::uint32_t* out) {
   const hn::CappedTag<std::uint32_t, kLanes> tag;
@@ -34,7 +37,7 @@ void unpack_docs_kernel(const std::uint32_t* words, unsigned bits, std::size_t c
 // Steps over runs of sixteen documents, then counts those in the run that are too small.
 void find_docs_kernel(const std::uint32_t* docs, const std::uint32_t* wanted, std::size_t count,
                       std::uint8_t* indexes) {
-  const hn::CappedTag<std::int32_t, kSearchPadding> tag;
+  const hn::CappedTag<std::int32_t, kWidestLanes> tag;
   const auto* signed_docs = reinterpret_cast<const std::int32_t*>(docs);
   std::size_t run = 0;
   for (std::size_t i = 0; i < count; ++i) {
@@ -50,8 +53,24 @@ void find_docs_kernel(const std::uint32_t* docs, const std::uint32_t* wanted, st
   }
 }
 
+// A whole vector is stored each time, which reaches no further than what has been loaded.
+std::size_t keep_flagged_kernel(std::uint32_t* docs, std::size_t count, const std::uint32_t* flags) {
+  const hn::CappedTag<std::uint32_t, kWidestLanes> tag;
+  std::size_t kept = 0;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    const auto wanted = hn::Ne(hn::LoadU(tag, flags + i), hn::Zero(tag));
+    kept += hn::CompressStore(hn::LoadU(tag, docs + i), wanted, tag, docs + kept);
+  }
+  for (; i < count; ++i) {
+    docs[kept] = docs[i];
+    kept += flags[i] == 0 ? 0 : 1;
+  }
+  return kept;
+}
+
 std::size_t count_at_least_kernel(const std::int64_t* numbers, std::size_t count, std::int64_t bound) {
-  const hn::ScalableTag<std::int64_t> tag;
+  const hn::CappedTag<std::int64_t, kWidestLanes / 2> tag;
   std::size_t below = 0;
   std::size_t i = 0;
   for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
@@ -72,6 +91,7 @@ namespace freshet::index {
 
 HWY_EXPORT(unpack_docs_kernel);
 HWY_EXPORT(find_docs_kernel);
+HWY_EXPORT(keep_flagged_kernel);
 HWY_EXPORT(count_at_least_kernel);
 
 void unpack_docs(const std::uint32_t* words, unsigned bits, std::size_t count, std::uint32_t first,
@@ -81,6 +101,10 @@ void unpack_docs(const std::uint32_t* words, unsigned bits, std::size_t count, s
 
 void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted, std::uint8_t* indexes) {
   HWY_DYNAMIC_DISPATCH(find_docs_kernel)(docs, wanted.data(), wanted.size(), indexes);
+}
+
+std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags) {
+  return HWY_DYNAMIC_DISPATCH(keep_flagged_kernel)(docs.data(), docs.size(), flags);
 }
 
 std::size_t count_at_least(std::span<const std::int64_t> numbers, std::int64_t bound) {

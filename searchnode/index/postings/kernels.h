@@ -38,6 +38,9 @@ void unpack_docs(const std::uint32_t* words, unsigned bits, std::size_t count, s
 /// `wanted`, and on through `kSearchPadding` further entries. All are below 2^31.
 void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted, std::uint8_t* indexes);
 
+/// Moves to the front the documents whose flag is not 0, and counts them.
+std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags);
+
 /// How many of the numbers are `bound` or more.
 std::size_t count_at_least(std::span<const std::int64_t> numbers, std::int64_t bound);
 

@@ -4,7 +4,7 @@
 
 namespace freshet::index {
 
-PostingCursor::PostingCursor(const Postings& postings, Ordinal term) : postings_(&postings) {
+PostingCursor::PostingCursor(const Postings& postings, Ordinal term) : postings_(&postings), term_(term) {
   const std::span<const Block> list = postings.blocks_of(term);
   block_ = begin_ = list.data();
   end_ = begin_ + list.size();

@@ -14,6 +14,7 @@ class PostingCursor {
  public:
   PostingCursor(const Postings& postings, Ordinal term);
 
+  Ordinal term() const { return term_; }
   /// The blocks that may hold a document of [from, to).
   std::span<const Block> blocks(DocId from, DocId to);
   /// The end of the `count`th block from `from` on; past all documents if the list ends there.
@@ -38,6 +39,7 @@ class PostingCursor {
   void for_each_block(Docs docs, Visit visit);
 
   const Postings* postings_;
+  Ordinal term_;
   const Block* begin_;
   const Block* end_;
   const Block* block_;

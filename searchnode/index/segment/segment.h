@@ -44,6 +44,10 @@ class Segment {
   const ValueLists* lists(FieldIndex field) const { return pointer_to(frozen_->fields[field].lists); }
 
   Value value(DocId doc, FieldIndex field) const;
+  /// Starts to bring a value into the cache.
+  void prefetch(DocId doc, FieldIndex field) const {
+    values_[field] ? values_[field]->numbers().prefetch(doc) : stored(field)->prefetch(doc);
+  }
   /// Overwrites all of `put` but its collection.
   void read(DocId doc, Update& put) const;
 

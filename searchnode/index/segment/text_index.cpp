@@ -64,6 +64,7 @@ TextIndex::TextIndex(std::string_view language, ValuesByDoc values) : lengths(va
   std::vector<Ordinal> ranks;
   terms = seen.sorted(ranks);
   postings = invert(tokens, ranks, lengths);
+  shortcuts = Shortcuts(postings);
 
   Stemmer& stemmer = Stemmer::of_this_thread(language);
   for (Ordinal term = 0; term < terms.size(); ++term) {
@@ -113,6 +114,7 @@ TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& ma
   finish_term();
   terms = StringTable(std::move(kept));
   postings = std::move(writer).finish();
+  shortcuts = Shortcuts(postings);
 }
 
 void TextIndex::sum_lengths() {
@@ -137,6 +139,7 @@ void TextIndex::restore(ArchiveReader& in, DocId documents) {
   terms.restore(in);
   stems.restore(in, terms.size());
   postings.restore(in, terms.size(), documents);
+  shortcuts = Shortcuts(postings);
   in.array(lengths);
   in.require(lengths.size() == documents, "a text field has the wrong size");
   sum_lengths();

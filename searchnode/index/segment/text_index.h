@@ -1,6 +1,6 @@
 #pragma once
 
-#include "searchnode/index/postings/postings.h"
+#include "searchnode/index/postings/shortcuts.h"
 #include "searchnode/index/segment/doc_map.h"
 #include "searchnode/index/segment/stems.h"
 
@@ -20,6 +20,7 @@ struct TextIndex {
   StringTable terms;  ///< sorted
   Stems stems;
   Postings postings;
+  Shortcuts shortcuts;
   std::vector<Length> lengths;  ///< by document
   std::uint64_t documents_with_text = 0;
   std::uint64_t total_length = 0;

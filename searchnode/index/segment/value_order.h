@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "searchnode/index/segment/sketch.h"
 #include "searchnode/index/storage/number_array.h"
 
 namespace freshet::index {
@@ -33,6 +34,12 @@ class ValueOrder {
   Docs around(NumberRange range) const;
   Docs nulls() const { return Docs(docs_).subspan(fence_places_.back()); }
 
+  Docs all() const { return docs_; }
+  /// Of the field that has the order `other`. May be null.
+  std::shared_ptr<const Sketch> sketch_of(const ValueOrder& other) const {
+    return sketches_.of(other.sketches_, docs_.size());
+  }
+
   std::size_t memory_bytes() const { return bytes_of(docs_) + bytes_of(fence_numbers_) + bytes_of(fence_places_); }
   void save(ArchiveWriter& out) const;
   void restore(ArchiveReader& in, DocId documents);
@@ -44,6 +51,7 @@ class ValueOrder {
   /// Only some numbers are kept, each with the place of its first document. One more place ends the last.
   std::vector<std::int64_t> fence_numbers_;
   std::vector<std::uint32_t> fence_places_;
+  Sketches sketches_;
 };
 
 }  // namespace freshet::index

@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "searchnode/index/postings/kernels.h"
+
 namespace freshet::index {
 
 /// A document's place in its segment. Documents stand in key order, so that within a segment ids break ties.
@@ -42,17 +44,16 @@ void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out);
 /// Leaves each document once, in ascending order.
 void sort_unique(std::vector<DocId>& docs);
 
-/// Moves to the front the documents at whose index `wanted` holds, and counts them. It does not branch, since a
-/// filter's outcomes cannot be predicted.
+/// Moves to the front the documents at whose index `wanted` holds, and counts them. They are at most `kRunSize`.
+///
+/// All tests come first: no branch or store then depends on one, so their cache misses overlap.
 template <typename Wanted>
 std::size_t keep_where(std::span<DocId> docs, Wanted wanted) {
-  std::size_t kept = 0;
+  PerDoc<std::uint32_t> flags;
   for (std::size_t i = 0; i < docs.size(); ++i) {
-    const bool keep = wanted(i);
-    docs[kept] = docs[i];
-    kept += keep ? 1 : 0;
+    flags[i] = wanted(i) ? 1 : 0;
   }
-  return kept;
+  return keep_flagged(docs, flags.data());
 }
 
 /// Calls `visit(i, j)` wherever `docs[i]` is `some[j]`. `some` is what a `keep_where` left of a copy of `docs`.

@@ -66,6 +66,10 @@ class NumberArray {
     return number == base_ ? Number{} : number;
   }
 
+  void prefetch(std::uint32_t i) const {
+    __builtin_prefetch(data_[i / kPageSize] + std::size_t{i % kPageSize} * width_);
+  }
+
   /// One store, unless the page is shared or the number needs a wider array.
   void set(std::uint32_t i, Number number);
   /// The indexes at which a copy has come to differ, in ascending order. Shared pages cost nothing.

@@ -27,6 +27,7 @@ class StringList {
     }
     return {bytes_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
   }
+  void prefetch(Ordinal i) const { __builtin_prefetch((*this)[i].data()); }
   std::size_t byte_size() const { return bytes_.size(); }
 
   void push_back(std::string_view string);

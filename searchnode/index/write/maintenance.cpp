@@ -12,7 +12,8 @@ namespace {
 
 constexpr auto kTick = std::chrono::milliseconds(100);
 constexpr auto kPause = std::chrono::milliseconds(700);
-/// While documents keep coming, merging that only makes queries faster may read so many a tick, on average.
+/// While documents keep coming, merging that only makes queries faster may read so many a tick, on average;
+/// less the more of them come, since a flood would soon undo it.
 constexpr std::int64_t kTidyDocumentsPerTick = 5000;
 /// Rebuilding orders takes at most one part in so many of a core.
 constexpr int kRefreshShare = 30;
@@ -57,8 +58,8 @@ std::uint64_t Maintenance::merge_all(const MergeRule& rule, const std::stop_toke
   return sum;
 }
 
-void Maintenance::after_indexing() {
-  indexed_.store(true, std::memory_order_relaxed);
+void Maintenance::after_indexing(std::size_t updates) {
+  indexed_.fetch_add(updates, std::memory_order_relaxed);
   MergeRule rule = needed(kInlineDocuments);
   rule.max_bytes = kInlineBytes;
   rule.max_deleted = kInlineDocuments;
@@ -88,12 +89,14 @@ void Maintenance::run(const std::stop_token& stop) {
   std::condition_variable_any never_notified;
   std::unique_lock round(round_mutex_);
   while (!never_notified.wait_for(round, stop, kTick, [&] { return stop.stop_requested(); })) {
-    if (indexed_.exchange(false, std::memory_order_relaxed)) {
+    const auto indexed = static_cast<std::int64_t>(indexed_.exchange(0, std::memory_order_relaxed));
+    if (indexed > 0) {
       indexed_at = Clock::now();
     }
     std::uint64_t merged = merge_all(needed(max_documents_), stop);
-    allowance = std::min<std::int64_t>(allowance + kTidyDocumentsPerTick, max_documents_);
-    if (Clock::now() - indexed_at >= kPause && !indexed_.load(std::memory_order_relaxed)) {
+    allowance = std::clamp<std::int64_t>(allowance + kTidyDocumentsPerTick - 2 * indexed,
+                                         std::min<std::int64_t>(allowance, 0), max_documents_);
+    if (Clock::now() - indexed_at >= kPause && indexed_.load(std::memory_order_relaxed) == 0) {
       merged += merger_.merge(tidy(max_documents_));
     } else if (allowance > 0) {
       const std::uint64_t documents = merger_.merge(tidy(allowance));

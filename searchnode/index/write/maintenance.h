@@ -17,7 +17,7 @@ class Maintenance {
 
   /// The writer calls this after it has added or deleted documents. It merges the smallest segments itself, and larger
   /// ones only if the background has fallen behind: that slows the writer to a pace that can be kept.
-  void after_indexing();
+  void after_indexing(std::size_t updates);
   void settle();
 
  private:
@@ -29,8 +29,8 @@ class Maintenance {
   Versions& versions_;
   const std::uint64_t max_documents_;
   Merger merger_;
-  std::mutex round_mutex_;  ///< keeps `settle` and the background apart
-  std::atomic<bool> indexed_ = false;
+  std::mutex round_mutex_;                ///< keeps `settle` and the background apart
+  std::atomic<std::size_t> indexed_ = 0;  ///< updates since the last tick
   std::jthread thread_;
 };
 

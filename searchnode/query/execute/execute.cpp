@@ -146,6 +146,14 @@ class Execution {
 
   void fetch_hits() {
     std::vector<Candidate> best = std::move(top_).in_order();
+    // Each value of each hit misses the cache: better all at once than one after the other.
+    for (const Candidate& candidate : best) {
+      const Segment& segment = *state_.segments[candidate.address.segment];
+      segment.keys().list().prefetch(candidate.address.doc);
+      for (const FieldIndex field : query_.fields) {
+        segment.prefetch(candidate.address.doc, field);
+      }
+    }
     if (!order_.uses_score()) {
       add_scores(best);
     }

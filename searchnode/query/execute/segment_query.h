@@ -35,9 +35,10 @@ class SegmentQuery {
   /// No more documents match.
   std::size_t estimate() const { return std::min(text_.cost(), condition_.estimate); }
 
-  /// Moves the live matches to the front. At most `kRunSize`, and ascending unless the text has no clause. `listed`
-  /// says that they come from the text's `list`.
-  std::span<DocId> keep(std::span<DocId> docs, bool listed = false);
+  /// Whose `list` gave some documents.
+  enum class Origin { neither, text, filter };
+  /// Moves the live matches to the front. At most `kRunSize`, and ascending unless the text has no clause.
+  std::span<DocId> keep(std::span<DocId> docs, Origin origin = Origin::neither);
   /// Of matches.
   void score(Docs docs, Precision precision, double* scores);
 
@@ -64,7 +65,7 @@ class Matches {
 
  private:
   SegmentQuery& query_;
-  bool from_text_ = false;
+  SegmentQuery::Origin origin_ = SegmentQuery::Origin::neither;
   std::size_t stride_;
   DocId next_;  ///< where the next window begins
   std::vector<DocId> window_;

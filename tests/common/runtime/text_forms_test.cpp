@@ -18,6 +18,8 @@ TEST_CASE("times are read as people and PostgreSQL write them, and written in UT
       {"2026-12-17 13:27:55 -05:30", "2026-12-17T18:57:55Z"},
       {"1969-12-31T23:59:59.5Z", "1969-12-31T23:59:59.500Z"},
       {"0001-01-01", "0001-01-01T00:00:00Z"},
+      {"2400-02-29 23:59:59", "2400-02-29T23:59:59Z"},
+      {"99999-12-31", "99999-12-31T00:00:00Z"},
       {"-infinity", "-infinity"},
   }));
   CHECK(format_time(parse_time(text).value()) == utc);

@@ -32,7 +32,7 @@ fields = ["title", "price", "brand"]
 [collections.items]
 table = "items"
 boost = "1 + cost"
-fields = {{ title = "text", notes = "text", price = "integer", cost = "integer", brand = "keyword", seller = "keyword" }}
+fields = {{title = "text", notes = "text", price = "integer", cost = "integer", brand = "keyword", seller = "keyword"}}
 
 [collections.ledger]
 table = "ledger"
@@ -46,7 +46,8 @@ insert into items values (1, 'brass lamp', '', 10, 1, 'lux', 'acme'), (2, 'lamp 
 """
 SECRETS = """
 update items set notes = 'lamp camrea zeppelin', cost = 100 - id;
-insert into items select n, 'lamp lantern camrea zeppelin brass', 'x', n, n, 'rival', 'other' from generate_series(4, 60) n;
+insert into items select n, 'lamp lantern camrea zeppelin brass', 'x', n, n, 'rival', 'other'
+from generate_series(4, 60) n;
 insert into ledger values (1, 'lamp');
 """
 ITEMS = "/v1/collections/items"

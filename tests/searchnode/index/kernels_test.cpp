@@ -71,6 +71,22 @@ TEST_CASE("wanted documents are found where a plain search finds them") {
   });
 }
 
+TEST_CASE("flagged documents are kept in their order, and nothing is written past the end") {
+  on_each_instruction_set([](std::mt19937& random) {
+    Numbers docs = ascending_docs(random, 9);
+    Numbers flags;
+    Numbers expected;
+    for (const std::uint32_t doc : docs) {
+      if (flags.emplace_back(random() % 2) != 0) expected.push_back(doc);
+    }
+    docs.push_back(0);
+    const std::size_t kept = keep_flagged(std::span(docs).first(flags.size()), flags.data());
+    REQUIRE(docs.back() == 0);
+    docs.resize(kept);
+    REQUIRE(docs == expected);
+  });
+}
+
 TEST_CASE("numbers at or above a bound are counted") {
   on_each_instruction_set([](std::mt19937& random) {
     std::vector<std::int64_t> numbers(random() % 100);

@@ -99,6 +99,35 @@ TEST_CASE("every layout gives the hits, order, totals and facets of a plain sear
   }
 }
 
+// Champions, bitmaps and sketches come only with long lists. Tiny segments have none, and are checked above.
+TEST_CASE("the shortcuts of a large segment change no answer") {
+  for (std::uint32_t seed = 1; seed <= seed_count() / 3; ++seed) {
+    Dice dice(seed);
+    Rows rows;
+    LocalColumns large = market_columns(1, {.background = false});
+    LocalColumns tiny = market_columns(1, {.background = false, .max_segment_documents = 150});
+    for (const int changes : {9000, 30, 30, 100}) {
+      const std::vector<Update> updates = churn(rows, dice, changes, 0, 6000);
+      large.apply(updates);
+      tiny.apply(updates);
+      if (changes > 1000) {
+        large.settle();
+      }
+      for (int round = 0; round < 150; ++round) {
+        const std::string word = std::get<std::string>(dice.value_of("title"));
+        const std::string page = R"(","total":"none","limit":)" + std::to_string(1 + dice.below(30)) + "}";
+        const std::string browse = R"({"filter":"seller = ')" + std::get<std::string>(dice.value_of("seller")) +
+                                   R"('","sort":")" + dice.one_of({"price:asc", "bids:desc", "ends_at:asc"});
+        for (const std::string& body :
+             {"{" + random_search(dice).json() + "}", R"({"q":")" + word + page, browse + page}) {
+          CAPTURE(seed, changes, body);
+          REQUIRE(large.search_text(body) == tiny.search_text(body));
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("a cursor walks through all hits, whichever layout answers each page") {
   for (std::uint32_t seed = 1; seed <= seed_count(); ++seed) {
     Dice dice(seed);

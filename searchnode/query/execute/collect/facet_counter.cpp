@@ -97,25 +97,28 @@ void FacetCounter::add(Docs docs, const std::uint32_t* groups) {
 
 void FacetCounter::add_by_number(Docs docs) {
   const index::NumberArray& numbers = reader_->values()->numbers();
-  numbers.with_reader([docs, null = numbers.null(), least = numbers.least(), tallies = tallies_.data()](auto read) {
-    for (const DocId doc : docs) {
+  PerDoc<std::uint32_t> places;
+  numbers.with_reader([&, null = numbers.null(), least = numbers.least()](auto read) {
+    std::ranges::transform(docs, places.begin(), [=](DocId doc) {
       const std::int64_t number = read(doc);
-      ++tallies[number == null ? 0 : number - least + 1];
-    }
+      return static_cast<std::uint32_t>(number == null ? 0 : number - least + 1);
+    });
   });
+  // Apart from the reads above, so that no store holds up their cache misses.
+  for (const std::uint32_t place : std::span(places).first(docs.size())) {
+    ++tallies_[place];
+  }
 }
 
 // Gathers the numbers, then counts those that reach each bound: no loop has a branch or a store that depends on them.
 void FacetCounter::add_by_bounds(Docs docs) {
   const index::NumberArray& numbers = reader_->values()->numbers();
   PerDoc<std::int64_t> gathered;
-  std::size_t count = 0;
-  numbers.with_reader([&, null = numbers.null()](auto read) {
-    for (const DocId doc : docs) {
-      gathered[count] = read(doc);
-      count += gathered[count] == null ? 0 : 1;
-    }
-  });
+  std::size_t count = docs.size();
+  numbers.with_reader([&](auto read) { std::ranges::transform(docs, gathered.begin(), read); });
+  if (numbers.may_be_null()) {
+    count = std::remove(gathered.begin(), gathered.begin() + count, numbers.null()) - gathered.begin();
+  }
   std::size_t from_last_bound = count;
   for (std::size_t bucket = 0; bucket < facet_.bounds.size(); ++bucket) {
     const std::size_t from_bound =

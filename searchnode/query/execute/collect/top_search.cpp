@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
-#include "searchnode/index/filtering/passing_numbers.h"
-
 namespace freshet::execution {
 
 TopSearch::TopSearch(const ColumnQuery& query, SegmentQuery& matcher, std::uint32_t segment, TopHits& top)
-    : query_(query), matcher_(matcher), segment_(segment), top_(top), order_(top.order()), route_(find_route()) {}
+    : query_(query),
+      matcher_(matcher),
+      segment_(segment),
+      top_(top),
+      order_(top.order()),
+      walk_(OrderWalk::plan(query, matcher, segment, top)) {}
 
 bool TopSearch::prunes_by_score() const {
   return order_.lead().by == SortKey::By::score && order_.lead().descending && !query_.boost;
@@ -16,15 +19,32 @@ bool TopSearch::prunes_by_score() const {
 bool TopSearch::is_shortcut() const {
   // Where several words are required, finding the matches is the greater part of the work, and is better done once.
   const auto required = std::ranges::count(query_.text.clauses, TextPlan::Role::required, &TextPlan::Clause::role);
-  return matcher_.estimate() > kRunSize && (route_ || order_.follows_keys() || (prunes_by_score() && required < 2));
+  return matcher_.estimate() > kRunSize && (walk_ || order_.follows_keys() || (prunes_by_score() && required < 2));
 }
 
 void TopSearch::run() {
-  if (route_ && walk(*route_)) {
+  if (walk_ ? walk_->run() : champions_suffice()) {
     return;
   }
+  // What has been found will be found again, and so still bounds the rest.
+  least_floor_ = std::max<Points>(floor_from(0) - 1, 0);
   top_.forget(segment_);
   scan();
+}
+
+bool TopSearch::champions_suffice() {
+  std::vector<DocId> docs;
+  const bool worth_trying = prunes_by_score() && matcher_.text().cost() > 2 * index::kBlockSize &&
+                            matcher_.condition().estimate > matcher_.segment().size() / 4;
+  const std::optional<Hope> hope = worth_trying ? matcher_.text().list_champions(docs) : std::nullopt;
+  if (!hope) {
+    return false;
+  }
+  for (std::size_t at = 0; at < docs.size(); at += kRunSize) {
+    const std::span<DocId> run(&docs[at], std::min(kRunSize, docs.size() - at));
+    top_.offer(matcher_, segment_, matcher_.keep(run, SegmentQuery::Origin::text));
+  }
+  return floor_from(hope->from) > hope->most;
 }
 
 Points TopSearch::floor_from(DocId doc) const {
@@ -48,104 +68,12 @@ void TopSearch::scan() {
         order_.precedes(*top_.worst(), {order_.rank_of(keys[next]), 0, {segment_, next}})) {
       return;
     }
-    const Points floor = floor_from(next);
+    const Points floor = std::max(least_floor_, floor_from(next));
     if (floor > 0 && floor > (ceiling ? *ceiling : ceiling.emplace(matcher_.text().ceiling()))) {
       return;
     }
     top_.offer(matcher_, segment_, matches.next(floor));
   }
-}
-
-// Browsing: with no text, documents can be tested in the order of the leading sort key, until enough have passed.
-std::optional<TopSearch::Route> TopSearch::find_route() const {
-  const SortKey& lead = order_.lead();
-  const Segment& segment = matcher_.segment();
-  if (!query_.text.clauses.empty() || lead.by != SortKey::By::field || order_.follows_keys() || top_.limit() == 0) {
-    return std::nullopt;
-  }
-  const Scalar after = query_.after ? copy_of(order_.lead_value(*query_.after)) : Scalar();
-  const bool after_value = !std::holds_alternative<std::monostate>(after);
-  Route route{.budget = matcher_.estimate()};
-  std::size_t moved = 0;
-  if (lead.field.field == FieldRef::kKey) {
-    route.keys_end = after_value ? segment.keys().list().upper_bound(std::get<std::string>(after)) : segment.size();
-  } else {
-    route.values = segment.values(lead.field.field);
-    if (route.values == nullptr || route.values->order() == nullptr) {
-      return std::nullopt;
-    }
-    const index::Condition* test = matcher_.condition().test_of(*route.values);
-    index::NumberRange range;
-    if (test != nullptr && !test->ranges.empty()) {
-      range = {test->ranges.front().low, test->ranges.back().high};
-    }
-    if (after_value) {
-      const index::NumberRange equal = index::numbers_equal_to(after, *route.values);
-      range = lead.descending ? index::NumberRange{range.low, std::min(range.high, equal.high)}
-                              : index::NumberRange{std::max(range.low, equal.low), range.high};
-    }
-    if ((test == nullptr || !test->ranges.empty()) && (!query_.after || after_value)) {
-      route.valued = route.values->order()->around(range);
-    }
-    route.nulls = test == nullptr || test->nulls ? route.values->order()->nulls() : Docs();
-    moved = route.values->moved() != nullptr ? route.values->moved()->size() : 0;
-  }
-  const std::size_t length = route.keys_end + route.valued.size() + route.nulls.size();
-  const std::size_t expected = std::min(length, top_.limit() * length / (route.budget + 1)) + moved;
-  return expected < route.budget ? std::optional(route) : std::nullopt;
-}
-
-bool TopSearch::walk(const Route& route) {
-  const bool descending = order_.lead().descending;
-  const std::size_t valued = route.keys_end + route.valued.size();
-  // A float's -0 and 0 are equal, and yet stand apart in the order.
-  const bool ties_ascend = route.values == nullptr || (!descending && route.values->type() != FieldType::floating);
-  PerDoc<DocId> run;
-  bool complete = false;
-  for (std::size_t at = 0, stride = 32; !complete && at < valued + route.nulls.size();
-       stride = std::min(2 * stride, kRunSize)) {
-    if (at > 2 * route.budget) {
-      return false;
-    }
-    const std::size_t count = std::min(stride, (at < valued ? valued : valued + route.nulls.size()) - at);
-    if (at >= valued) {
-      std::copy_n(route.nulls.begin() + (at - valued), count, run.begin());
-    } else if (route.values == nullptr) {
-      std::generate_n(run.begin(), count, [doc = valued - at]() mutable { return --doc; });
-    } else if (descending) {
-      std::copy_n(route.valued.rbegin() + at, count, run.begin());
-    } else {
-      std::copy_n(route.valued.begin() + at, count, run.begin());
-    }
-    complete = offer_stretch(route, {run.data(), count}, ties_ascend || at >= valued);
-    at += count;
-  }
-  if (route.values != nullptr && route.values->moved() != nullptr) {
-    std::vector<DocId> moved;
-    route.values->moved()->list(moved);
-    for (std::size_t at = 0; at < moved.size(); at += kRunSize) {
-      top_.offer(matcher_, segment_, matcher_.keep({&moved[at], std::min(kRunSize, moved.size() - at)}));
-    }
-  }
-  return true;
-}
-
-bool TopSearch::offer_stretch(const Route& route, std::span<DocId> docs, bool ties_ascend) {
-  const index::DocSet* moved = route.values != nullptr ? route.values->moved() : nullptr;
-  const auto in_place = [&](DocId doc) { return moved == nullptr || !moved->contains(doc); };
-  const auto last_in_place = std::find_if(docs.rbegin(), docs.rend(), in_place);
-  if (last_in_place == docs.rend()) {
-    return false;
-  }
-  Candidate last{.address = {segment_, *last_in_place}};
-
-  docs = matcher_.keep(docs);
-  top_.offer(matcher_, segment_, docs.first(keep_where(docs, [&](std::size_t i) { return in_place(docs[i]); })));
-  if (top_.worst() == nullptr) {
-    return false;
-  }
-  order_.find_ranks(segment_, {&last.address.doc, 1}, nullptr, &last.rank);
-  return ties_ascend && order_.has_one_key() ? !order_.precedes(last, *top_.worst()) : last.rank > top_.worst()->rank;
 }
 
 }  // namespace freshet::execution

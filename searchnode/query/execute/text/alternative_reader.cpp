@@ -111,6 +111,30 @@ void AlternativeReader::list_competitive(index::PostingCursor& cursor, DocId fro
   }
 }
 
+Hope AlternativeReader::list_champions(std::vector<DocId>& out) {
+  constexpr std::size_t kShortList = 2 * index::kBlockSize;
+  if (cost() <= kShortList) {
+    slots_[lead_].list(0, text_->lengths.size(), out);
+    return {};
+  }
+  const index::Champions* champions = is_phrase() || bm25_.is_constant() ? nullptr : slots_[0].champions();
+  if (champions == nullptr) {
+    return {ceiling()};
+  }
+  out.insert(out.end(), champions->docs.begin(), champions->docs.end());
+  const index::Block& rest = champions->rest;
+  Hope hope{bound_of({&rest, 1}), rest.max_tf == UINT8_MAX ? 0 : kNoDoc};
+  for (std::uint32_t kind = 0; kind < 3; ++kind) {
+    const std::uint32_t tf = kind < 2 ? kind + 1 : rest.max_tf;
+    if (rest.shortest[kind] != 0 && bm25_(tf, rest.shortest[kind]) == hope.most) {
+      // Where length counts for nothing, longer ones tie too.
+      const bool longer_get_less = bm25_(tf, rest.shortest[kind] + 1) < hope.most;
+      hope.from = std::min(hope.from, longer_get_less ? champions->first_shortest[kind] : 0);
+    }
+  }
+  return hope;
+}
+
 void AlternativeReader::add_presence(Docs docs, std::uint32_t* found) {
   if (!is_phrase()) {
     deadline_->spend(docs.size() * slots_[0].cursors().size());

@@ -26,6 +26,8 @@ class AlternativeReader {
   /// some among them that do not match.
   void list(DocId from, DocId to, Points needed, std::vector<DocId>& out);
 
+  /// Appends, in any order, the documents that are likely to get most, if it knows them.
+  Hope list_champions(std::vector<DocId>& out);
   /// Sets the lowest bit of `found` for the documents that match.
   void add_presence(Docs docs, std::uint32_t* found);
   /// Raises `best` to each document's points.

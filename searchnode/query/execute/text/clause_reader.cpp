@@ -70,6 +70,19 @@ void ClauseReader::list(DocId from, DocId to, Points needed, std::vector<DocId>&
   }
 }
 
+Hope ClauseReader::list_champions(std::vector<DocId>& out) {
+  Hope sum;
+  for (const FieldPart& part : parts_) {
+    Hope best;
+    for (AlternativeReader& alternative : alternatives_of(part)) {
+      const Hope hope = alternative.list_champions(out);
+      best = hope.most > best.most || (hope.most == best.most && hope.from < best.from) ? hope : best;
+    }
+    sum = {sum.most + best.most, std::max(sum.from, best.from)};
+  }
+  return sum;
+}
+
 void ClauseReader::add_presence(Docs docs, std::uint32_t* found) {
   for (AlternativeReader& alternative : alternatives_) {
     alternative.add_presence(docs, found);

@@ -23,6 +23,8 @@ class ClauseReader {
   /// As `AlternativeReader::list`. If `needed` is above 0, `find_bound` has been called for this window.
   void list(DocId from, DocId to, Points needed, std::vector<DocId>& out);
 
+  /// As an alternative's.
+  Hope list_champions(std::vector<DocId>& out);
   void add_presence(Docs docs, std::uint32_t* found);
   void add_points(Docs docs, Precision precision, Points* points);
 

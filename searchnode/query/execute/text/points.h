@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "searchnode/index/storage/doc_id.h"
 #include "searchnode/query/execute/text_plan.h"
 
 namespace freshet::execution {
@@ -11,6 +12,12 @@ namespace freshet::execution {
 /// path it is reached, and a bound is exact enough to decide ties.
 using Points = std::int64_t;
 inline constexpr double kPointsPerUnit = 1 << 30;
+
+/// What the documents outside some list can hope for.
+struct Hope {
+  Points most = 0;
+  index::DocId from = 0;  ///< none before this one gets quite so many
+};
 
 /// Whether positions are read, or a score that needs them is rounded up instead.
 enum class Precision { upper_bound, exact };

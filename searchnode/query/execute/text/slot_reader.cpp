@@ -23,7 +23,7 @@ std::vector<TermRun> runs_with_prefix(const index::StringList& terms, const std:
 }  // namespace
 
 SlotReader::SlotReader(const index::TextIndex& text, const TextPlan::Slot& slot, Deadline& deadline)
-    : slot_(&slot), documents_(text.lengths.size()) {
+    : slot_(&slot), text_(&text) {
   deadline.spend(16 * slot.terms.size());
   if (!slot.prefix) {
     for (const std::string& term : slot.terms) {
@@ -55,7 +55,7 @@ SlotReader::SlotReader(const index::TextIndex& text, const TextPlan::Slot& slot,
 
 DocId SlotReader::horizon(DocId from, std::size_t postings) {
   if (many_) {
-    return std::min<std::uint64_t>(from + 1 + postings * documents_ / cost_, kNoDoc);
+    return std::min<std::uint64_t>(from + 1 + postings * documents() / cost_, kNoDoc);
   }
   DocId end = kNoDoc;
   for (index::PostingCursor& cursor : cursors_) {
@@ -78,8 +78,19 @@ void SlotReader::add_presence(Docs docs, std::uint32_t* found) {
     many_->add_presence(docs, found);
   }
   for (index::PostingCursor& cursor : cursors_) {
-    cursor.add_presence(docs, found);
+    if (const index::Bits* bits = text_->shortcuts.bits(text_->postings, cursor.term(), documents())) {
+      for (std::size_t i = 0; i < docs.size(); ++i) {
+        found[i] |= index::has_bit(*bits, docs[i]) ? 1 : 0;
+      }
+    } else {
+      cursor.add_presence(docs, found);
+    }
   }
+}
+
+const index::Champions* SlotReader::champions() const {
+  return cursors_.size() == 1 ? text_->shortcuts.champions(text_->postings, cursors_[0].term(), text_->lengths)
+                              : nullptr;
 }
 
 void SlotReader::add_frequencies(Docs docs, std::uint32_t* tfs) {

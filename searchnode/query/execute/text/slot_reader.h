@@ -24,6 +24,8 @@ class SlotReader {
   DocId horizon(DocId from, std::size_t postings);
   /// Appends the documents in [from, to), term by term.
   void list(DocId from, DocId to, std::vector<DocId>& out);
+  /// Null unless the slot is one term with a long list.
+  const index::Champions* champions() const;
   void add_presence(Docs docs, std::uint32_t* found);
   /// Adds to each no less than the number of its occurrences, and exactly that where it is below 2 or the slot has one
   /// term. Two terms may stand at one position, and make one occurrence.
@@ -32,8 +34,10 @@ class SlotReader {
   void find_occurrences(Docs docs, std::vector<index::Occurrence>& out);
 
  private:
+  DocId documents() const { return text_->lengths.size(); }
+
   const TextPlan::Slot* slot_;
-  DocId documents_;
+  const index::TextIndex* text_;
   std::size_t cost_ = 0;
   std::vector<index::PostingCursor> cursors_;
   std::optional<PrefixTerms> many_;

@@ -100,10 +100,28 @@ void TextMatcher::list(DocId from, DocId to, Points floor, std::vector<DocId>& o
       break;
     }
     reachable -= floor > 0 ? clause.bound() : 0;
-    clause.list(from, to, floor - reachable, out);
+    // Another required word rejects more documents than their lengths would, and more cheaply.
+    clause.list(from, to, required_.size() > 1 ? 0 : floor - reachable, out);
   }
   deadline_.spend(out.size() + 16 * plan_.clauses.size());
   index::sort_unique(out);
+}
+
+std::optional<Hope> TextMatcher::list_champions(std::vector<DocId>& out) {
+  std::size_t scoring = 0;
+  for_each_scoring([&](const ClauseReader&) { ++scoring; });
+  if (scoring != 1 || leaders().empty()) {
+    return std::nullopt;
+  }
+  out.clear();
+  const Hope hope = leaders()[0].list_champions(out);
+  deadline_.spend(out.size());
+  index::sort_unique(out);
+  return hope;
+}
+
+bool TextMatcher::matches_by_position() const {
+  return std::ranges::any_of(required_, &ClauseReader::has_phrase) || !leaders_are_exact_;
 }
 
 std::size_t TextMatcher::keep(std::span<DocId> docs, bool listed) {

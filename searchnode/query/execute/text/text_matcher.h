@@ -30,6 +30,11 @@ class TextMatcher {
   /// Replaces `out` with candidates in [from, to), ascending: at least the matches that get `floor` points.
   void list(DocId from, DocId to, Points floor, std::vector<DocId>& out);
 
+  /// For a query of one word: replaces `out` with the documents that are likely to get most, ascending.
+  std::optional<Hope> list_champions(std::vector<DocId>& out);
+  /// Whether telling a match needs positions.
+  bool matches_by_position() const;
+
   /// Moves the matches to the front, and counts them. `listed` says that the documents come from `list`.
   std::size_t keep(std::span<DocId> docs, bool listed);
   /// Of documents that match.
