@@ -9,6 +9,7 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
+from bench.compare_bench import UPDATES
 from bench.report import query_line
 from bench.systems import KINDS, Freshet
 from bench.systems.postgres import listings_database, settle
@@ -61,7 +62,7 @@ def main() -> None:
         for kind in KINDS:
             searches = (search_for(kind, draw.choice(auctions), draw) for _ in range(SEARCHES))
             requests.write_text("".join(f"/v1/collections/listings/search {json.dumps(s)}\n" for s in searches))
-            print(query_line(kind, freshet.run("queries", requests=requests, seconds=options.seconds)))
+            print(query_line(kind, freshet.run("queries", requests=requests, seconds=options.seconds, **UPDATES)))
         print(f"Resident memory of the nodes, with {len(auctions):,} auctions: {freshet.memory() / 1e6:,.0f} MB")
 
 

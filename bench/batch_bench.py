@@ -10,6 +10,7 @@ import marketplace
 from localcluster import Cluster, Database, Postgres, wait_until
 from localcluster.postgres import postgres_program
 from marketplace.demo import configure
+from marketplace.generator import generate
 
 from bench.systems.postgres import SETTINGS, settle
 from bench.systems.system import FILES
@@ -25,13 +26,9 @@ create temp table staged (like listings);
 \\copy staged from 'listings.csv' (format csv, header)
 insert into listings select * from staged on conflict (id) do update
 set (title, category, condition, seller, price, ends_at, status) =
-    (excluded.title, excluded.category, excluded.condition, excluded.seller, excluded.price, excluded.ends_at, excluded.status)
+    (excluded.title, excluded.category, excluded.condition, excluded.seller, excluded.price, excluded.ends_at,
+     excluded.status)
 where listings is distinct from excluded;
-"""
-AUCTIONS = """
-insert into sellers select n, 'seller ' || n from generate_series(1, 5000) n;
-insert into items (seller_id, title, start_price, price, bid_count, leader_id, ends_at)
-select 1 + n % 5000, 'auction ' || n, 1, 2, n % 2, nullif(n % 2, 0), now() + interval '1 day' from generate_series(1, {}) n;
 """
 
 
@@ -49,10 +46,8 @@ def measure_import(database: Database, directory: Path, rows: int) -> None:
     cluster = Cluster(directory, database)
     cluster.configure("")
     database.sql((FILES / "listings.sql").read_text())
-    with database.connect() as db, db.cursor().copy(ROWS.format(rows)) as copy, (directory / "listings.csv").open(
-        "wb"
-    ) as file:
-        file.writelines(copy)
+    with database.connect() as db, db.cursor().copy(ROWS.format(rows)) as copy:
+        (directory / "listings.csv").write_bytes(b"".join(copy))
     plain = [postgres_program("psql"), "-q1", "-v", "ON_ERROR_STOP=1", "-f", "-", database.url]
     ours = [cluster.programs / "freshetctl", "import", "listings.csv", "--table", "listings"]
     for case, before in (
@@ -74,21 +69,23 @@ def measure_closing(database: Database, directory: Path, auctions: int) -> None:
     with Cluster(directory, database) as cluster, database.connect() as db:
         configure(cluster, [], columns=1)
         marketplace.create_schema(db)
-        database.sql(AUCTIONS.format(auctions))
+        generate(db, auctions)
         cluster.start()
-        ends = database.value("select date_trunc('second', now()) + interval '20 s'")
+        ends = database.value("select date_trunc('second', now()) + interval '30 s'")
         database.sql("update items set ends_at = %s", [ends])
         settle(database)
         cluster.start_worker()
         cluster.sync()
         if database.value("select now()") >= ends:
             raise RuntimeError("the auctions ended before all was ready")
-        wait_until(
-            lambda: not database.sql("select from items where status = 'active' order by ends_at limit 1"), timeout=600
-        )
-        print(
-            f"{auctions:,} auctions are closed {(database.value('select now()') - ends).total_seconds():.1f} s after their end"
-        )
+
+        def seconds_until_none(rows: str) -> float:
+            wait_until(lambda: not database.sql(f"{rows} limit 1"), f"no rows from: {rows}", 600)
+            return float((database.value("select now()") - ends).total_seconds())
+
+        closed = seconds_until_none("select from items where status = 'active' order by ends_at")
+        print(f"{auctions:,} auctions are closed {closed:.1f} s after their end")
+        print(f"Their events are consumed after {seconds_until_none('select from freshet.queue'):.1f} s")
 
 
 def main() -> None:

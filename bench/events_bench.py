@@ -52,9 +52,9 @@ def await_drained(database: Database) -> None:
 
 
 def pull(database: Database) -> None:
-    with database.connect() as db:
-        while events := db.execute("select * from freshet.receive('pulled', 1000, '1 min')").fetchall():
-            db.execute("select freshet.ack_all(%s)", [[event[0] for event in events]])
+    """Takes whole events as JSON, since Debian's driver for Python reads rows more slowly than the queue gives them."""
+    while events := database.value("select json_agg(e) from freshet.receive('pulled', 1000, '1 min') e"):
+        database.sql("select freshet.ack_all(%s::uuid[])", ["{" + ",".join(event["receipt"] for event in events) + "}"])
 
 
 def drain_rate(cluster: Cluster, name: str, count: int) -> float:

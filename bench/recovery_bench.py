@@ -15,7 +15,8 @@ where id between %s and %s
 """
 REWRITE_CHUNK = 20_000
 SEARCH_DB_BYTES = """
-select sum(pg_total_relation_size(oid)) from pg_class where relkind = 'r' and relnamespace = 'freshet_search'::regnamespace
+select sum(pg_total_relation_size(oid)) from pg_class
+where relkind = 'r' and relnamespace = 'freshet_search'::regnamespace
 """
 
 
@@ -27,16 +28,15 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 def show_a_bid(cluster: Cluster) -> None:
     xid = cluster.primary.write("update listings set price = price + 1 where id = 1")
-    wait_until(lambda: cluster.node.search("listings", limit=1, after_xid=xid), "the bid", 600)
+    wait_until(lambda: bool(cluster.node.search("listings", limit=1, after_xid=xid)), "the bid", 600)
 
 
 def measure_takeover(cluster: Cluster) -> None:
     standby = cluster.start_feeder()
     wait_until(lambda: standby.metric("freshet_feeder_active") == 0)
     cluster.feeders[0].kill()
-    print(
-        f"From a feeder's death until a standby's first bid is searchable: {seconds_of(lambda: show_a_bid(cluster)):.2f} s"
-    )
+    seconds = seconds_of(lambda: show_a_bid(cluster))
+    print(f"From a feeder's death until a standby's first bid is searchable: {seconds:.2f} s")
 
 
 def measure_restarts(cluster: Cluster) -> None:

@@ -43,7 +43,7 @@ ReadView indexed_titles(const Workload& workload) {
   for (std::int64_t id = 1; id <= workload.size(); ++id) {
     puts.push_back(codec.encode(Workload::put(workload.listing(id))));
   }
-  index.load(std::move(puts));
+  index.load(puts);
   index.finish_load({});
   index.settle();
   return index.read();

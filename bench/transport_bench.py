@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from localcluster.cluster import PROGRAMS
@@ -28,8 +29,8 @@ class Run:
             received = [json.loads(receiver.communicate()[0]) for receiver in receivers]
             sent: dict[str, Any] = json.loads(sender.communicate()[0])
         sent["lost"] = max(self.messages - each["latency"]["count"] for each in received)
-        sent.update(min(received, key=lambda each: each["per_second"]))
-        return sent
+        slowest: dict[str, Any] = min(received, key=itemgetter("per_second"))
+        return sent | slowest
 
     def _start_receiver(self, system: str, host: Host) -> subprocess.Popen[str]:
         if self.loss_percent:

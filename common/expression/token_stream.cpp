@@ -85,9 +85,8 @@ bool same_word(std::string_view a, std::string_view b) {
 
 std::optional<double> parse_double(std::string_view text) {
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && stop == text.end() ? std::optional(value) : std::nullopt;
 }
 
 std::string Token::text() const {
@@ -178,7 +177,7 @@ double TokenStream::take_number() {
 }
 
 void TokenStream::fail(const Token& at, std::string_view cause) const {
-  const std::string_view before(text_.data(), at.source.data());
+  const std::string_view before(text_.begin(), at.source.begin());
   const std::size_t position = 1 + before.size() - std::ranges::count_if(before, continues_character);
   throw ExpressionError(std::string(label_) + ", position " + std::to_string(position) + ": " + std::string(cause));
 }

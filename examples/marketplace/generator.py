@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from psycopg import sql
@@ -63,7 +64,7 @@ def generate(db: Database, count: int, seed: int = 1) -> None:
         _copy(db, "currencies", [{"code": code, "usd": usd} for code, usd in DOLLARS.items()])
         _copy(db, "sellers", sellers)
         _copy(db, "items", items)
-        _copy(db, "bids", sorted(bids, key=lambda bid: bid["placed_at"]))
+        _copy(db, "bids", sorted(bids, key=itemgetter("placed_at")))
     finish_loading(db)
 
 

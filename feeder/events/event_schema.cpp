@@ -88,6 +88,7 @@ void check_condition(const EventConfig& event, const worker::Table& table, std::
 
 std::string key_expression(const std::vector<std::string>& columns, std::string_view row) {
   std::vector<std::string> parts;
+  parts.reserve(columns.size());
   for (const std::string& column : columns) {
     parts.push_back(fmt::format("{}.{}", row, pg::quote_identifier(column)));
   }

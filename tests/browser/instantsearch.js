@@ -22,7 +22,8 @@ for (const version of [4, 5]) {
       const ids = sql(`select id from listings where ${where} order by ${order}, id limit 5 offset ${offset}`);
       assert.notDeepEqual(ids, []);
       await eventually(() => texts(page, "#hits b"), ids);
-      await eventually(() => texts(page, "#stats .ais-Stats-text"), sql(`select count(*) from listings where ${where}`));
+      const count = sql(`select count(*) from listings where ${where}`);
+      await eventually(() => texts(page, "#stats .ais-Stats-text"), count);
     }
 
     await page.selectOption("#sort select", "items:price:asc");

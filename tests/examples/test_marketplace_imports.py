@@ -24,7 +24,7 @@ def market(started):
 
 def run_twice(market, job, table):
     """The second run must write no row."""
-    versions = f"select ctid::text, xmin::text from {table} order by ctid"
+    versions = f"select md5(string_agg(concat(ctid, xmin), ' ' order by ctid)) from {table}"
     market.ctl("jobs", "run", job)
     before = market.primary.sql(versions)
     market.ctl("jobs", "run", job)
@@ -36,7 +36,9 @@ def feed(market, shared, name, saved_as=None):
 
 
 def rates(market):
-    return {(currency, day): rate for currency, day, rate in market.primary.sql("select * from rates")}
+    # As one value, which the driver reads many times faster than 200,000 rows.
+    rows = market.primary.value("select json_agg(array[currency, day::text, rate::text]) from rates")
+    return {(currency, date.fromisoformat(day)): Decimal(rate) for currency, day, rate in rows}
 
 
 @pytest.mark.parametrize(

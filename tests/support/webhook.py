@@ -10,7 +10,7 @@ Request = namedtuple("Request", "headers body event")
 
 
 class Webhook:
-    """Answers with `status(event)`, and not before `gate` is set. `certificate` is a PEM file that holds its key too."""
+    """Answers with `status(event)`, and not before `gate` is set. `certificate` is a PEM file with its key."""
 
     def __init__(self, status=lambda event: 200, certificate=None):
         self.requests = requests = []

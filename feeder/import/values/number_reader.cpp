@@ -1,10 +1,10 @@
 #include "feeder/import/values/number_reader.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 
 #include "feeder/import/import_error.h"
@@ -116,7 +116,7 @@ std::string spell(const Number& number, std::optional<int> scale, const Options&
 bool is_special(std::string_view text) {
   take_minus(text);
   return std::ranges::any_of(std::array<std::string_view, 3>{"nan", "inf", "infinity"}, [&](std::string_view word) {
-    return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
+    return std::ranges::equal(text, word, {}, [](unsigned char letter) { return std::tolower(letter); });
   });
 }
 
