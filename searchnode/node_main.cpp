@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <thread>
@@ -74,9 +75,16 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// Once a merge has freed a large buffer, glibc would let each thread keep up to 64 MB that not even a trim returns.
+void limit_spare_memory() {
+  mallopt(M_TRIM_THRESHOLD, 2 << 20);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+}
+
 int serve_as_node(const std::string& config_path, const NodeArguments& arguments) {
   api::NodeOptions options = node_options(Config::load(config_path), arguments);
   raise_descriptor_limit();
+  limit_spare_memory();
   const std::stop_source stop = stop_on_signal();
   api::Node node(std::move(options));
   while (sleep_for(stop.get_token(), std::chrono::hours(1))) {

@@ -2,9 +2,11 @@
 
 #include <unicode/utf8.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "common/schema/decimal.h"
 
@@ -18,6 +20,17 @@ constexpr auto kIsPlainInJson = [] {
   }
   return plain;
 }();
+
+/// Whether eight bytes are all plain. A borrow can only come from a byte that is not, so there is no false alarm.
+bool are_plain_in_json(const std::uint8_t* bytes) {
+  constexpr std::uint64_t kEach = 0x0101'0101'0101'0101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  const std::uint64_t control = word - kEach * 0x20;
+  const std::uint64_t quote = (word ^ kEach * '"') - kEach;
+  const std::uint64_t backslash = (word ^ kEach * '\\') - kEach;
+  return ((word | control | quote | backslash) & kEach * 0x80) == 0;
+}
 
 void append_json_escape(std::string& out, unsigned char byte) {
   constexpr std::string_view kShort = "\"\\\n\r\t";
@@ -66,14 +79,20 @@ JsonWriter& JsonWriter::string(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t written = 0;
   for (std::size_t i = 0; i < text.size();) {
-    if (kIsPlainInJson[bytes[i]]) [[likely]] {
+    // Near the end, the eight overlap those that have passed.
+    if (text.size() >= 8 && are_plain_in_json(bytes + std::min(i, text.size() - 8))) {
+      i += 8;
+      continue;
+    }
+    if (kIsPlainInJson[bytes[i]]) {
       ++i;
       continue;
     }
     const std::size_t start = i;
     UChar32 code_point = 0;
-    U8_NEXT(bytes, i, text.size(), code_point);  // NOLINT(bugprone-inc-dec-in-conditions): inside the macro
-    if (code_point < 0x80) {                     // negative where the bytes are not UTF-8
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside the macro
+    U8_NEXT(bytes, i, text.size(), code_point);
+    if (code_point < 0x80) {  // negative where the bytes are not UTF-8
       out_.append(text, written, start - written);
       append_json_escape(out_, bytes[start]);
       written = i;

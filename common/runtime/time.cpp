@@ -24,9 +24,17 @@ void append_time(std::string& out, WallTime time) {
   const std::chrono::hh_mm_ss clock(rest.count() < 0 ? rest + std::chrono::days(1) : rest);
   const std::int64_t micros = clock.subseconds().count();
   char buffer[40];
-  char* end = fmt::format_to(buffer, FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"),
-                             int{date.year()} + 400 * (days / kEra), unsigned{date.month()}, unsigned{date.day()},
-                             clock.hours().count(), clock.minutes().count(), clock.seconds().count());
+  const std::int64_t year = int{date.year()} + 400 * (days / kEra);
+  // Padding through fmt is slow enough to show in a search's time.
+  char* end = year >= 1000 ? std::to_chars(buffer, std::end(buffer), year).ptr : fmt::format_to(buffer, "{:04}", year);
+  const auto write_part = [&](char separator, std::int64_t part) {
+    end = std::ranges::copy(std::array{separator, char('0' + part / 10), char('0' + part % 10)}, end).out;
+  };
+  write_part('-', unsigned{date.month()});
+  write_part('-', unsigned{date.day()});
+  write_part('T', clock.hours().count());
+  write_part(':', clock.minutes().count());
+  write_part(':', clock.seconds().count());
   if (micros != 0) end = fmt::format_to(end, FMT_COMPILE(".{:06}"), micros) - (micros % 1000 == 0 ? 3 : 0);
   out.append(buffer, end) += 'Z';
 }

@@ -69,6 +69,22 @@ std::size_t keep_flagged_kernel(std::uint32_t* docs, std::size_t count, const st
   return kept;
 }
 
+std::size_t find_code_kernel(const std::uint16_t* codes, std::size_t count, std::uint16_t low, std::uint16_t high) {
+  const hn::CappedTag<std::uint16_t, 2 * kWidestLanes> tag;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    const auto some = hn::LoadU(tag, codes + i);
+    const auto within = hn::Eq(some, hn::Min(hn::Max(some, hn::Set(tag, low)), hn::Set(tag, high)));
+    if (const auto lane = hn::FindFirstTrue(tag, hn::Or(within, hn::Eq(some, hn::Set(tag, UINT16_MAX)))); lane >= 0) {
+      return i + lane;
+    }
+  }
+  while (i < count && (codes[i] < low || codes[i] > high) && codes[i] != UINT16_MAX) {
+    ++i;
+  }
+  return i;
+}
+
 std::size_t count_at_least_kernel(const std::int64_t* numbers, std::size_t count, std::int64_t bound) {
   const hn::CappedTag<std::int64_t, kWidestLanes / 2> tag;
   std::size_t below = 0;
@@ -92,6 +108,7 @@ namespace freshet::index {
 HWY_EXPORT(unpack_docs_kernel);
 HWY_EXPORT(find_docs_kernel);
 HWY_EXPORT(keep_flagged_kernel);
+HWY_EXPORT(find_code_kernel);
 HWY_EXPORT(count_at_least_kernel);
 
 void unpack_docs(const std::uint32_t* words, unsigned bits, std::size_t count, std::uint32_t first,
@@ -105,6 +122,10 @@ void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted,
 
 std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags) {
   return HWY_DYNAMIC_DISPATCH(keep_flagged_kernel)(docs.data(), docs.size(), flags);
+}
+
+std::size_t find_code(std::span<const std::uint16_t> codes, std::uint16_t low, std::uint16_t high) {
+  return HWY_DYNAMIC_DISPATCH(find_code_kernel)(codes.data(), codes.size(), low, high);
 }
 
 std::size_t count_at_least(std::span<const std::int64_t> numbers, std::int64_t bound) {

@@ -41,6 +41,9 @@ void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted,
 /// Moves to the front the documents whose flag is not 0, and counts them.
 std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags);
 
+/// The index of the first code that is from `low` to `high`, or is `UINT16_MAX`; their number if there is none.
+std::size_t find_code(std::span<const std::uint16_t> codes, std::uint16_t low, std::uint16_t high);
+
 /// How many of the numbers are `bound` or more.
 std::size_t count_at_least(std::span<const std::int64_t> numbers, std::int64_t bound);
 

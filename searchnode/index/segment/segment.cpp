@@ -23,6 +23,30 @@ DocId Segment::find(std::string_view key, std::uint64_t hash) const {
   return doc == kNoOrdinal || is_deleted(doc) ? kNoDoc : doc;
 }
 
+void Segment::prefetch_places(DocId doc, std::span<const FieldIndex> fields) const {
+  // Not in the arrays' own methods: GCC drops a call to a function that only prefetches.
+  __builtin_prefetch(keys().list().place_of(doc));
+  for (const FieldIndex field : fields) {
+    __builtin_prefetch(values_[field] ? values_[field]->numbers().place_of(doc)
+                                      : stored(field)->entries().place_of(doc));
+  }
+}
+
+void Segment::prefetch_strings(DocId doc, std::span<const FieldIndex> fields) const {
+  for (const FieldIndex field : fields) {
+    std::string_view string;
+    if (!values_[field]) {
+      string = stored(field)->entries()[doc];
+    } else if (const Number number = values_[field]->has_dictionary() ? values_[field]->numbers()[doc] : Number()) {
+      string = values_[field]->dictionary()[*number];
+    }
+    if (!string.empty()) {
+      __builtin_prefetch(&string.front());
+      __builtin_prefetch(&string.back());
+    }
+  }
+}
+
 Value Segment::value(DocId doc, FieldIndex field) const {
   return values_[field] ? (*values_[field])[doc] : (*stored(field))[doc];
 }

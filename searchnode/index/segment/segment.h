@@ -44,10 +44,9 @@ class Segment {
   const ValueLists* lists(FieldIndex field) const { return pointer_to(frozen_->fields[field].lists); }
 
   Value value(DocId doc, FieldIndex field) const;
-  /// Starts to bring a value into the cache.
-  void prefetch(DocId doc, FieldIndex field) const {
-    values_[field] ? values_[field]->numbers().prefetch(doc) : stored(field)->prefetch(doc);
-  }
+  /// Start to bring a document's values into the cache: first its numbers and the places of its strings, then those.
+  void prefetch_places(DocId doc, std::span<const FieldIndex> fields) const;
+  void prefetch_strings(DocId doc, std::span<const FieldIndex> fields) const;
   /// Overwrites all of `put` but its collection.
   void read(DocId doc, Update& put) const;
 

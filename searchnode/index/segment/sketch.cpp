@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "searchnode/index/postings/kernels.h"
 #include "searchnode/index/segment/field_values.h"
 
 namespace freshet::index {
@@ -16,7 +17,7 @@ constexpr std::uint16_t kAnyOrdinal = UINT16_MAX;
 std::size_t Sketch::sift(Docs order, std::size_t from, std::size_t to, const FieldValues& values, NumberRange range,
                          DocId* out) const {
   const auto low = static_cast<std::uint16_t>(std::clamp<std::int64_t>(range.low, 0, kAnyOrdinal));
-  const auto span = static_cast<std::uint16_t>(std::clamp<std::int64_t>(range.high, low, kAnyOrdinal) - low);
+  const auto high = static_cast<std::uint16_t>(std::clamp<std::int64_t>(range.high, low, kAnyOrdinal));
   std::size_t count = 0;
   while (from < to) {
     const std::size_t first = from / kStretch * kStretch;
@@ -29,11 +30,9 @@ std::size_t Sketch::sift(Docs order, std::size_t from, std::size_t to, const Fie
           });
       return made;
     });
-    for (const std::size_t end = std::min(to, first + kStretch); from < end; ++from) {
-      const std::uint16_t code = codes[from - first];
-      if (static_cast<std::uint16_t>(code - low) <= span || code == kAnyOrdinal) [[unlikely]] {
-        out[count++] = order[from];
-      }
+    const std::size_t end = std::min(to, first + kStretch);
+    while ((from += find_code(std::span(codes).subspan(from - first, end - from), low, high)) < end) {
+      out[count++] = order[from++];
     }
   }
   return count;

@@ -14,7 +14,7 @@ class StoredValues {
   StoredValues(std::span<const StoredValues* const> sources, const DocMap& map);
 
   bool is_null(DocId doc) const { return entries_[doc].empty(); }
-  void prefetch(DocId doc) const { entries_.prefetch(doc); }
+  const StringList& entries() const { return entries_; }
   Value operator[](DocId doc) const;
 
   std::size_t memory_bytes() const { return entries_.memory_bytes(); }

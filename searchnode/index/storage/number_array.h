@@ -66,9 +66,7 @@ class NumberArray {
     return number == base_ ? Number{} : number;
   }
 
-  void prefetch(std::uint32_t i) const {
-    __builtin_prefetch(data_[i / kPageSize] + std::size_t{i % kPageSize} * width_);
-  }
+  const void* place_of(std::uint32_t i) const { return data_[i / kPageSize] + std::size_t{i % kPageSize} * width_; }
 
   /// One store, unless the page is shared or the number needs a wider array.
   void set(std::uint32_t i, Number number);

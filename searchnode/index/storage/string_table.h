@@ -27,7 +27,10 @@ class StringList {
     }
     return {bytes_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
   }
-  void prefetch(Ordinal i) const { __builtin_prefetch((*this)[i].data()); }
+  /// What reading a string touches first.
+  const void* place_of(Ordinal i) const {
+    return offsets_.empty() ? static_cast<const void*>((*this)[i].data()) : &offsets_[i];
+  }
   std::size_t byte_size() const { return bytes_.size(); }
 
   void push_back(std::string_view string);

@@ -105,6 +105,7 @@ void Maintenance::run(const std::stop_token& stop) {
     }
     if (const TimePoint began = Clock::now(); began >= refresh_at && merger_.refresh_fields()) {
       refresh_at = began + (Clock::now() - began) * kRefreshShare;
+      merged += kTrimAfterDocuments;
     }
     // A tick later, readers have let go of what was replaced. The allocator would keep those pages for ever.
     if (untrimmed >= kTrimAfterDocuments) {

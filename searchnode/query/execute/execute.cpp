@@ -1,6 +1,7 @@
 #include "searchnode/query/execute/execute.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "searchnode/query/execute/collect/facet_counter.h"
 #include "searchnode/query/execute/collect/group_table.h"
@@ -147,11 +148,9 @@ class Execution {
   void fetch_hits() {
     std::vector<Candidate> best = std::move(top_).in_order();
     // Each value of each hit misses the cache: better all at once than one after the other.
-    for (const Candidate& candidate : best) {
-      const Segment& segment = *state_.segments[candidate.address.segment];
-      segment.keys().list().prefetch(candidate.address.doc);
-      for (const FieldIndex field : query_.fields) {
-        segment.prefetch(candidate.address.doc, field);
+    for (const auto prefetch : {&Segment::prefetch_places, &Segment::prefetch_strings}) {
+      for (const Candidate& candidate : best) {
+        std::invoke(prefetch, *state_.segments[candidate.address.segment], candidate.address.doc, query_.fields);
       }
     }
     if (!order_.uses_score()) {

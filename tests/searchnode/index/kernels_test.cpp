@@ -87,6 +87,19 @@ TEST_CASE("flagged documents are kept in their order, and nothing is written pas
   });
 }
 
+TEST_CASE("the first code in a range, or the greatest code, is found") {
+  on_each_instruction_set([](std::mt19937& random) {
+    const auto any_code = [&] { return static_cast<std::uint16_t>(random() % 100 * 662 - 1); };
+    std::vector<std::uint16_t> codes(random() % 100);
+    std::ranges::generate(codes, any_code);
+    const std::uint16_t low = any_code();
+    const auto high = static_cast<std::uint16_t>(std::min<std::size_t>(UINT16_MAX, low + random() % 2000));
+    const auto expected =
+        std::ranges::find_if(codes, [&](std::uint16_t code) { return (low <= code && code <= high) || code == 65535; });
+    REQUIRE(find_code(codes, low, high) == static_cast<std::size_t>(expected - codes.begin()));
+  });
+}
+
 TEST_CASE("numbers at or above a bound are counted") {
   on_each_instruction_set([](std::mt19937& random) {
     std::vector<std::int64_t> numbers(random() % 100);
