@@ -31,7 +31,18 @@ Outbox::Outbox(pg::Connection& connection) : connection_(connection) {
   connection_.exec(embedded::feeder_capture_outbox_adopt_sql);
 }
 
+// Most polls find nothing, and the snapshot alone costs the primary a fraction of what the outbox's query does.
+bool Outbox::skip_if_nothing_ended() {
+  const pg::Result now = connection_.exec_prepared("select pg_catalog.pg_current_snapshot()::text, pg_catalog.now()",
+                                                   {}, pg::Format::binary);
+  if (Snapshot::parse(now[0].view(0)) != position_.snapshot) return false;
+  ++position_.poll;
+  position_.as_of = *from_postgres_time(now[0].integer(1));
+  return true;
+}
+
 std::vector<Note> Outbox::poll() {
+  if (caught_up() && position_.poll > last_poll_with_rows_ && skip_if_nothing_ended()) return {};
   const Snapshot& previous = position_.snapshot;
   page_ =
       connection_.exec_prepared(embedded::feeder_capture_outbox_poll_sql,

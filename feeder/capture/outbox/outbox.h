@@ -47,6 +47,9 @@ class Outbox {
   void purge(const Position& done);
 
  private:
+  /// Completes a poll without reading the outbox, if no transaction has ended since the last.
+  bool skip_if_nothing_ended();
+
   pg::Connection& connection_;
   Position position_;
   Position purged_;
