@@ -24,7 +24,8 @@ def measure(system: System, seconds: float) -> dict[str, Any]:
     figures["queries"] = {kind: system.run("queries", kind=kind, seconds=seconds, **UPDATES) for kind in KINDS}
     figures["memory"] = system.memory()
     half = figures["queries"]["words"]["per_second"] / 2
-    figures["freshness"] = system.run("freshness", seconds=3 * seconds, query_rate=half, probe_rate=20, **UPDATES)
+    # Each probe forces a refresh on OpenSearch, and many more than these would swamp it.
+    figures["freshness"] = system.run("freshness", seconds=6 * seconds, query_rate=half, probe_rate=4, **UPDATES)
     figures["updates"] = system.run("updates", seconds=seconds, batch=1000, connections=2)
     return figures
 

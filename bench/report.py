@@ -43,6 +43,7 @@ def table(results: Results) -> str:
             lambda f: f"{min(q['updates_per_second'] for q in f['queries'].values()):,}",
         ),
         row("Write to searchable at half load, p50 / p99 ms", lambda f: percentiles(f["freshness"]["from_write"])),
+        row("Updates/s taken meanwhile", lambda f: f"{f['freshness']['updates_per_second']:,}"),
         row("Price updates/s, sustained", lambda f: f"{f['updates']['per_second']:,.0f}"),
         row("First load, listings/s", lambda f: f"{f['load_per_second']:,.0f}"),
         row("Resident memory, MB", lambda f: f"{f['memory'] / 1e6:,.0f}" if f["memory"] else "not measured"),

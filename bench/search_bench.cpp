@@ -56,6 +56,7 @@ class SearchBench {
       }
       target.insert(listings);
     });
+    connect(options_.where)->finish_inserting();
     return fmt::format(R"({{"seconds": {:.3f}}})", result.seconds);
   }
 

@@ -74,6 +74,9 @@ class SphinxTarget : public Target {
     search(sql, nullptr);
   }
 
+  /// Sphinx scans its RAM chunk for each update, but looks ids up in a disk chunk.
+  void finish_inserting() override { search("flush ramchunk listings", nullptr); }
+
   void set_prices(std::span<const PriceChange> changes, bool /*urgent*/) override {
     for (const auto& [id, cents] : changes)
       search(fmt::format("update listings set price = {} where id = {}", cents, id), nullptr);

@@ -30,6 +30,7 @@ class Target {
   virtual void search(const std::string& request, Answer* answer) = 0;
 
   virtual void insert(std::span<const Listing> listings) = 0;
+  virtual void finish_inserting() {}
   /// With `urgent`, the system is asked to make the change searchable at once, where it needs asking.
   virtual void set_prices(std::span<const PriceChange> changes, bool urgent) = 0;
   /// Whether a search finds the listing at that price. It may wait for this client's last write.
