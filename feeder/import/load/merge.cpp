@@ -59,6 +59,8 @@ std::string update_statement(const ColumnMatcher& matcher, const Stage& stage) {
 }
 
 /// Not `on conflict`, which would lock unchanged rows, fire their insert triggers, and demand every required column.
+/// The count has all new rows found before the first goes in: a table that is nearly empty is scanned for each row, and
+/// must not grow meanwhile.
 std::string insert_statement(const ColumnMatcher& matcher, const Stage& stage) {
   std::vector<std::string> names;
   std::vector<std::string> values;
@@ -68,8 +70,9 @@ std::string insert_statement(const ColumnMatcher& matcher, const Stage& stage) {
     values.push_back(staged_or(stage, i, target, target.default_sql.empty() ? "null" : target.default_sql));
   }
   return fmt::format(
-      "insert into {0} ({1}) overriding system value select {2} from pg_temp.freshet_stage s "
-      "where {3} and not exists (select from {0} t where {4})",
+      "with fresh as materialized "
+      "(select * from pg_temp.freshet_stage s where {3} and not exists (select from {0} t where {4})) "
+      "insert into {0} ({1}) overriding system value select {2} from fresh s where (select count(*) from fresh) > 0",
       matcher.table().name, fmt::join(names, ", "), fmt::join(values, ", "), kInRange, same_key(matcher));
 }
 

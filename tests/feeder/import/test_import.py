@@ -9,6 +9,7 @@ from decimal import Decimal
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from localcluster import wait_until
 
 SCHEMA = """
 create table items (
@@ -150,3 +151,12 @@ def test_sql_reshapes_xml(shop, load):
              columns id text path '@id', title text path '.') x"""
     assert load('<list><item id="7">Tea &amp; cake</item></list>', "--sql", sql, name="items.xml").returncode == 0
     assert [row[:2] for row in rows(shop)] == [(7, "Tea & cake")]
+
+
+def test_a_table_that_was_analysed_while_empty_is_not_scanned_as_it_grows(shop):
+    shop.primary.sql("create table fresh (id bigint primary key, title text)")
+    shop.primary.sql("vacuum analyze fresh")
+    (shop.directory / "fresh.csv").write_text("id,title\n" + "".join(f"{n},lamp\n" for n in range(10_000)))
+    shop.ctl("import", "fresh.csv", "--table", "fresh")
+    pages_read = "select heap_blks_hit + heap_blks_read from pg_statio_user_tables where relname = 'fresh'"
+    assert wait_until(lambda: shop.primary.value(pages_read)) < 30_000
