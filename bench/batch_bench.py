@@ -83,9 +83,9 @@ def measure_closing(database: Database, directory: Path, auctions: int) -> None:
             wait_until(lambda: not database.sql(f"{rows} limit 1"), f"no rows from: {rows}", 600)
             return float((database.value("select now()") - ends).total_seconds())
 
-        closed = seconds_until_none("select from items where status = 'active' order by ends_at")
+        closed = seconds_until_none("select 1 from items where status = 'active' order by ends_at")
         print(f"{auctions:,} auctions are closed {closed:.1f} s after their end")
-        print(f"Their events are consumed after {seconds_until_none('select from freshet.queue'):.1f} s")
+        print(f"Their events are consumed after {seconds_until_none('select 1 from freshet.queue'):.1f} s")
 
 
 def main() -> None:

@@ -68,7 +68,7 @@ def measure(cluster: Cluster, listings: int, seconds: int) -> None:
     feeder = cluster.start_feeder()
     took = seconds_until(cluster, "bool_and(scanned) from freshet_search.generation")
     print(f"First scan: {listings / took:,.0f} listings/s; {cpu_since(cluster, (0, 0), 1e6 / listings, ' µs')}")
-    wait_until(lambda: not cluster.primary.sql("select from freshet.outbox limit 1"))
+    wait_until(lambda: not cluster.primary.sql("select 1 from freshet.outbox limit 1"))
 
     before = capture_cpu(cluster)
     bid(cluster, listings, seconds, "-R", str(STEADY_RATE))

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "bench/load.h"
@@ -32,6 +33,7 @@ class LiveBench {
   explicit LiveBench(const LiveOptions& options) : options_(options), poll_(epoll_create1(0)) {
     const Workload workload(options.listings);
     const std::unique_ptr<Target> target = connect(options.where);
+    std::set<std::int64_t> listings;
     for (std::uint64_t number = 0; std::ssize(streams_) < options.subscribers; ++number) {
       std::string request =
           target->request_for(workload.query(number % 2 ? QueryKind::words : QueryKind::browse, number));
@@ -41,6 +43,7 @@ class LiveBench {
       // A parameter that differs keeps the node from sharing the work of equal searches.
       request.replace(request.find("/search"), 7, fmt::format("/live?timeout_ms={}", 2000 + number));
       Stream& stream = streams_.emplace_back(options.where.address, first.ids[0]);
+      if (listings.insert(stream.listing).second) probed_.push_back(&stream);
       epoll_event event{EPOLLIN, {&stream}};
       epoll_ctl(poll_, EPOLL_CTL_ADD, stream.socket.open_stream(request), &event);
     }
@@ -71,7 +74,7 @@ class LiveBench {
   };
 
   void probe(Target& target, std::uint64_t number) {
-    Stream& stream = streams_[number % streams_.size()];
+    Stream& stream = *probed_[number % probed_.size()];
     const PriceChange change{stream.listing, static_cast<std::int64_t>(random_u64() % 10'000'000) * 10 + 1};
     std::unique_lock lock(mutex_);
     stream.awaited = "\"price\":" + price_text(change.price_cents);
@@ -104,7 +107,8 @@ class LiveBench {
   const LiveOptions& options_;
   int poll_;
   std::deque<Stream> streams_;
-  std::mutex mutex_;  ///< guards the rest, and what a stream awaits
+  std::vector<Stream*> probed_;  ///< one for each listing, so that no probe overwrites another's price
+  std::mutex mutex_;             ///< guards the rest, and what a stream awaits
   Latencies delays_;
   std::uint64_t pushes_ = 0;
 };

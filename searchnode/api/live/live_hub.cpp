@@ -16,7 +16,7 @@ using Urgency = LiveSearch::Urgency;
 /// A tick is followed by a rest some times as long, within these bounds: a few searches are pushed at once, and many
 /// are coalesced rather than allowed to take a core.
 constexpr Duration kShortestRest = 5ms;
-constexpr Duration kLongestRest = 40ms;
+constexpr Duration kLongestRest = 25ms;
 constexpr int kRestPerWork = 20;
 constexpr Duration kUrgentWork = 30ms;
 constexpr Duration kIdleWork = 3ms;
