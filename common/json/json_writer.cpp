@@ -90,7 +90,6 @@ JsonWriter& JsonWriter::string(std::string_view text) {
     }
     const std::size_t start = i;
     UChar32 code_point = 0;
-    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside the macro
     U8_NEXT(bytes, i, text.size(), code_point);
     if (code_point < 0x80) {  // negative where the bytes are not UTF-8
       out_.append(text, written, start - written);

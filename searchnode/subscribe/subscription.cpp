@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <tuple>
 
 #include "common/runtime/crypto.h"
 #include "common/runtime/log.h"
@@ -128,7 +129,7 @@ class Subscription::Loops {
       });
       for (const wire::Datagram& nak : naks) {
         // One that cannot be sent is like one that is lost.
-        sockets_.out().send(feeder, std::array<std::string_view, 1>{seal.close(nak)});
+        std::ignore = sockets_.out().send(feeder, std::array<std::string_view, 1>{seal.close(nak)});
       }
     }
   }

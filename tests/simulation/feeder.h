@@ -43,7 +43,7 @@ class Feeder {
       restart();
     } else if (epoch_) {
       feed();
-    } else if ((epoch_ = databases_.acquire_lease(address_))) {
+    } else if (epoch_ = databases_.acquire_lease(address_); epoch_) {
       serial_ = 0;
       for (std::uint32_t column = 0; column < kColumns; ++column)
         next_[column] = databases_.contents(Column{column}).next;

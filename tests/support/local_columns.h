@@ -29,7 +29,7 @@ class LocalColumns {
   void load(const std::vector<Update>& documents) {
     std::vector<UpdateList> lists = by_column(documents);
     for (std::size_t column = 0; column < lists.size(); ++column) {
-      indexes_[column]->load(std::move(lists[column]));
+      indexes_[column]->load(lists[column]);
       indexes_[column]->finish_load(Sequence{1});
     }
   }

@@ -105,7 +105,8 @@ void Stage::write_row(std::int64_t line) {
 
 std::optional<std::string_view> Stage::read_cell(std::size_t index, std::int64_t line) {
   const auto described = [&](const BadValue& error) {
-    return fmt::format(R"(column "{}": "{:.100}" {})", headers_[index], cells_[index]->text, error.what());
+    const std::string_view text = cells_[index]->text;  // a NUL in it would end the message
+    return fmt::format(R"(column "{}": "{:.100}" {})", headers_[index], text.substr(0, text.find('\0')), error.what());
   };
   try {
     return values_.read(*cells_[index], columns_[index].target);

@@ -12,6 +12,7 @@ template <typename T>
 class Shared {
  public:
   Shared() = default;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
   explicit Shared(T value) : box_(new Box{std::move(value)}) {}
   Shared(const Shared& other) : box_(other.box_) {
     if (box_ != nullptr) {

@@ -71,6 +71,7 @@ void add_fields_of(const Filter& filter, std::vector<FieldIndex>& fields) {
 /// The fields that decide where a match counts.
 std::vector<FieldIndex> counted_fields(const ColumnQuery& query) {
   std::vector<FieldIndex> fields;
+  fields.reserve(query.facets.size());
   for (const FacetQuery& facet : query.facets) {
     fields.push_back(facet.field.field);
   }

@@ -78,6 +78,7 @@ void Search::accept_liked(std::span<Reply> replies) {
     fail_no_document(access_.collection(), key_to_id(access_.collection().key, *spec_.like));
   }
   std::vector<FieldValue> document;
+  document.reserve(spec_.text.fields.size());
   for (std::size_t i = 0; i < spec_.text.fields.size(); ++i) {
     document.push_back({spec_.text.fields[i], std::move(holder->result.hits[0].values.at(i))});
   }

@@ -113,6 +113,10 @@ def test_what_is_wrong_or_ambiguous_is_named_and_nothing_is_imported(shop, load,
     assert rows(shop) == []
 
 
+def test_a_nul_in_a_value_is_named(load):
+    assert "U+0000" in load('{"id": 1, "title": "a\\u0000b"}', name="items.jsonl").stderr
+
+
 def test_options_settle_what_is_ambiguous(shop, load):
     for options, expected in (
         (["--date-order", "dmy", "--decimal", ",", "--round"], (Decimal("1.23"), date(2026, 4, 3))),

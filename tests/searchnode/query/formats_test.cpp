@@ -50,7 +50,8 @@ Reply sample_reply() {
           .answer = {12, {{10, 55}}, {{1, 2, "lamp", 6}}}};
 }
 
-std::string refusal_of(const std::string& cursor, std::uint64_t search = 42, std::vector<FieldIndex> searched = {0}) {
+std::string refusal_of(const std::string& cursor, std::uint64_t search = 42,
+                       const std::vector<FieldIndex>& searched = {0}) {
   CursorOrigin origin{.search = search};
   try {
     decode_cursor(cursor, origin, testing::market_collection(), kByScore, searched);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <set>
@@ -119,7 +121,7 @@ TEST_CASE("the shortcuts of a large segment change no answer") {
         const std::string browse = R"({"filter":"seller = ')" + std::get<std::string>(dice.value_of("seller")) +
                                    R"('","sort":")" + dice.one_of({"price:asc", "bids:desc", "ends_at:asc"});
         for (const std::string& body :
-             {"{" + random_search(dice).json() + "}", R"({"q":")" + word + page, browse + page}) {
+             {"{" + random_search(dice).json() + "}", fmt::format(R"({{"q":"{}{})", word, page), browse + page}) {
           CAPTURE(seed, changes, body);
           REQUIRE(large.search_text(body) == tiny.search_text(body));
         }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "common/json/json_writer.h"
@@ -104,7 +106,7 @@ Condition random_words(Dice& dice, bool match_any) {
     const std::string next = std::get<std::string>(dice.value_of("title"));
     const bool phrase = !match_any && dice.one_in(5);
     wanted.push_back(phrase ? std::vector<Atom>{word, next} : std::vector<Atom>{word});
-    text += phrase ? '"' + word + " " + next + "\" " : dice.one_in(5) ? word.substr(0, 3) + "* " : word + " ";
+    text += phrase ? fmt::format(R"("{} {}" )", word, next) : dice.one_in(5) ? word.substr(0, 3) + "* " : word + " ";
   }
   const std::string unwanted = dice.one_in(5) ? "clock" : "";
   return {text + (unwanted.empty() ? "" : "-" + unwanted), [=](const Row& row) {

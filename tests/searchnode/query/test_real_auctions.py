@@ -7,7 +7,8 @@ import pytest
 SCHEMA = """
 create table items (
   id bigint primary key, title text, description text, category text collate "C", seller_id int, currency text,
-  start_price numeric(12, 2), price numeric(12, 2), buy_now_price numeric(12, 2), bid_count int, country text collate "C",
+  start_price numeric(12, 2), price numeric(12, 2), buy_now_price numeric(12, 2), bid_count int,
+  country text collate "C",
   lat float8, lon float8, starts_at timestamptz, ends_at timestamptz)
 """
 CONFIG = """

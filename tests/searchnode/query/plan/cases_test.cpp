@@ -14,7 +14,7 @@ namespace {
 namespace json = boost::json;
 
 template <typename T>
-T member_or(const json::object& object, std::string_view name, T fallback) {
+T member_or(const json::object& object, std::string_view name, const T& fallback) {
   return object.contains(name) ? json::value_to<T>(object.at(name)) : fallback;
 }
 
