@@ -61,7 +61,9 @@ for (const version of [4, 5]) {
     const page = await openWidgets(version);
     const search = async (query) => {
       await page.fill("#box input", "");
+      await page.waitForSelector("#hits mark", { state: "detached" });
       await page.fill("#box input", query);
+      await page.waitForSelector("#hits mark");
     };
     await search("zith");
     await eventually(() => texts(page, "#hits .ais-Highlight"), [HOSTILE]);

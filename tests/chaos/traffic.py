@@ -53,16 +53,18 @@ class Traffic:
                 self.failures.append(f"after the bid of {price} on {id} in {xid}: {response.text}")
 
     def churn(self):
-        """Other documents come, change and go."""
+        """Other documents come, change and go, but not much faster than nodes under a sanitizer index them."""
         first = LISTINGS + self.chance.randint(1, 500)
-        self._write(
+        written = self._write(
             "other writes",
             """with gone as (delete from items where id between %(first)s + 20 and %(first)s + 29)
                insert into items select n, repeat(md5(random()::text) || ' ', 1 + n %% 60), 0
                from generate_series(%(first)s::int, %(first)s::int + 19) n
-               on conflict (id) do update set title = excluded.title returning id""",
+               on conflict (id) do update set title = excluded.title returning pg_current_xact_id()::text""",
             {"first": first},
         )
+        if written:
+            self._ask(limit=0, after_xid=written[0][0], timeout_ms=1000)
 
     def close(self):
         for connection in self._connections.values():
