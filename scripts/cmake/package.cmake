@@ -10,7 +10,7 @@ install(DIRECTORY examples/marketplace scripts/localcluster DESTINATION ${share}
 
 install(FILES ${packaging}/freshet.toml ${packaging}/environment DESTINATION ${share})
 install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
