@@ -1,5 +1,6 @@
 """Feeders that die or freeze, and databases that crash, are restored or wiped, or cannot be reached."""
 
+import os
 import shutil
 import subprocess
 
@@ -227,7 +228,8 @@ def pgbouncer(postgres):
         f"[databases]\n* = host={postgres.directory} port={postgres.port} user=owner\n[pgbouncer]\n"
         f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
     )
-    process = Process(["pgbouncer", config], postgres.directory / "pgbouncer.log", user=postgres.data.owner())
+    user = postgres.data.owner() if os.geteuid() == 0 else None  # it refuses to run as root
+    process = Process(["pgbouncer", config], postgres.directory / "pgbouncer.log", user=user)
     wait_until(lambda: "process up" in process.log(), "PgBouncer to start")
     yield port
     process.stop()
