@@ -17,7 +17,9 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 
 def postgres_program(name: str) -> Path:
-    """From the newest server that is installed."""
+    """From the folder that FRESHET_POSTGRES_BIN names, or else from the newest server that is installed."""
+    if folder := os.environ.get("FRESHET_POSTGRES_BIN"):
+        return Path(folder) / name
     found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), key=lambda path: float(path.parts[-3]))
     if not found:
         raise FileNotFoundError(f"PostgreSQL's {name} is not installed; install the package postgresql")
@@ -46,6 +48,7 @@ class Postgres:
         self.process = Process([postgres_program("postgres"), "-D", self.data, *options], log, user=self._user)
         self._await_ready()
         with psycopg.connect(self.url(), autocommit=True) as admin:
+            self.version = admin.info.server_version // 10_000
             admin.execute("create role owner login")
 
     def url(self, database: str = "postgres", user: str = "postgres", host: str | None = None) -> str:
