@@ -59,14 +59,16 @@ include_directories(SYSTEM ${GENERATED_DIR})
 freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::json Boost::url spdlog::spdlog
                tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} ${STEMMER} Threads::Threads)
 freshet_folder(searchdb common)
-freshet_folder(feeder common searchdb PkgConfig::CURL PkgConfig::ICU ${CSV})
+freshet_folder(feeder common searchdb)
+freshet_folder(worker common searchdb PkgConfig::CURL PkgConfig::ICU ${CSV})
+freshet_folder(ctl feeder worker)
 freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY ${ROARING} ${STEMMER})
 set_source_files_properties(common/runtime/command_line.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")
 
 freshet_program(freshet-feeder feeder/feeder_main.cpp feeder)
-freshet_program(freshet-worker feeder/worker_main.cpp feeder)
-freshet_program(freshetctl feeder/ctl/ctl_main.cpp feeder)
+freshet_program(freshet-worker worker/worker_main.cpp worker)
+freshet_program(freshetctl ctl/ctl_main.cpp ctl)
 freshet_program(freshet-node searchnode/node_main.cpp searchnode)
 
 include(scripts/cmake/package.cmake)

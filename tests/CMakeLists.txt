@@ -20,7 +20,7 @@ foreach(folder IN LISTS folders)
   add_executable(${name} ${sources})
   freshet_join_sources(${name})
   # A test of one of the libraries gets that alone; any other gets them all.
-  string(REGEX MATCH "^(common|searchdb|feeder|searchnode)" libraries ${folder})
+  string(REGEX MATCH "^(common|searchdb|feeder|worker|ctl|searchnode)" libraries ${folder})
   if(NOT libraries)
     set(libraries feeder searchnode)
   endif()

@@ -3,7 +3,7 @@
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
-#include "feeder/capture/presence.h"
+#include "feeder/capture/status_reporter.h"
 #include "feeder/capture/session.h"
 #include "searchdb/compactor.h"
 #include "searchdb/migrations.h"
@@ -18,18 +18,18 @@ constexpr Duration kReportInterval = 250ms;
 
 /// The search DB's identity, once both databases agree that they belong together. Makes a wiped search DB anew.
 searchdb::Identity pair_up(Connections& connections) {
-  const std::optional<Claim> claim = read_claim(connections.polling);
-  if (!claim) throw std::runtime_error("the primary is not set up for this release; run `freshetctl init`");
+  const std::optional<Pairing> pairing = read_pairing(connections.polling);
+  if (!pairing) throw std::runtime_error("the primary is not set up for this release; run `freshetctl init`");
   std::optional<searchdb::Identity> identity = searchdb::read_identity(connections.search);
-  Claim ours{identity ? identity->id : 0, address_of(connections.search), claim->definition};
-  if (!claim->admits(ours)) throw UsageError(claim->refusal(ours));
+  Pairing ours{identity ? identity->id : 0, address_of(connections.search), pairing->definition};
+  if (!pairing->admits(ours)) throw UsageError(pairing->refusal(ours));
   if (!identity && searchdb::installed_version(connections.search) == 0) {
     searchdb::migrate(connections.search);
     identity = searchdb::read_identity(connections.search);
   }
   if (!identity) throw std::runtime_error("the search DB is not set up for this release; run `freshetctl init`");
   ours.cluster = identity->id;
-  if (ours.cluster != claim->cluster) write_claim(connections.polling, ours);
+  if (ours.cluster != pairing->cluster) write_pairing(connections.polling, ours);
   return *identity;
 }
 
@@ -39,7 +39,7 @@ class Feeder {
       : options_(options),
         metrics_(metrics),
         stop_(std::move(stop)),
-        presence_(options.searchdb_url, options.address, metrics) {}
+        reporter_(options.searchdb_url, options.address, metrics) {}
 
   void run() {
     do {
@@ -51,7 +51,7 @@ class Feeder {
         if (stop_.stop_requested()) return;
         if (problem_ != error.what()) log::warn("waiting: {}", error.what());
         problem_ = error.what();
-        presence_.waiting(problem_);
+        reporter_.waiting(problem_);
       }
     } while (sleep_for(stop_, kReconnectPause));
   }
@@ -73,13 +73,13 @@ class Feeder {
 
   /// Null after a stop.
   std::unique_ptr<searchdb::Lease> stand_by(pg::Connection& search) {
-    const searchdb::LeaseRequest request{options_.searchdb_url, presence_.id(), publisher_->address(),
+    const searchdb::LeaseRequest request{options_.searchdb_url, reporter_.id(), publisher_->address(),
                                          options_.cluster.lease};
     std::unique_ptr<searchdb::Lease> lease = searchdb::Lease::try_acquire(search, request);
     if (lease) return lease;
     log::info("standing by: another feeder holds the lease");
     problem_.clear();
-    presence_.standing_by();
+    reporter_.standing_by();
     while (!lease && sleep_for(stop_, searchdb::kStandbyInterval))
       lease = searchdb::Lease::try_acquire(search, request);
     return lease;
@@ -87,16 +87,16 @@ class Feeder {
 
   void feed(Connections& connections, searchdb::Lease& lease) {
     // Read again: a reindex may have changed it while this feeder stood by.
-    const std::optional<Claim> claim = read_claim(connections.polling);
-    if (!claim || claim->cluster != identity_.id) throw std::runtime_error("the primary has changed its search DB");
-    Session session(connections, *claim, lease, *publisher_, metrics_, options_);
+    const std::optional<Pairing> pairing = read_pairing(connections.polling);
+    if (!pairing || pairing->cluster != identity_.id) throw std::runtime_error("the primary has changed its search DB");
+    Session session(connections, *pairing, lease, *publisher_, metrics_, options_);
     const searchdb::Compactor compactor(options_.searchdb_url, metrics_);
     log::info("feeding, in epoch {}", raw(lease.epoch()));
     for (TimePoint report_due; !stop_.stop_requested();) {
       const TimePoint next = session.step();
       if (Clock::now() >= report_due) {
         problem_.clear();
-        presence_.feeding(session.status(), publisher_->status());
+        reporter_.feeding(session.status(), publisher_->status());
         report_due = Clock::now() + kReportInterval;
       }
       std::this_thread::sleep_until(next);
@@ -106,7 +106,7 @@ class Feeder {
   const FeederOptions& options_;
   Metrics& metrics_;
   std::stop_token stop_;
-  Presence presence_;
+  StatusReporter reporter_;
   searchdb::Identity identity_;
   std::optional<Publisher> publisher_;
   std::string problem_;  ///< the last that was logged

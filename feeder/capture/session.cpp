@@ -38,44 +38,44 @@ std::string wal_identity(pg::Connection& connection) {
   return fmt::format("{} {} {}", server[0].view(0), server[0].view(1), server[0].view(2));
 }
 
-void add_generation_from(pg::Connection& search, const Claim& claim) {
-  Definition definition = decode_definition(claim.definition);
+void add_generation_from(pg::Connection& search, const Pairing& pairing) {
+  Definition definition = decode_definition(pairing.definition);
   searchdb::add_generation(search, {searchdb::new_generation_id(), definition.columns, std::move(definition.schema)},
-                           claim.definition);
+                           pairing.definition);
 }
 
 }  // namespace
 
-Session::Session(Connections& connections, const Claim& claim, searchdb::Lease& lease, Publisher& publisher,
+Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, Publisher& publisher,
                  Metrics& metrics, const FeederOptions& options)
     : connections_(connections),
       lease_(lease),
       publisher_(publisher),
       poll_interval_(options.poll_interval),
       cache_budget_{options.cache_bytes},
-      ledger_(connections.polling, claim.cluster,
+      state_store_(connections.polling, pairing.cluster,
               wal_identity(connections.reading) == wal_identity(connections.search)),
       outbox_(connections.polling),
-      context_{connections.reading, connections.polling, connections.search, ledger_, cache_budget_, metrics, vouched_},
+      context_{connections.reading, connections.polling, connections.search, state_store_, cache_budget_, metrics, vouched_},
       notes_(metrics.counter("freshet_feeder_outbox_rows_total", "Outbox rows read")),
       latency_(
           metrics.latency("freshet_feeder_capture_seconds", "From a poll that found changes to their publication")) {
   connections_.reading.script(embedded::feeder_capture_session_settings_sql);
   follow(searchdb::live_generations(connections_.search));
-  heal(claim);
+  heal(pairing);
 }
 
 Session::~Session() {
   publisher_.clear();
 }
 
-void Session::heal(const Claim& claim) {
+void Session::heal(const Pairing& pairing) {
   if (generations_.empty() || generations_.back().is_orphaned()) {
     log::warn("the search DB was wiped, or one of the databases restored: building a new generation");
-    add_generation_from(connections_.search, claim);
+    add_generation_from(connections_.search, pairing);
   }
   for (const GenerationFeed& generation : generations_) {
-    if (generation.is_orphaned()) ledger_.leave_behind(generation.progress());
+    if (generation.is_orphaned()) state_store_.leave_behind(generation.progress());
   }
 }
 
@@ -108,9 +108,9 @@ TimePoint Session::step() {
 /// Returns how many outbox rows it read.
 std::size_t Session::poll() {
   if (outbox_.caught_up()) polled_at_ = Clock::now();
-  const std::vector<Note> notes = outbox_.poll();
+  const std::vector<OutboxEntry> notes = outbox_.poll();
   for (CollectionFeed* collection : collections_) {
-    for (const Note& note : notes) collection->note(note);
+    for (const OutboxEntry& note : notes) collection->note(note);
   }
   notes_.Increment(static_cast<double>(notes.size()));
   return notes.size();
@@ -128,7 +128,7 @@ void Session::inspect_due() {
   for (const CollectionFeed* collection : collections_) {
     relations.insert(collection->relations().begin(), collection->relations().end());
   }
-  tripwire_.cover(connections_.reading, relations);
+  ddl_detector_.cover(connections_.reading, relations);
 }
 
 /// One round trip reads every collection's changed documents, checks the catalogue, and makes what was read durable.
@@ -141,8 +141,8 @@ void Session::read_back(bool advance) {
       queries.push_back(std::move(*query));
     }
   }
-  queries.push_back(tripwire_.query());
-  queries.push_back(ledger_.begin_query(advance));
+  queries.push_back(ddl_detector_.query());
+  queries.push_back(state_store_.begin_query(advance));
   std::vector<pg::Result> results;
   const TimePoint start = Clock::now();
   try {
@@ -154,8 +154,8 @@ void Session::read_back(bool advance) {
   }
   const Duration took = Clock::now() - start;
   for (std::size_t i = 0; i < readers.size(); ++i) readers[i]->accept(results[i], took);
-  ledger_.began(results.back(), advance);
-  if (tripwire_.tripped(results[readers.size()])) {
+  state_store_.began(results.back(), advance);
+  if (ddl_detector_.has_changed(results[readers.size()])) {
     for (CollectionFeed* collection : collections_) collection->doubt_catalogue();
     inspect_due();
   }
@@ -179,7 +179,7 @@ void Session::purge() {
     const Position* need = collection->oldest_need();
     if (need != nullptr && need->poll < done->poll) done = need;
   }
-  ledger_.confirm();
+  state_store_.confirm();
   outbox_.purge(*done);
   purge_due_ = Clock::now() + kPurgeInterval;
 }
@@ -222,7 +222,7 @@ void Session::follow(const std::vector<searchdb::StoredGeneration>& live) {
     ids.push_back(generation.id());
     for (CollectionFeed& collection : generation.collections()) collections_.push_back(&collection);
   }
-  ledger_.keep_only(ids);
+  state_store_.keep_only(ids);
 }
 
 SessionStatus Session::status() const {

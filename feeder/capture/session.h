@@ -5,13 +5,13 @@
 
 #include "feeder/capture/feed/generation_feed.h"
 #include "feeder/capture/feeder.h"
-#include "feeder/capture/ledger/claim.h"
+#include "feeder/capture/state/pairing.h"
 #include "feeder/publish/publisher.h"
 
 namespace freshet::capture {
 
 struct Connections {
-  pg::Connection polling;  ///< to the primary: the outbox and the ledger
+  pg::Connection polling;  ///< to the primary: the outbox and the state store
   pg::Connection reading;  ///< to the primary: sources
   pg::Connection search;
 };
@@ -21,7 +21,7 @@ struct Connections {
 /// outlive it. Not thread-safe.
 class Session {
  public:
-  Session(Connections& connections, const Claim& claim, searchdb::Lease& lease, Publisher& publisher, Metrics& metrics,
+  Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, Publisher& publisher, Metrics& metrics,
           const FeederOptions& options);
   ~Session();
 
@@ -31,7 +31,7 @@ class Session {
   SessionStatus status() const;
 
  private:
-  void heal(const Claim& claim);
+  void heal(const Pairing& pairing);
   void review_generations();
   void follow(const std::vector<searchdb::StoredGeneration>& live);
   std::size_t poll();
@@ -46,9 +46,9 @@ class Session {
   Publisher& publisher_;
   Duration poll_interval_;
   CacheBudget cache_budget_;
-  Ledger ledger_;
+  StateStore state_store_;
   Outbox outbox_;
-  Tripwire tripwire_;
+  DdlDetector ddl_detector_;
   Position vouched_;
   FeedContext context_;
   std::list<GenerationFeed> generations_;

@@ -1,4 +1,4 @@
--- The oids that tripwire.sql needs for the relations named $1, each with its kind.
+-- The oids that catalogue_version.sql needs for the relations named $1, each with its kind.
 with recursive named as (
   select c.oid
   from pg_catalog.unnest($1::text[]) name

@@ -6,17 +6,17 @@
 #include <array>
 
 #include "common/pg/sql_text.h"
-#include "feeder/capture/catalogue/facts.sql.h"
+#include "feeder/capture/catalogue/fingerprint.sql.h"
 #include "feeder/capture/catalogue/family.sql.h"
 #include "feeder/capture/catalogue/table.h"
 #include "feeder/capture/catalogue/trigger_modes.sql.h"
-#include "feeder/capture/catalogue/tripwire.sql.h"
-#include "feeder/capture/outbox/tap.h"
+#include "feeder/capture/catalogue/catalogue_version.sql.h"
+#include "feeder/capture/outbox/triggers.h"
 
 namespace freshet::capture {
 namespace {
 
-bool fires(pg::Connection& primary, const TapTrigger& trigger) {
+bool fires(pg::Connection& primary, const CaptureTrigger& trigger) {
   const pg::Result modes =
       primary.exec(embedded::feeder_capture_catalogue_trigger_modes_sql, {trigger.table, trigger.name});
   for (const pg::Row& mode : modes) {
@@ -40,9 +40,9 @@ Inspection inspect(pg::Connection& primary, const CollectionSource& source) {
   pg::ArrayText triggers;
   for (const Watch& watch : source.watches) {
     inspection.relations.push_back(watch.table);
-    const Table table = find_table(primary, watch.table);
+    const pg::Table table = find_watched_table(primary, watch.table);
     if (watch.affects.empty() && inspection.estimated_rows == 0) inspection.estimated_rows = table.estimated_rows;
-    for (const TapTrigger& trigger : tap_triggers(watch, table)) {
+    for (const CaptureTrigger& trigger : capture_triggers(watch, table)) {
       triggers.add(trigger.name);
       if (fires(primary, trigger)) continue;
       inspection.gap = fmt::format("a trigger on {} is missing or disabled; run `freshetctl init`", trigger.table);
@@ -50,19 +50,19 @@ Inspection inspect(pg::Connection& primary, const CollectionSource& source) {
   }
   pg::ArrayText relations;
   for (const std::string& name : inspection.relations) relations.add(name);
-  for (const pg::Row& fact :
-       primary.exec(embedded::feeder_capture_catalogue_facts_sql, {relations.str(), triggers.str()})) {
-    inspection.fingerprint.push_back(fact.integer(0));
-    if (fact.boolean(1)) inspection.with_rows.push_back(fact.integer(0));
+  for (const pg::Row& hash :
+       primary.exec(embedded::feeder_capture_catalogue_fingerprint_sql, {relations.str(), triggers.str()})) {
+    inspection.fingerprint.push_back(hash.integer(0));
+    if (hash.boolean(1)) inspection.with_rows.push_back(hash.integer(0));
   }
-  for (Fingerprint* facts : {&inspection.fingerprint, &inspection.with_rows}) {
-    std::ranges::sort(*facts);
-    facts->erase(std::ranges::unique(*facts).begin(), facts->end());
+  for (Fingerprint* hashes : {&inspection.fingerprint, &inspection.with_rows}) {
+    std::ranges::sort(*hashes);
+    hashes->erase(std::ranges::unique(*hashes).begin(), hashes->end());
   }
   return inspection;
 }
 
-void Tripwire::cover(pg::Connection& primary, const std::set<std::string>& relations) {
+void DdlDetector::cover(pg::Connection& primary, const std::set<std::string>& relations) {
   pg::ArrayText names;
   for (const std::string& name : relations) names.add(name);
   std::array<pg::ArrayText, 3> oids;
@@ -74,11 +74,11 @@ void Tripwire::cover(pg::Connection& primary, const std::set<std::string>& relat
   arrays_ = std::move(arrays);
 }
 
-pg::Query Tripwire::query() const {
-  return {embedded::feeder_capture_catalogue_tripwire_sql, {arrays_.begin(), arrays_.end()}, pg::Format::text, true};
+pg::Query DdlDetector::query() const {
+  return {embedded::feeder_capture_catalogue_catalogue_version_sql, {arrays_.begin(), arrays_.end()}, pg::Format::text, true};
 }
 
-bool Tripwire::tripped(const pg::Result& answer) {
+bool DdlDetector::has_changed(const pg::Result& answer) {
   if (answer_ == answer[0].view(0)) return false;
   answer_ = answer[0].text(0);
   return true;

@@ -12,13 +12,13 @@
 /// triggers would report it, but need a superuser, so the feeder watches the catalogue.
 namespace freshet::capture {
 
-/// Hashes of facts about the relations that a collection reads, ascending.
+/// Hashes of the catalogue entries of the relations that a collection reads, ascending.
 using Fingerprint = std::vector<std::int64_t>;
 
 struct Inspection {
-  std::vector<std::string> relations;  ///< the names to put in a `Tripwire`
+  std::vector<std::string> relations;  ///< the names to put in a `DdlDetector`
   Fingerprint fingerprint;
-  Fingerprint with_rows;            ///< those facts that bring rows with them when they are new
+  Fingerprint with_rows;            ///< those that bring rows with them when they are new
   std::string gap;                  ///< why triggers may miss writes; empty if they cannot
   std::int64_t estimated_rows = 0;  ///< of the first table that has document keys
 
@@ -30,13 +30,13 @@ struct Inspection {
 Inspection inspect(pg::Connection& primary, const CollectionSource& source);
 
 /// A cheap query whose answer changes whenever an inspection might. Not thread-safe.
-class Tripwire {
+class DdlDetector {
  public:
-  /// If that changes what it covers, the next answer trips it: something may have happened since the inspection.
+  /// If that changes what it covers, the next answer counts as a change: something may have happened since the inspection.
   void cover(pg::Connection& primary, const std::set<std::string>& relations);
   pg::Query query() const;
   /// Whether the answer differs from the one before.
-  bool tripped(const pg::Result& answer);
+  bool has_changed(const pg::Result& answer);
 
  private:
   std::vector<std::string> arrays_ = {"{}", "{}", "{}", "{}"};

@@ -19,7 +19,7 @@ void append_array(std::string& array, std::string_view more) {
 
 }  // namespace
 
-void Backlog::add_keys(KeyTypes types, const Note& note) {
+void Backlog::add_keys(KeyTypes types, const OutboxEntry& note) {
   std::vector<std::string_view> parts;
   for (std::size_t at = 0; at + types.size() <= note.parts.size(); at += types.size()) {
     parts.clear();
@@ -37,7 +37,7 @@ void Backlog::add_keys(std::vector<Key> keys) {
   sorted_ = false;
 }
 
-void Backlog::add_expansions(const Watch& watch, const Note& note) {
+void Backlog::add_expansions(const Watch& watch, const OutboxEntry& note) {
   const std::size_t width = watch.key.size();
   if (note.parts.size() < width) return;
   std::vector<pg::ArrayText> arrays(width);

@@ -32,9 +32,9 @@ struct Deferred {
 class Backlog {
  public:
   /// A key with a null part, or one that does not fit `types`, names no document.
-  void add_keys(KeyTypes types, const Note& note);
+  void add_keys(KeyTypes types, const OutboxEntry& note);
   void add_keys(std::vector<Key> keys);
-  void add_expansions(const Watch& watch, const Note& note);
+  void add_expansions(const Watch& watch, const OutboxEntry& note);
 
   /// Whether the next watermark has something to wait for.
   bool has_urgent() const { return !keys_.empty() || !expansions_.empty(); }

@@ -31,31 +31,31 @@ CollectionFeed::CollectionFeed(const FeedContext& context, const Generation& gen
       index_(index),
       collection_(generation.schema.collections[index]),
       config_(source),
-      repair_tap_(repair_tap(collection_.name)),
+      repair_watch_(repair_watch_id(collection_.name)),
       sink_(sink),
-      saved_(context.ledger.load(generation_, collection_.name)),
+      saved_(context.state_store.load(generation_, collection_.name)),
       fingerprint_(saved_ ? saved_->fingerprint : std::nullopt),
       scan_(generation, index, saved_ ? saved_->scan : ScanState{.sweep = !log_is_empty}),
       scan_will_cover_all_(log_is_empty),
       progress_logged_(Clock::now()),
-      set_aside_(context.books, generation_, collection_),
+      set_aside_(context.polling, generation_, collection_),
       cache_(collection_.fields.size(), context.cache_budget),
       update_{.collection = index} {
-  for (const Watch& watch : source.watches) taps_.push_back(tap_of(watch));
+  for (const Watch& watch : source.watches) watch_ids_.push_back(watch_id(watch));
   // An earlier feeder may have logged a chunk that it did not live to record.
   if (scan_.state().scanning && !scan_.has_begun() && !log_is_empty) scan_.request(scan_.state().fresh_until);
 }
 
-void CollectionFeed::note(const Note& note) {
+void CollectionFeed::note(const OutboxEntry& note) {
   if (scan_will_cover_all_) return;
-  if (note.tap == repair_tap_) {
+  if (note.watch == repair_watch_) {
     Backlog named;
     named.add_keys(collection_.key, note);
     for (const Key& key : named.next_keys(note.parts.size())) cache_.forget(key);
     backlog_.add_keys(collection_.key, note);
   }
-  for (std::size_t i = 0; i < taps_.size(); ++i) {
-    if (note.tap != taps_[i]) continue;
+  for (std::size_t i = 0; i < watch_ids_.size(); ++i) {
+    if (note.watch != watch_ids_[i]) continue;
     const Watch& watch = config_.watches[i];
     if (note.rescan) {
       request_scan(fmt::format("a trigger on {} could not name the changed keys", watch.table));
@@ -75,7 +75,7 @@ bool CollectionFeed::inspect_if_due() {
 }
 
 void CollectionFeed::inspect_now() {
-  // The fingerprint first: if it is out of date by the time that the source is compiled, the tripwire tells.
+  // The fingerprint first: if it is out of date by the time that the source is compiled, the DDL detector tells.
   Inspection found = inspect(context_.reader, config_);
   source_.emplace(context_.reader, collection_, config_);
   if (fingerprint_ && found.differs_from(*fingerprint_)) request_scan("its tables or triggers were altered");
@@ -263,7 +263,7 @@ void CollectionFeed::save() {
   set_aside_.save();
   if (saved_ && saved_->scan == scan_.state() && saved_->fingerprint == fingerprint_) return;
   saved_ = {fingerprint_, scan_.state()};
-  context_.ledger.save(generation_, collection_.name, *saved_);
+  context_.state_store.save(generation_, collection_.name, *saved_);
 }
 
 CollectionStatus CollectionFeed::status() const {

@@ -10,17 +10,17 @@
 #include "feeder/capture/feed/chunk_size.h"
 #include "feeder/capture/feed/scan.h"
 #include "feeder/capture/feed/update_sink.h"
-#include "feeder/capture/ledger/set_aside.h"
-#include "feeder/capture/status.h"
+#include "feeder/capture/state/set_aside.h"
+#include "feeder/capture/feed/status.h"
 
 namespace freshet::capture {
 
 /// What the feeds of one session share. All of it outlives them.
 struct FeedContext {
   pg::Connection& reader;  ///< to the primary, for sources
-  pg::Connection& books;   ///< to the primary, for the ledger
+  pg::Connection& polling;   ///< to the primary, for the state store
   pg::Connection& search;
-  Ledger& ledger;
+  StateStore& state_store;
   CacheBudget& cache_budget;
   Metrics& metrics;
   const Position& vouched;  ///< of the last watermark
@@ -34,7 +34,7 @@ class CollectionFeed {
   CollectionFeed(const FeedContext& context, const Generation& generation, CollectionIndex index,
                  const CollectionSource& source, UpdateSink& sink, bool log_is_empty);
 
-  void note(const Note& note);
+  void note(const OutboxEntry& note);
 
   /// Compares the catalogue with what it was, if that is due, and returns whether it did.
   bool inspect_if_due();
@@ -56,7 +56,7 @@ class CollectionFeed {
   std::optional<Stall> stall() const;
   /// The outbox rows after this position are still needed. Null if none are.
   const Position* oldest_need() const;
-  /// Brings the ledger up to date. Call it once the sink's updates are logged.
+  /// Brings the state store up to date. Call it once the sink's updates are logged.
   void save();
 
   CollectionStatus status() const;
@@ -77,8 +77,8 @@ class CollectionFeed {
   CollectionIndex index_;
   const Collection& collection_;
   const CollectionSource& config_;
-  std::vector<Tap> taps_;  ///< one for each watch
-  Tap repair_tap_;
+  std::vector<WatchId> watch_ids_;  ///< one for each watch
+  WatchId repair_watch_;
   UpdateSink& sink_;
 
   std::optional<FeedState> saved_;

@@ -7,7 +7,7 @@ GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& leas
       stored_(std::move(stored)),
       definition_(decode_definition(stored_.definition)),
       writer_(context.search, lease, stored_.generation),
-      orphaned_(!context.ledger.continues(id(), writer_.progress())),
+      orphaned_(!context.state_store.continues(id(), writer_.progress())),
       sink_(stored_.generation.columns, context.metrics) {
   if (orphaned_) return;
   for (CollectionIndex i = 0; i < definition_.sources.size(); ++i) {
@@ -21,7 +21,7 @@ Logged GenerationFeed::append(const Position* position, bool advance) {
   vouched_for_all_ = mark && mark->stalls.empty();
   // Also without `advance`: an earlier feeder may have died between taking a number and logging it.
   const bool numbered = !orphaned_ && (advance || writer_.progress() > 0);
-  const auto progress = numbered ? std::optional(context_.ledger.progress()) : std::nullopt;
+  const auto progress = numbered ? std::optional(context_.state_store.progress()) : std::nullopt;
   return writer_.append(sink_.take(), std::move(mark), progress);
 }
 

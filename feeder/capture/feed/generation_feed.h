@@ -24,7 +24,7 @@ class GenerationFeed {
   std::deque<CollectionFeed>& collections() { return collections_; }
 
   /// Logs what the collections have read, with a watermark for `position` if there is one. The log takes the
-  /// ledger's newest number; an empty one does so only with `advance`. Throws `Deposed`.
+  /// state store's newest number; an empty one does so only with `advance`. Throws `Deposed`.
   Logged append(const Position* position, bool advance);
   /// Records in both databases how far the last append has come.
   void save();

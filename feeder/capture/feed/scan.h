@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "feeder/capture/ledger/ledger.h"
+#include "feeder/capture/state/state_store.h"
 #include "feeder/capture/source/source.h"
 #include "searchdb/key_cursor.h"
 

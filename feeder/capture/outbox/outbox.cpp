@@ -5,7 +5,7 @@
 #include "feeder/capture/outbox/poll.sql.h"
 #include "feeder/capture/outbox/purge.sql.h"
 #include "feeder/capture/outbox/settings.sql.h"
-#include "feeder/capture/source/binary.h"
+#include "common/pg/binary.h"
 
 namespace freshet::capture {
 namespace {
@@ -37,11 +37,11 @@ bool Outbox::skip_if_nothing_ended() {
                                                    {}, pg::Format::binary);
   if (Snapshot::parse(now[0].view(0)) != position_.snapshot) return false;
   ++position_.poll;
-  position_.as_of = *from_postgres_time(now[0].integer(1));
+  position_.as_of = *pg::from_postgres_time(now[0].integer(1));
   return true;
 }
 
-std::vector<Note> Outbox::poll() {
+std::vector<OutboxEntry> Outbox::poll() {
   if (caught_up() && position_.poll > last_poll_with_rows_ && skip_if_nothing_ended()) return {};
   const Snapshot& previous = position_.snapshot;
   page_ =
@@ -50,14 +50,14 @@ std::vector<Note> Outbox::poll() {
                                  in_progress_array(previous), raw(previous.xmax), last_xid_, last_position_, kPageRows},
                                 pg::Format::binary);
   if (!pinned_) {
-    pinned_ = {position_.poll + 1, Snapshot::parse(*array_elements(page_[0].view(3)).front()),
-               *from_postgres_time(page_[0].integer(4))};
+    pinned_ = {position_.poll + 1, Snapshot::parse(*pg::array_elements(page_[0].view(3)).front()),
+               *pg::from_postgres_time(page_[0].integer(4))};
   }
-  std::vector<Note> notes;
+  std::vector<OutboxEntry> notes;
   for (int i = 1; i < page_.size(); ++i) {
     const pg::Row row = page_[i];
-    notes.push_back({Tap{row.integer(2)}, row.is_null(3)});
-    if (!row.is_null(3)) notes.back().parts = array_elements(row.view(3));
+    notes.push_back({WatchId{row.integer(2)}, row.is_null(3)});
+    if (!row.is_null(3)) notes.back().parts = pg::array_elements(row.view(3));
     last_xid_ = row.integer(0);
     last_position_ = row.integer(1);
     last_poll_with_rows_ = pinned_->poll;

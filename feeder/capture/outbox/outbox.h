@@ -6,7 +6,7 @@
 
 #include "common/pg/connection.h"
 #include "common/schema/watermark.h"
-#include "feeder/capture/outbox/tap.h"
+#include "feeder/capture/outbox/triggers.h"
 
 namespace freshet::capture {
 
@@ -18,13 +18,13 @@ struct Position {
 };
 
 /// The keys that one statement changed, or some of them.
-struct Note {
-  Tap tap{};
+struct OutboxEntry {
+  WatchId watch{};
   bool rescan = false;                                 ///< the trigger could not name them
   std::vector<std::optional<std::string_view>> parts;  ///< key after key, each with a part for each of its columns
 };
 
-/// A direct connection to the primary, set up for an `Outbox` and a `Ledger`.
+/// A direct connection to the primary, set up for an `Outbox` and a `StateStore`.
 pg::Connection connect_for_polling(const std::string& url, const pg::ConnectOptions& options);
 
 /// Hands out each committed outbox row once, whatever order transactions commit in: a poll reads what its snapshot
@@ -35,7 +35,7 @@ class Outbox {
   explicit Outbox(pg::Connection& connection);
 
   /// The next page of the current poll, or the first of a new one. The notes are valid until the next call.
-  std::vector<Note> poll();
+  std::vector<OutboxEntry> poll();
   /// Whether the last page ended its poll.
   bool caught_up() const { return !pinned_; }
   /// Where the last complete poll ended.

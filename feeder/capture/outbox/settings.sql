@@ -1,4 +1,4 @@
--- For the session that polls the outbox and keeps the feeder's books.
+-- For the session that polls the outbox and keeps the feeder's state.
 set default_transaction_isolation = 'read committed';
 set statement_timeout = 0;
 

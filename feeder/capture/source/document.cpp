@@ -7,7 +7,7 @@
 
 #include "common/runtime/error.h"
 #include "common/schema/decimal.h"
-#include "feeder/capture/source/binary.h"
+#include "common/pg/binary.h"
 
 namespace freshet::capture {
 namespace {
@@ -39,7 +39,7 @@ Value decode_point(const pg::Row& row, int column) {
 
 Value decode_strings(std::string_view array) {
   std::vector<std::string> strings;
-  for (const auto& element : array_elements(array)) {
+  for (const auto& element : pg::array_elements(array)) {
     if (element) strings.emplace_back(*element);
   }
   return strings;
@@ -57,7 +57,7 @@ Value decode_value(const Field& field, const pg::Row& row, int column) {
     case FieldType::boolean:
       return std::int64_t{row.boolean(column)};
     case FieldType::timestamp:
-      if (const auto time = from_postgres_time(row.integer(column))) return time->time_since_epoch().count();
+      if (const auto time = pg::from_postgres_time(row.integer(column))) return time->time_since_epoch().count();
       throw UnfitValue("the time is too far in the future");
     case FieldType::geo:
       return decode_point(row, column);

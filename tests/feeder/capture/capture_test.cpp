@@ -5,7 +5,7 @@
 #include "common/runtime/error.h"
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
-#include "feeder/capture/ledger/claim.h"
+#include "feeder/capture/state/pairing.h"
 #include "feeder/capture/outbox/outbox.h"
 #include "feeder/capture/source/definition.h"
 #include "tests/support/catch.h"
@@ -113,7 +113,7 @@ TEST_CASE("the outbox hands out each committed row once, and purges only those")
   std::multiset<std::string> due;  // committed before the current poll began
   const auto read_page = [&] {
     if (outbox.caught_up()) due = writers.committed;
-    for (const Note& note : outbox.poll()) seen.emplace(*note.parts.at(0));
+    for (const OutboxEntry& note : outbox.poll()) seen.emplace(*note.parts.at(0));
     if (outbox.caught_up()) REQUIRE((seen == due));
   };
 
@@ -144,8 +144,8 @@ TEST_CASE("version 1 of a definition, and the names of taps, stay as they are st
   CHECK(base64(encode_definition(definition)) == stored);
   std::string bytes = *decode_base64(stored);
   CHECK(encode_definition(decode_definition(bytes)) == bytes);
-  CHECK(raw(tap_of(watch)) == 0x76bb528d3fa14b61);
-  CHECK(raw(repair_tap("n")) == 0x7fea6438c6dafb9c);
+  CHECK(raw(watch_id(watch)) == 0x76bb528d3fa14b61);
+  CHECK(raw(repair_watch_id("n")) == 0x7fea6438c6dafb9c);
 
   CHECK_THROWS_AS(decode_definition(bytes.substr(0, bytes.size() - 1)), FormatError);
   bytes[1] = 2;

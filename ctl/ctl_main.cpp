@@ -1,0 +1,52 @@
+#include "common/runtime/command_line.h"
+#include "ctl/commands.h"
+#include "ctl/worker/worker_commands.h"
+
+int main(int argc, char** argv) {
+  using namespace freshet;
+  CommandLine root("freshetctl", "Sets up, inspects and audits a Freshet cluster.");
+  const auto config = [&] { return Config::load(root.config_path()); };
+  const std::string lock_wait_help = "Seconds to go on trying for a table's lock";
+
+  ctl::InitOptions init;
+  root.subcommand("init", "Create or migrate the schemas and triggers to match the config")
+      .flag("--dry-run", init.dry_run, "Print the SQL and change nothing")
+      .flag("--check", init.check, "Exit with 1 if the databases do not match the config")
+      .flag("--take-over", init.take_over, "Pair this primary and this search DB although one has another partner")
+      .option("--lock-wait", init.lock_wait_s, lock_wait_help)
+      .action([&] { return ctl::init(config(), init); });
+
+  std::string url;
+  std::string table;
+  root.subcommand("scaffold", "Print a working config for an existing table")
+      .option("URL", url, "The primary, as a libpq string", Command::Need::required)
+      .option("TABLE", table, "The table, as SQL would name it", Command::Need::required)
+      .action([&] { return ctl::scaffold(url, table); });
+
+  bool as_json = false;
+  root.subcommand("status", "Show feeders, nodes, lag, backlog, consumers and jobs")
+      .flag("--json", as_json, "Print JSON")
+      .action([&] { return ctl::status(config(), as_json); });
+
+  ctl::VerifyOptions verify;
+  root.subcommand("verify", "Compare every node with the primary; exit with 1 if they differ")
+      .flag("--repair", verify.repair, "Send the documents that differ again")
+      .option("--timeout", verify.timeout_s, "Seconds to wait for a node to catch up")
+      .action([&] { return ctl::verify(config(), verify); });
+
+  ctl::ReindexOptions reindex;
+  root.subcommand("reindex", "Build the config's collections and columns anew while searches go on")
+      .flag("--no-wait", reindex.no_wait, "Return once the build has begun")
+      .flag("--cancel", reindex.cancel, "Abandon the generation that is being built")
+      .option("--lock-wait", reindex.lock_wait_s, lock_wait_help)
+      .action([&] { return ctl::reindex(config(), reindex); });
+
+  ctl::UninstallOptions uninstall;
+  root.subcommand("uninstall", "Remove what init made, and nothing else")
+      .flag("--dry-run", uninstall.dry_run, "Print the SQL and change nothing")
+      .option("--lock-wait", uninstall.lock_wait_s, lock_wait_help)
+      .action([&] { return ctl::uninstall(config(), uninstall); });
+
+  ctl::add_worker_commands(root);
+  return root.run(argc, argv);
+}

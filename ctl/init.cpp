@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "common/runtime/error.h"
+#include "ctl/commands.h"
+#include "ctl/setup/installation.h"
+#include "common/migration/migration.h"
+
+namespace freshet::ctl {
+namespace {
+
+constexpr std::string_view kReindexAdvice =
+    "the config's collections or columns differ from those that are served; run `freshetctl reindex` to apply them";
+
+enum class GenerationNeed { none, first, reindex };
+
+GenerationNeed generation_need(Installation& installation) {
+  const std::vector<searchdb::StoredGeneration> live = installation.generations();
+  if (live.empty()) return GenerationNeed::first;
+  if (installation.matches_config(live.back())) return GenerationNeed::none;
+  // Nothing is lost by replacing a generation that no search has been answered from.
+  const bool served = live.front().scanned && !live.front().generation.schema.collections.empty();
+  return served ? GenerationNeed::reindex : GenerationNeed::first;
+}
+
+int print_sql(Installation& installation) {
+  for (const std::string& script : installation.search_scripts()) fmt::print("-- In the search DB\n{}\n", script);
+  for (const migration::Step& step : installation.primary_steps()) fmt::print("{}\n", migration::script_of(step));
+  const GenerationNeed need = generation_need(installation);
+  if (need == GenerationNeed::first)
+    fmt::print("-- `freshetctl init` then records the collections in both databases.\n");
+  if (need == GenerationNeed::reindex) fmt::print("-- Also, {}.\n", kReindexAdvice);
+  return 0;
+}
+
+int check_installation(Installation& installation) {
+  std::vector<std::string> due;
+  if (!installation.search_scripts().empty()) due.emplace_back("migrate the search DB");
+  for (const migration::Step& step : installation.primary_steps()) due.push_back(step.purpose);
+  const GenerationNeed need = generation_need(installation);
+  if (need == GenerationNeed::first || !installation.is_paired()) due.emplace_back("record the collections");
+  if (need == GenerationNeed::reindex) due.emplace_back(kReindexAdvice);
+  for (const std::string& purpose : due) fmt::print("due: {}\n", purpose);
+  if (due.empty()) fmt::print("The databases match the config.\n");
+  return due.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int init(const Config& config, const InitOptions& options) {
+  if (options.dry_run && options.check) throw UsageError("give either --dry-run or --check");
+  Installation installation(config);
+  if (!options.take_over) installation.require_paired();
+  if (options.dry_run) return print_sql(installation);
+  if (options.check) return check_installation(installation);
+
+  // Triggers first: a scan sees all that was written before them.
+  const std::chrono::seconds patience(options.lock_wait_s);
+  installation.migrate(patience);
+  const GenerationNeed need = generation_need(installation);
+  if (need == GenerationNeed::first) {
+    const bool replaced = searchdb::promote(installation.search(), installation.add_generation());
+    if (replaced) installation.migrate(patience);
+  } else if (options.take_over && !installation.is_paired()) {
+    installation.add_generation();
+  }
+  installation.record_pairing();
+  if (generation_need(installation) == GenerationNeed::reindex) {
+    fmt::print("The schemas and triggers are in place, but {}.\n", kReindexAdvice);
+  } else {
+    fmt::print("The databases match the config.\n");
+  }
+  return 0;
+}
+
+}  // namespace freshet::ctl

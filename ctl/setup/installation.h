@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/config/config.h"
+#include "feeder/capture/state/pairing.h"
+#include "feeder/capture/source/definition.h"
+#include "common/migration/schema_part.h"
+#include "searchdb/generations.h"
+
+namespace freshet::ctl {
+
+/// A config, checked against the primary, beside what the two databases hold. Only one exists for a primary at a time:
+/// a second waits. The config must outlive it.
+class Installation {
+ public:
+  /// Throws `UsageError` for a config that cannot work, or databases of a newer release.
+  explicit Installation(const Config& config);
+
+  /// Throws `UsageError` if the primary feeds another search DB, or the search DB is fed by another primary.
+  void require_paired();
+
+  /// The current generation, then the one that is being built, as far as they exist.
+  std::vector<searchdb::StoredGeneration> generations();
+  bool matches_config(const searchdb::StoredGeneration& stored) const { return stored.definition == encoded_; }
+  bool is_paired();
+
+  /// What is due in each database, for the config and the generations that are still fed.
+  std::vector<migration::Step> primary_steps();
+  std::vector<std::string> search_scripts();
+  /// Applies both, printing each step, and returns how many there were.
+  std::size_t migrate(Duration patience);
+
+  /// Has the feeder build the config's collections: as the current generation if there is none, else as the next.
+  GenerationId add_generation();
+  /// Records in the primary which search DB it feeds, and that one's newest generation.
+  void record_pairing();
+
+  pg::Connection& search() { return search_; }
+
+ private:
+  capture::Pairing our_pairing();
+
+  const Config& config_;
+  pg::Connection primary_;
+  pg::Connection reading_;  ///< set up as a feeder's is, which DDL and the worker's queries should not be
+  pg::Connection search_;
+  capture::Definition definition_;
+  std::string encoded_;
+};
+
+}  // namespace freshet::ctl

@@ -1,0 +1,237 @@
+#include "ctl/setup/resolve.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/config/cluster_config.h"
+#include "common/expression/formula.h"
+#include "common/runtime/error.h"
+#include "common/runtime/log.h"
+#include "feeder/capture/state/pairing.h"
+#include "feeder/capture/outbox/triggers.h"
+#include "feeder/capture/source/source.h"
+
+namespace freshet::ctl {
+namespace {
+
+using capture::SqlColumn;
+
+/// Runs `check`, and puts `subject` before what is wrong with the config.
+template <typename Check>
+void about(std::string_view subject, const Check& check) {
+  try {
+    check();
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", subject, error.what()));
+  } catch (const pg::Error& error) {
+    if (error.connection_lost()) throw;
+    throw UsageError(fmt::format("{}: {}", subject, error.what()));
+  }
+}
+
+/// Looks `names` up, and replaces them by their exact spellings.
+std::vector<SqlColumn> spell_out(std::vector<std::string>& names, const std::vector<SqlColumn>& columns,
+                                 std::string_view owner) {
+  std::vector<SqlColumn> found;
+  for (std::string& name : names) {
+    found.push_back(capture::find_column(columns, name, owner));
+    name = found.back().name;
+  }
+  return found;
+}
+
+std::vector<SqlColumn> key_columns(std::vector<std::string>& names, const std::vector<SqlColumn>& columns,
+                                   std::string_view owner) {
+  std::vector<SqlColumn> key = spell_out(names, columns, owner);
+  for (const SqlColumn& column : key) {
+    if (column.is_array() || column.category == 'C' || std::ranges::count(names, column.name) > 1) {
+      throw UsageError(
+          fmt::format("column \"{}\" cannot be in a key: it is an array or a row, or named twice", column.name));
+    }
+  }
+  return key;
+}
+
+std::vector<std::string> primary_key_of(const pg::Table& table) {
+  if (table.primary_key.empty()) throw UsageError(fmt::format("{} has no primary key; set `key`", table.name));
+  return table.primary_key;
+}
+
+/// Returns the watch's key columns.
+std::vector<SqlColumn> resolve_table(pg::Connection& primary, Watch& watch) {
+  const pg::Table table = capture::find_watched_table(primary, watch.table);
+  watch.table = table.name;
+  if (watch.key.empty()) watch.key = primary_key_of(table);
+  const std::vector<SqlColumn> columns = capture::describe_columns(primary, "select * from " + table.name);
+  spell_out(watch.columns, columns, table.name);
+  return key_columns(watch.key, columns, table.name);
+}
+
+void require_document_keys(const std::vector<SqlColumn>& columns, const Collection& collection, std::string_view what,
+                           std::string_view advice) {
+  if (std::ranges::equal(columns, collection.key, {}, &SqlColumn::key_type)) return;
+  std::vector<std::string> described;
+  described.reserve(columns.size());
+  for (const SqlColumn& column : columns) described.push_back(column.name + " " + column.type_sql);
+  throw UsageError(fmt::format("{} ({}) does not match the collection's key in number or type; {}", what,
+                               fmt::join(described, ", "), advice));
+}
+
+void check_affects(pg::Connection& primary, const Watch& watch, const std::vector<SqlColumn>& key,
+                   const Collection& collection) {
+  const std::vector<pg::Param> arrays(key.size(), "{}");
+  try {
+    require_document_keys(capture::describe_columns(primary, watch.affects, arrays), collection,
+                          "what `affects` selects", "select exactly the keys of the documents");
+  } catch (const pg::Error& error) {
+    if (error.connection_lost()) throw;
+    throw UsageError(
+        fmt::format("{}; `affects` gets an array for each of the watch's {} key columns, as in `{} = any($1)`",
+                    error.what(), key.size(), key.front().name));
+  }
+}
+
+void resolve_fields(const std::vector<SqlColumn>& columns, Collection& collection, CollectionSource& source,
+                    std::string_view owner) {
+  for (std::size_t i = 0; i < collection.fields.size(); ++i) {
+    Field& field = collection.fields[i];
+    for (const SqlColumn& column : spell_out(source.columns[i], columns, owner)) {
+      field.array = column.is_array() && (field.type == FieldType::keyword || field.type == FieldType::path);
+      capture::field_expression(field, column);
+    }
+  }
+}
+
+void check_boost(const Collection& collection) {
+  if (collection.boost.empty()) return;
+  try {
+    expression::parse_boost(collection.boost, expression::FieldNames(collection));
+  } catch (const expression::ExpressionError& error) {
+    throw UsageError(fmt::format("`boost`: {}", error.what()));
+  }
+}
+
+void warn_of_unwatched(pg::Connection& primary, const CollectionConfig& config) {
+  for (const capture::Relation& relation : capture::relations_read_by(primary, config.source.query)) {
+    const auto watches_it = [&](const Watch& watch) { return std::ranges::count(relation.lineage, watch.table) > 0; };
+    if (relation.is_view || std::ranges::any_of(config.source.watches, watches_it)) continue;
+    log::warn("{}: `source` reads {}, but `watch` omits it: its changes will not reach search", config.where,
+              relation.name);
+  }
+}
+
+void warn_of_missing_indexes(pg::Connection& primary, const CollectionConfig& config, const capture::Source& source) {
+  const pg::Query read = source.read_query({});
+  pg::Transaction transaction(primary);
+  primary.script(
+      fmt::format("set local enable_seqscan = off; set local plan_cache_mode = force_generic_plan;"
+                  "prepare readback as {}",
+                  read.sql));
+  const std::vector<std::string_view> nulls(read.params.size(), "null");
+  for (const pg::Row& line :
+       primary.exec(fmt::format("explain (costs off) execute readback({})", fmt::join(nulls, ", ")))) {
+    const std::size_t at = line.view(0).find("Seq Scan on ");
+    if (at == std::string_view::npos) continue;
+    log::warn("{}: each change is read back with a {}; unless that table stays small, give it an index", config.where,
+              line.view(0).substr(at));
+  }
+  primary.script("deallocate readback");
+}
+
+void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
+  Collection& collection = config.collection;
+  CollectionSource& source = config.source;
+  std::string owner = "`source`";
+  if (!source.table.empty()) {
+    const pg::Table table = capture::find_watched_table(primary, std::exchange(source.table, {}));
+    owner = table.name;
+    source.query = "select * from " + table.name;
+    if (source.key.empty()) source.key = primary_key_of(table);
+  }
+  std::vector<SqlColumn> columns;
+  about(owner, [&] { columns = capture::describe_columns(primary, source.query); });
+  for (const SqlColumn& column : key_columns(source.key, columns, owner)) collection.key.push_back(column.key_type());
+  resolve_fields(columns, collection, source, owner);
+  check_boost(collection);
+  for (Watch& watch : source.watches) {
+    about("watch of " + watch.table, [&] {
+      const std::vector<SqlColumn> key = resolve_table(primary, watch);
+      if (watch.affects.empty()) {
+        require_document_keys(key, collection, "its key", "set `key`, or add `affects`");
+      } else {
+        check_affects(primary, watch, key, collection);
+      }
+    });
+  }
+  warn_of_unwatched(primary, config);
+  warn_of_missing_indexes(primary, config, capture::Source(primary, collection, source));
+}
+
+migration::TriggerSpec spec_of(const capture::CaptureTrigger& trigger, const Watch& watch, const std::vector<SqlColumn>& key) {
+  const auto [timing, level] = [&]() -> std::pair<const char*, const char*> {
+    using Kind = capture::CaptureTrigger::Kind;
+    switch (trigger.kind) {
+      case Kind::inserts:
+        return {"after insert", "referencing new table as new_rows for each statement"};
+      case Kind::updates:
+        return {"after update", "referencing old table as old_rows new table as new_rows for each statement"};
+      case Kind::deletes:
+        return {"after delete", "referencing old table as old_rows for each statement"};
+      case Kind::each_row:
+        return {"after insert or update or delete", "for each row"};
+      default:
+        return {"after truncate", "for each statement"};
+    }
+  }();
+  return {.name = trigger.name,
+          .table = trigger.table,
+          .timing = timing,
+          .level = level,
+          .body = capture::trigger_body(watch, trigger.kind),
+          .settings = capture::trigger_settings(watch, key),
+          .always = trigger.firing == capture::Firing::always,
+          .replica = trigger.firing == capture::Firing::replica};
+}
+
+void add_triggers(pg::Connection& primary, Watch watch, std::vector<migration::TriggerSpec>& triggers) {
+  const std::vector<SqlColumn> key = resolve_table(primary, watch);
+  for (const capture::CaptureTrigger& trigger : capture::capture_triggers(watch, capture::find_watched_table(primary, watch.table))) {
+    triggers.push_back(spec_of(trigger, watch, key));
+  }
+}
+
+}  // namespace
+
+capture::Definition resolve(const Config& config, pg::Connection& primary) {
+  capture::Definition definition{read_cluster(config).columns};
+  for (CollectionConfig& collection : read_collections(config)) {
+    about(collection.where, [&] { resolve_collection(primary, collection); });
+    definition.schema.collections.push_back(std::move(collection.collection));
+    definition.sources.push_back(std::move(collection.source));
+  }
+  return definition;
+}
+
+migration::SchemaPart capture_schema_part(pg::Connection& primary, const capture::Definition& wanted,
+                               const std::vector<capture::Definition>& still_fed) {
+  migration::SchemaPart part{std::string(capture::kSchemaPart), capture::schema_migrations()};
+  for (const CollectionSource& source : wanted.sources) {
+    for (const Watch& watch : source.watches) add_triggers(primary, watch, part.triggers);
+  }
+  for (const capture::Definition& definition : still_fed) {
+    for (const CollectionSource& source : definition.sources) {
+      for (const Watch& watch : source.watches) {
+        try {
+          add_triggers(primary, watch, part.triggers);
+        } catch (const UsageError& error) {
+          log::warn("the generation that is served can no longer follow {}: {}", watch.table, error.what());
+        }
+      }
+    }
+  }
+  return part;
+}
+
+}  // namespace freshet::ctl

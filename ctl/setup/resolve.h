@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "common/config/config.h"
+#include "common/pg/connection.h"
+#include "feeder/capture/source/definition.h"
+#include "common/migration/schema_part.h"
+
+namespace freshet::ctl {
+
+/// Checks every query, name and field type of the config against the primary, and reads no row. Throws `UsageError`
+/// for what cannot work, and logs a warning for what would be stale or slow.
+capture::Definition resolve(const Config& config, pg::Connection& primary);
+
+/// The outbox, and the triggers of `wanted`; and those of the generations that are still fed, as far as their tables
+/// and columns are still there.
+migration::SchemaPart capture_schema_part(pg::Connection& primary, const capture::Definition& wanted,
+                               const std::vector<capture::Definition>& still_fed);
+
+}  // namespace freshet::ctl

@@ -1,0 +1,34 @@
+#include <fmt/core.h>
+
+#include "common/runtime/error.h"
+#include "feeder/capture/state/pairing.h"
+#include "ctl/commands.h"
+#include "common/migration/migration.h"
+#include "searchdb/migrations.h"
+
+namespace freshet::ctl {
+
+int uninstall(const Config& config, const UninstallOptions& options) {
+  pg::Connection primary(config.primary_url(), {"freshetctl"});
+  pg::Connection search(config.searchdb_url(), {"freshetctl"});
+  const std::optional<searchdb::Identity> identity = searchdb::read_identity(search);
+  const capture::Pairing ours{identity ? identity->id : 0, capture::address_of(search)};
+  if (const auto pairing = capture::read_pairing(primary); pairing && !pairing->admits(ours)) {
+    throw UsageError(fmt::format("this primary feeds the search DB at {}, not the one at {}; use that cluster's config",
+                                 pairing->address, ours.address));
+  }
+  // The primary first: a feeder that found only the search DB gone would make it anew.
+  std::vector<std::pair<pg::Connection*, migration::Step>> steps;
+  for (migration::Step& step : migration::plan_removal(primary)) steps.emplace_back(&primary, std::move(step));
+  if (searchdb::installed_version(search) > 0) {
+    steps.emplace_back(&search, migration::Step{"drop the search DB's schema", searchdb::uninstall_script()});
+  }
+  for (const auto& [connection, step] : steps) {
+    if (!options.dry_run) migration::apply(*connection, step, std::chrono::seconds(options.lock_wait_s));
+    fmt::print("{}\n", options.dry_run ? migration::script_of(step) : "done: " + step.purpose);
+  }
+  if (!options.dry_run) fmt::print("Freshet is {} these databases.\n", steps.empty() ? "not in" : "removed from");
+  return 0;
+}
+
+}  // namespace freshet::ctl

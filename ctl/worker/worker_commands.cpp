@@ -1,0 +1,36 @@
+#include "ctl/worker/worker_commands.h"
+
+#include "ctl/worker/event_commands.h"
+#include "worker/events/event_schema.h"
+#include "worker/events/status.sql.h"
+#include "ctl/worker/import_command.h"
+#include "ctl/worker/job_commands.h"
+#include "worker/jobs/job_schema.h"
+#include "worker/jobs/status.sql.h"
+#include "worker/runtime/report.h"
+#include "worker/runtime/statement.h"
+
+namespace freshet::ctl {
+
+std::vector<migration::SchemaPart> worker_schema_parts(const Config& config, pg::Connection& primary) {
+  return {events::schema_part(config, primary), jobs::schema_part(config, primary)};
+}
+
+void add_worker_commands(Command& root) {
+  add_event_commands(root);
+  add_job_commands(root);
+  add_import_command(root);
+}
+
+std::vector<StatusSection> worker_status(pg::Connection& primary) {
+  const auto section = [&](const std::string& name, std::string_view sql) -> StatusSection {
+    if (!worker::table_exists(primary, "freshet." + name)) {
+      return {name, "[]", ""};
+    }
+    const pg::Result rows = worker::query_report(primary, {.sql = sql});
+    return {name, worker::as_json(rows), worker::as_table(rows)};
+  };
+  return {section("consumers", embedded::worker_events_status_sql), section("jobs", embedded::worker_jobs_status_sql)};
+}
+
+}  // namespace freshet::ctl

@@ -1,0 +1,98 @@
+#include "worker/events/sql_consumer.h"
+
+#include <algorithm>
+
+#include "common/runtime/log.h"
+#include "common/runtime/stop.h"
+#include "worker/events/event_schema.h"
+#include "worker/runtime/statement.h"
+
+namespace freshet::events {
+namespace {
+
+/// Well below `deadlock_timeout`, so that when a batch and the application wait for each other, the batch gives way.
+constexpr std::chrono::milliseconds kSharedStatementLimit{250};
+
+}  // namespace
+
+SqlConsumer::SqlConsumer(ConsumerConfig config, const worker::Context& context)
+    : config_(std::move(config)), context_(context), metrics_(context.metrics, config_.name) {
+  for (int i = 0; i < config_.concurrency; ++i) {
+    threads_.emplace_back([this] {
+      worker::keep_connected(context_, "consumer " + config_.name, [this](pg::Connection& primary) { serve(primary); });
+    });
+  }
+}
+
+void SqlConsumer::serve(pg::Connection& primary) {
+  require_schema(primary);
+  primary.set_timeout(config_.timeout + config_.lease);
+  worker::set_if_known(primary, "idle_in_transaction_session_timeout", config_.lease);
+  const int parameters = worker::parameter_count(primary, config_.sql);
+  Queue queue(primary, config_);
+  BatchSizer sizer(config_.batch);
+
+  for (std::vector<Event> events; !(events = await_events(queue, sizer.next())).empty();) {
+    const int count = static_cast<int>(events.size());
+    const TimePoint start = Clock::now();
+    try {
+      apply(primary, events, parameters);
+      sizer.on_success(count, Clock::now() - start);
+      for (const Event& event : events) {
+        metrics_.record(event, true);
+      }
+    } catch (const std::runtime_error& error) {
+      if (!primary.is_open()) {
+        throw;
+      }
+      sizer.on_failure(count);
+      if (count == 1) {
+        queue.fail(events[0], error.what());
+        metrics_.record(events[0], false);
+      } else {
+        log::debug("consumer {}: splitting a batch of {}: {}", config_.name, count, error.what());
+        queue.release(events);
+      }
+    }
+  }
+}
+
+std::vector<Event> SqlConsumer::await_events(Queue& queue, int max_events) {
+  const std::lock_guard lock(polling_);
+  while (backlog_ ? !context_.stop.stop_requested()
+                  : sleep_for(context_.stop, poll_pause(Clock::now() - last_event_))) {
+    std::vector<Event> events = queue.receive(max_events);
+    backlog_ = std::ssize(events) == max_events;
+    if (!events.empty()) {
+      last_event_ = Clock::now();
+      return events;
+    }
+  }
+  return {};
+}
+
+void SqlConsumer::apply(pg::Connection& primary, std::span<const Event> events, int parameters) {
+  const bool shared = events.size() > 1;
+  // An event that brings down the connection costs its whole batch an attempt. That must not be anybody's last.
+  const auto on_last_retry = [&](const Event& e) { return e.attempt > 1 && e.attempt >= config_.retry.max_attempts; };
+  if (shared && std::ranges::any_of(events, on_last_retry)) {
+    throw std::runtime_error("an event has its last attempt alone");
+  }
+
+  std::vector<pg::Query> queries;
+  queries.reserve(events.size());
+  for (const Event& event : events) {
+    std::vector<pg::Param> params = {event.key ? pg::Param(*event.key) : pg::Param(std::nullopt), event.name, event.id};
+    params.resize(parameters, std::nullopt);
+    queries.push_back({.sql = config_.sql, .params = std::move(params), .prepare = true});
+  }
+  const auto limit = shared ? std::min(kSharedStatementLimit, config_.timeout) : config_.timeout;
+  pg::Transaction transaction(primary, fmt::format("begin; set local statement_timeout = {}", limit.count()));
+  if (Queue(primary, config_).ack(events) != events.size()) {
+    throw std::runtime_error("the lease ran out before the handler started");
+  }
+  primary.pipeline(queries);
+  transaction.commit();
+}
+
+}  // namespace freshet::events

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worker/import/read/import_options.h"
+#include "common/pg/catalogue.h"
+
+namespace freshet::importing {
+
+/// A header as SQL would name it: `Body (HTML)` is `body_html`.
+std::string snake_case(std::string_view header);
+
+/// Finds the table's column for a header. Columns are positions in `Table::columns`.
+class ColumnMatcher {
+ public:
+  /// Throws `UsageError` if `key` or `map` names a column that the table lacks.
+  ColumnMatcher(pg::Table table, const Options& options);
+
+  /// By `map`, else by the very name, else whatever the case, spacing and punctuation. Never a generated column.
+  std::optional<std::size_t> find(std::string_view header) const;
+
+  const pg::Table& table() const { return table_; }
+  const std::vector<std::size_t>& key() const { return key_; }
+  std::string key_names() const;
+
+ private:
+  pg::Table table_;
+  std::vector<std::size_t> key_;
+  using Index = std::map<std::string, std::optional<std::size_t>, std::less<>>;
+  Index exact_;
+  Index loose_;
+};
+
+}  // namespace freshet::importing

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worker/runtime/heartbeat.h"
+
+namespace freshet::worker {
+
+bool is_web_url(std::string_view text);
+
+/// Without the credentials and the query, either of which may be secret.
+std::string redacted_url(const std::string& url);
+
+struct WebRequest {
+  std::string url;
+  std::vector<std::string> headers = {};
+  std::optional<std::string_view> body = {};  ///< with one it is a POST; without, a GET that follows redirects
+};
+
+/// HTTP and HTTPS through libcurl, keeping connections between requests. Not thread-safe.
+class WebClient {
+ public:
+  WebClient();
+
+  /// Streams the answer to `sink`, and returns its status. Throws if there is no whole answer, or a callback throws.
+  long send(const WebRequest& request, const std::function<void(std::string_view)>& sink, const Heartbeat& heartbeat);
+
+ private:
+  std::shared_ptr<void> transfers_;  ///< libcurl's multi handle
+};
+
+}  // namespace freshet::worker
