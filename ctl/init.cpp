@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "common/migration/migration.h"
 #include "common/runtime/error.h"
 #include "ctl/commands.h"
 #include "ctl/setup/installation.h"
-#include "common/migration/migration.h"
 
 namespace freshet::ctl {
 namespace {

@@ -7,10 +7,10 @@
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
 #include "common/schema/decimal.h"
-#include "feeder/capture/catalogue/table.h"
-#include "feeder/capture/source/columns.h"
 #include "ctl/commands.h"
 #include "ctl/scaffold_sample.sql.h"
+#include "feeder/capture/catalogue/table.h"
+#include "feeder/capture/source/columns.h"
 
 namespace freshet::ctl {
 namespace {

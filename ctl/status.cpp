@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "common/json/json_writer.h"
-#include "feeder/capture/state/pairing.h"
 #include "ctl/commands.h"
 #include "ctl/status_outbox.sql.h"
 #include "ctl/status_set_aside.sql.h"
 #include "ctl/worker/worker_commands.h"
+#include "feeder/capture/state/pairing.h"
 #include "searchdb/generations.h"
 #include "searchdb/membership.h"
 #include "searchdb/migrations.h"

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "common/runtime/error.h"
-#include "feeder/capture/state/pairing.h"
-#include "ctl/commands.h"
 #include "common/migration/migration.h"
+#include "common/runtime/error.h"
+#include "ctl/commands.h"
+#include "feeder/capture/state/pairing.h"
 #include "searchdb/migrations.h"
 
 namespace freshet::ctl {

@@ -5,10 +5,10 @@
 
 #include "common/json/json_writer.h"
 #include "common/pg/sql_text.h"
-#include "feeder/capture/outbox/triggers.h"
-#include "feeder/capture/source/definition.h"
 #include "ctl/commands.h"
 #include "ctl/verify/audit.h"
+#include "feeder/capture/outbox/triggers.h"
+#include "feeder/capture/source/definition.h"
 #include "searchdb/generations.h"
 #include "searchdb/membership.h"
 #include "searchdb/migrations.h"

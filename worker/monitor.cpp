@@ -4,12 +4,12 @@
 
 #include "common/runtime/metrics.h"
 #include "common/runtime/stop.h"
+#include "searchdb/membership.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
 #include "worker/jobs/job_schema.h"
 #include "worker/jobs/status.sql.h"
 #include "worker/runtime/report.h"
-#include "searchdb/membership.h"
 
 namespace freshet::worker {
 namespace {

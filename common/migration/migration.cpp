@@ -8,13 +8,13 @@
 #include <set>
 #include <thread>
 
-#include "common/pg/sql_text.h"
-#include "common/runtime/error.h"
-#include "common/runtime/log.h"
 #include "common/migration/base.sql.h"
 #include "common/migration/drop_objects.sql.h"
 #include "common/migration/installed_triggers.sql.h"
 #include "common/migration/record_objects.sql.h"
+#include "common/pg/sql_text.h"
+#include "common/runtime/error.h"
+#include "common/runtime/log.h"
 
 namespace freshet::migration {
 namespace {

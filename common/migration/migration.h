@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "common/pg/connection.h"
 #include "common/migration/schema_part.h"
+#include "common/pg/connection.h"
 
 namespace freshet::migration {
 

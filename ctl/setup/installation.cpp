@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "common/migration/migration.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
-#include "feeder/capture/source/source.h"
-#include "common/migration/migration.h"
 #include "ctl/setup/resolve.h"
 #include "ctl/worker/worker_commands.h"
+#include "feeder/capture/source/source.h"
 #include "searchdb/migrations.h"
 
 namespace freshet::ctl {

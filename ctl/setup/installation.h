@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "common/config/config.h"
-#include "feeder/capture/state/pairing.h"
-#include "feeder/capture/source/definition.h"
 #include "common/migration/schema_part.h"
+#include "feeder/capture/source/definition.h"
+#include "feeder/capture/state/pairing.h"
 #include "searchdb/generations.h"
 
 namespace freshet::ctl {

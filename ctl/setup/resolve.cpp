@@ -9,9 +9,9 @@
 #include "common/expression/formula.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
-#include "feeder/capture/state/pairing.h"
 #include "feeder/capture/outbox/triggers.h"
 #include "feeder/capture/source/source.h"
+#include "feeder/capture/state/pairing.h"
 
 namespace freshet::ctl {
 namespace {
@@ -169,7 +169,8 @@ void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
   warn_of_missing_indexes(primary, config, capture::Source(primary, collection, source));
 }
 
-migration::TriggerSpec spec_of(const capture::CaptureTrigger& trigger, const Watch& watch, const std::vector<SqlColumn>& key) {
+migration::TriggerSpec spec_of(const capture::CaptureTrigger& trigger, const Watch& watch,
+                               const std::vector<SqlColumn>& key) {
   const auto [timing, level] = [&]() -> std::pair<const char*, const char*> {
     using Kind = capture::CaptureTrigger::Kind;
     switch (trigger.kind) {
@@ -197,7 +198,8 @@ migration::TriggerSpec spec_of(const capture::CaptureTrigger& trigger, const Wat
 
 void add_triggers(pg::Connection& primary, Watch watch, std::vector<migration::TriggerSpec>& triggers) {
   const std::vector<SqlColumn> key = resolve_table(primary, watch);
-  for (const capture::CaptureTrigger& trigger : capture::capture_triggers(watch, capture::find_watched_table(primary, watch.table))) {
+  for (const capture::CaptureTrigger& trigger :
+       capture::capture_triggers(watch, capture::find_watched_table(primary, watch.table))) {
     triggers.push_back(spec_of(trigger, watch, key));
   }
 }
@@ -215,7 +217,7 @@ capture::Definition resolve(const Config& config, pg::Connection& primary) {
 }
 
 migration::SchemaPart capture_schema_part(pg::Connection& primary, const capture::Definition& wanted,
-                               const std::vector<capture::Definition>& still_fed) {
+                                          const std::vector<capture::Definition>& still_fed) {
   migration::SchemaPart part{std::string(capture::kSchemaPart), capture::schema_migrations()};
   for (const CollectionSource& source : wanted.sources) {
     for (const Watch& watch : source.watches) add_triggers(primary, watch, part.triggers);

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "common/config/config.h"
+#include "common/migration/schema_part.h"
 #include "common/pg/connection.h"
 #include "feeder/capture/source/definition.h"
-#include "common/migration/schema_part.h"
 
 namespace freshet::ctl {
 
@@ -16,6 +16,6 @@ capture::Definition resolve(const Config& config, pg::Connection& primary);
 /// The outbox, and the triggers of `wanted`; and those of the generations that are still fed, as far as their tables
 /// and columns are still there.
 migration::SchemaPart capture_schema_part(pg::Connection& primary, const capture::Definition& wanted,
-                               const std::vector<capture::Definition>& still_fed);
+                                          const std::vector<capture::Definition>& still_fed);
 
 }  // namespace freshet::ctl

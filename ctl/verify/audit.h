@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "feeder/capture/source/source.h"
 #include "ctl/verify/node_reader.h"
+#include "feeder/capture/source/source.h"
 
 namespace freshet::ctl {
 

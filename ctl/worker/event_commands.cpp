@@ -7,8 +7,8 @@
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
 #include "ctl/worker/dead_letters.sql.h"
-#include "worker/events/event_schema.h"
 #include "ctl/worker/replay.sql.h"
+#include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
 #include "worker/runtime/report.h"
 
@@ -53,7 +53,8 @@ pg::Param chosen_ids(const EventArguments& arguments) {
   return arguments.all ? pg::Param(std::nullopt) : pg::Param(ids.str());
 }
 
-int change_events(const Command& command, const EventArguments& arguments, std::string_view sql, std::string_view verb) {
+int change_events(const Command& command, const EventArguments& arguments, std::string_view sql,
+                  std::string_view verb) {
   const pg::Param ids = chosen_ids(arguments);
   pg::Connection primary = open_event_tables(command);
   const std::int64_t count = primary.exec(sql, {consumer_id(primary, arguments.consumer), ids}).affected();
@@ -94,8 +95,7 @@ void add_event_commands(Command& root) {
           consumer_id(primary, arguments->consumer);
         }
         return worker::print_report(
-            primary,
-            {.sql = embedded::ctl_worker_dead_letters_sql, .params = {arguments->consumer, arguments->limit}},
+            primary, {.sql = embedded::ctl_worker_dead_letters_sql, .params = {arguments->consumer, arguments->limit}},
             arguments->json, "no dead letters");
       });
 

@@ -44,10 +44,10 @@ int run_by_hand(const std::string& config_path, const std::string& name) {
   const Config config = Config::load(config_path);
   Metrics metrics;
   jobs::JobRunner runner(find_job(config, name), {.primary_url = config.primary_url(),
-                                            .folder = std::filesystem::absolute(config_path).parent_path(),
-                                            .metrics = metrics,
-                                            .stop = stop,
-                                            .interrupt = stop});
+                                                  .folder = std::filesystem::absolute(config_path).parent_path(),
+                                                  .metrics = metrics,
+                                                  .stop = stop,
+                                                  .interrupt = stop});
   const jobs::JobRunner::Outcome outcome = runner.run_now();
   const std::string text = worker::printable(outcome.text);
   if (!outcome.succeeded) {
@@ -62,9 +62,9 @@ int print_history(const Command& command, const JobArguments& arguments) {
   if (!arguments.name.empty() && primary.exec("select from freshet.jobs where name = $1", {arguments.name}).empty()) {
     throw UsageError(fmt::format(R"(there is no job "{}"; "freshetctl jobs" lists them)", arguments.name));
   }
-  return worker::print_report(primary,
-                              {.sql = embedded::ctl_worker_job_history_sql, .params = {arguments.name, arguments.limit}},
-                              arguments.json, "no runs");
+  return worker::print_report(
+      primary, {.sql = embedded::ctl_worker_job_history_sql, .params = {arguments.name, arguments.limit}},
+      arguments.json, "no runs");
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "ctl/worker/worker_commands.h"
 
 #include "ctl/worker/event_commands.h"
-#include "worker/events/event_schema.h"
-#include "worker/events/status.sql.h"
 #include "ctl/worker/import_command.h"
 #include "ctl/worker/job_commands.h"
+#include "worker/events/event_schema.h"
+#include "worker/events/status.sql.h"
 #include "worker/jobs/job_schema.h"
 #include "worker/jobs/status.sql.h"
 #include "worker/runtime/report.h"

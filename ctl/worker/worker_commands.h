@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "common/config/config.h"
+#include "common/migration/schema_part.h"
 #include "common/pg/connection.h"
 #include "common/runtime/command_line.h"
-#include "common/migration/schema_part.h"
 
 /// What events, jobs and import add to `freshetctl`.
 namespace freshet::ctl {

@@ -3,8 +3,8 @@
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
-#include "feeder/capture/status_reporter.h"
 #include "feeder/capture/session.h"
+#include "feeder/capture/status_reporter.h"
 #include "searchdb/compactor.h"
 #include "searchdb/migrations.h"
 

@@ -54,9 +54,10 @@ Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lea
       poll_interval_(options.poll_interval),
       cache_budget_{options.cache_bytes},
       state_store_(connections.polling, pairing.cluster,
-              wal_identity(connections.reading) == wal_identity(connections.search)),
+                   wal_identity(connections.reading) == wal_identity(connections.search)),
       outbox_(connections.polling),
-      context_{connections.reading, connections.polling, connections.search, state_store_, cache_budget_, metrics, vouched_},
+      context_{
+          connections.reading, connections.polling, connections.search, state_store_, cache_budget_, metrics, vouched_},
       notes_(metrics.counter("freshet_feeder_outbox_rows_total", "Outbox rows read")),
       latency_(
           metrics.latency("freshet_feeder_capture_seconds", "From a poll that found changes to their publication")) {

@@ -21,8 +21,8 @@ struct Connections {
 /// outlive it. Not thread-safe.
 class Session {
  public:
-  Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, Publisher& publisher, Metrics& metrics,
-          const FeederOptions& options);
+  Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, Publisher& publisher,
+          Metrics& metrics, const FeederOptions& options);
   ~Session();
 
   /// One round. Returns when the next is due.

@@ -48,7 +48,7 @@ void StatusReporter::feeding(const SessionStatus& session, const PublisherStatus
 }
 
 void StatusReporter::report(std::string_view state, const std::string& problem, const SessionStatus& session,
-                      const PublisherStatus& publisher) {
+                            const PublisherStatus& publisher) {
   const double lag_ms = std::chrono::duration<double, std::milli>(session.lag.value_or(0s)).count();
   std::string status;
   JsonWriter json(status);

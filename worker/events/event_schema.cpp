@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 
+#include "common/pg/catalogue.h"
 #include "common/pg/sql_text.h"
 #include "worker/events/event_config.h"
 #include "worker/events/register.sql.h"
 #include "worker/events/schema_v1.sql.h"
 #include "worker/events/trigger.sql.h"
 #include "worker/runtime/statement.h"
-#include "common/pg/catalogue.h"
 
 namespace freshet::events {
 namespace {
@@ -152,8 +152,8 @@ migration::SchemaPart schema_part(const Config& config, pg::Connection& primary)
     }
   }
   migration::SchemaPart part{.name = std::string(kPart),
-                       .migrations = {kMigrations.begin(), kMigrations.end()},
-                       .steps = consumer_steps(consumers, primary)};
+                             .migrations = {kMigrations.begin(), kMigrations.end()},
+                             .steps = consumer_steps(consumers, primary)};
   for (const EventConfig& event : read_events(config)) {
     add_triggers(event, primary, part.triggers);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "common/config/config.h"
-#include "common/pg/connection.h"
 #include "common/migration/schema_part.h"
+#include "common/pg/connection.h"
 
 namespace freshet::events {
 

@@ -7,9 +7,9 @@
 
 #include "common/runtime/error.h"
 #include "common/runtime/near_miss.h"
-#include "worker/import/read/bad_rows.h"
 #include "worker/import/load/merge.h"
 #include "worker/import/load/reshaping.h"
+#include "worker/import/read/bad_rows.h"
 #include "worker/import/read/csv_source.h"
 #include "worker/import/read/json_source.h"
 

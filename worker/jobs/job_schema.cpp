@@ -40,7 +40,8 @@ migration::Step registration(const JobConfig& job, pg::Connection& primary) {
 }  // namespace
 
 migration::SchemaPart schema_part(const Config& config, pg::Connection& primary) {
-  migration::SchemaPart part{.name = std::string(kJobsPart), .migrations = {kJobMigrations.begin(), kJobMigrations.end()}};
+  migration::SchemaPart part{.name = std::string(kJobsPart),
+                             .migrations = {kJobMigrations.begin(), kJobMigrations.end()}};
   std::map<std::string, std::string> registered;
   if (worker::table_exists(primary, "freshet.jobs")) {
     for (const pg::Row row : primary.exec("select name, schedule from freshet.jobs where schedule is not null")) {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "worker/jobs/run_store.h"
-#include "worker/runtime/heartbeat.h"
 #include "worker/runtime/context.h"
+#include "worker/runtime/heartbeat.h"
 
 namespace freshet::jobs {
 

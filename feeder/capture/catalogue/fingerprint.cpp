@@ -6,11 +6,11 @@
 #include <array>
 
 #include "common/pg/sql_text.h"
-#include "feeder/capture/catalogue/fingerprint.sql.h"
+#include "feeder/capture/catalogue/catalogue_version.sql.h"
 #include "feeder/capture/catalogue/family.sql.h"
+#include "feeder/capture/catalogue/fingerprint.sql.h"
 #include "feeder/capture/catalogue/table.h"
 #include "feeder/capture/catalogue/trigger_modes.sql.h"
-#include "feeder/capture/catalogue/catalogue_version.sql.h"
 #include "feeder/capture/outbox/triggers.h"
 
 namespace freshet::capture {
@@ -75,7 +75,10 @@ void DdlDetector::cover(pg::Connection& primary, const std::set<std::string>& re
 }
 
 pg::Query DdlDetector::query() const {
-  return {embedded::feeder_capture_catalogue_catalogue_version_sql, {arrays_.begin(), arrays_.end()}, pg::Format::text, true};
+  return {embedded::feeder_capture_catalogue_catalogue_version_sql,
+          {arrays_.begin(), arrays_.end()},
+          pg::Format::text,
+          true};
 }
 
 bool DdlDetector::has_changed(const pg::Result& answer) {

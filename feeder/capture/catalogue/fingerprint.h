@@ -32,7 +32,8 @@ Inspection inspect(pg::Connection& primary, const CollectionSource& source);
 /// A cheap query whose answer changes whenever an inspection might. Not thread-safe.
 class DdlDetector {
  public:
-  /// If that changes what it covers, the next answer counts as a change: something may have happened since the inspection.
+  /// If that changes what it covers, the next answer counts as a change: something may have happened since the
+  /// inspection.
   void cover(pg::Connection& primary, const std::set<std::string>& relations);
   pg::Query query() const;
   /// Whether the answer differs from the one before.

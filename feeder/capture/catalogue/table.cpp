@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "feeder/capture/catalogue/locked_relations.sql.h"
 #include "common/pg/binary.h"
+#include "feeder/capture/catalogue/locked_relations.sql.h"
 #include "feeder/capture/source/columns.h"
 
 namespace freshet::capture {

@@ -9,16 +9,16 @@
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
 #include "feeder/capture/feed/scan.h"
+#include "feeder/capture/feed/status.h"
 #include "feeder/capture/feed/update_sink.h"
 #include "feeder/capture/state/set_aside.h"
-#include "feeder/capture/feed/status.h"
 
 namespace freshet::capture {
 
 /// What the feeds of one session share. All of it outlives them.
 struct FeedContext {
-  pg::Connection& reader;  ///< to the primary, for sources
-  pg::Connection& polling;   ///< to the primary, for the state store
+  pg::Connection& reader;   ///< to the primary, for sources
+  pg::Connection& polling;  ///< to the primary, for the state store
   pg::Connection& search;
   StateStore& state_store;
   CacheBudget& cache_budget;

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "feeder/capture/state/state_store.h"
 #include "feeder/capture/source/source.h"
+#include "feeder/capture/state/state_store.h"
 #include "searchdb/key_cursor.h"
 
 namespace freshet::capture {

@@ -1,11 +1,11 @@
 #include "feeder/capture/outbox/outbox.h"
 
+#include "common/pg/binary.h"
 #include "common/pg/sql_text.h"
 #include "feeder/capture/outbox/adopt.sql.h"
 #include "feeder/capture/outbox/poll.sql.h"
 #include "feeder/capture/outbox/purge.sql.h"
 #include "feeder/capture/outbox/settings.sql.h"
-#include "common/pg/binary.h"
 
 namespace freshet::capture {
 namespace {

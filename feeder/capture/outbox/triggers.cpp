@@ -87,8 +87,7 @@ std::vector<CaptureTrigger> capture_triggers(const Watch& watch, const pg::Table
 std::string trigger_body(const Watch& watch, CaptureTrigger::Kind kind) {
   const std::string id = std::to_string(raw(watch_id(watch)));
   if (kind == CaptureTrigger::Kind::truncate) {
-    return fmt::format("begin\n  insert into freshet.outbox (tap, keys) values ({}, null);\n  return null;\nend\n",
-                       id);
+    return fmt::format("begin\n  insert into freshet.outbox (tap, keys) values ({}, null);\n  return null;\nend\n", id);
   }
   std::string read = read_keys(watch, kind);
   read.pop_back();

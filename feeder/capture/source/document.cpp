@@ -5,9 +5,9 @@
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 
+#include "common/pg/binary.h"
 #include "common/runtime/error.h"
 #include "common/schema/decimal.h"
-#include "common/pg/binary.h"
 
 namespace freshet::capture {
 namespace {

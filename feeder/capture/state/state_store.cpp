@@ -1,12 +1,12 @@
 #include "feeder/capture/state/state_store.h"
 
+#include "common/pg/binary.h"
 #include "common/pg/sql_text.h"
 #include "common/runtime/crypto.h"
 #include "feeder/capture/state/begin_append.sql.h"
 #include "feeder/capture/state/forget_generations.sql.h"
 #include "feeder/capture/state/load_feed.sql.h"
 #include "feeder/capture/state/save_feed.sql.h"
-#include "common/pg/binary.h"
 
 namespace freshet::capture {
 namespace {
@@ -61,8 +61,8 @@ void StateStore::confirm() {
 }
 
 std::optional<FeedState> StateStore::load(GenerationId generation, const std::string& collection) {
-  const pg::Result found = connection_.exec(embedded::feeder_capture_state_load_feed_sql,
-                                            {raw(generation), collection}, pg::Format::binary);
+  const pg::Result found =
+      connection_.exec(embedded::feeder_capture_state_load_feed_sql, {raw(generation), collection}, pg::Format::binary);
   if (found.empty()) return std::nullopt;
   const pg::Row row = found[0];
   FeedState state{.scan = {.scanning = row.boolean(1),
@@ -73,7 +73,8 @@ std::optional<FeedState> StateStore::load(GenerationId generation, const std::st
   if (!row.is_null(2)) state.scan.after = row.text(2);
   if (!row.is_null(0)) {
     state.fingerprint.emplace();
-    for (const auto& hash : pg::array_elements(row.view(0))) state.fingerprint->push_back(std::stoll(std::string(*hash)));
+    for (const auto& hash : pg::array_elements(row.view(0)))
+      state.fingerprint->push_back(std::stoll(std::string(*hash)));
   }
   return state;
 }

@@ -5,9 +5,9 @@
 #include "common/runtime/error.h"
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
-#include "feeder/capture/state/pairing.h"
 #include "feeder/capture/outbox/outbox.h"
 #include "feeder/capture/source/definition.h"
+#include "feeder/capture/state/pairing.h"
 #include "tests/support/catch.h"
 #include "tests/support/database.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "worker/import/load/copy_writer.h"
 #include "worker/import/read/column_matcher.h"
 #include "worker/import/read/import_error.h"
-#include "worker/import/load/copy_writer.h"
 #include "worker/import/values/value_reader.h"
 
 namespace freshet::importing {

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "common/runtime/error.h"
-#include "worker/import/read/import_error.h"
 #include "worker/import/read/csv_layout.h"
+#include "worker/import/read/import_error.h"
 #include "worker/runtime/report.h"
 
 namespace freshet::importing {

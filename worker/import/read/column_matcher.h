@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "worker/import/read/import_options.h"
 #include "common/pg/catalogue.h"
+#include "worker/import/read/import_options.h"
 
 namespace freshet::importing {
 

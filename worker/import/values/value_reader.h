@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "common/pg/catalogue.h"
 #include "worker/import/read/source.h"
 #include "worker/import/values/number_reader.h"
-#include "common/pg/catalogue.h"
 
 namespace freshet::importing {
 
