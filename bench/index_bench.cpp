@@ -29,7 +29,7 @@ void print_rate(std::string_view name, std::int64_t count, const auto& work) {
 
 int measure_index(std::int64_t listings) {
   const Workload workload(listings);
-  ColumnIndex index({GenerationId{1}, 1, Workload::schema()}, Column{});
+  index::ColumnIndex index({GenerationId{1}, 1, Workload::schema()}, Column{});
   const auto apply = [&](std::string_view name, std::int64_t count, const auto& update_of) {
     std::vector<UpdateList> lists = encode_lists(count, update_of);
     print_rate(name, count, [&] {

@@ -7,11 +7,12 @@
 
 #include "bench/workload.h"
 #include "common/runtime/command_line.h"
+#include "searchnode/analysis/analyzer.h"
+#include "searchnode/execute/collect_term_stats.h"
 #include "searchnode/index/column_index.h"
-#include "searchnode/query/execute/column_query.h"
-#include "searchnode/query/plan/suggester.h"
-#include "searchnode/query/plan/text_planner.h"
-#include "searchnode/text/analyzer.h"
+#include "searchnode/query/column_query.h"
+#include "searchnode/rewrite/suggester.h"
+#include "searchnode/rewrite/text_planner.h"
 
 namespace freshet::bench {
 namespace {
@@ -36,8 +37,8 @@ Texts sample_texts(const auto& make) {
   return texts;
 }
 
-ReadView indexed_titles(const Workload& workload) {
-  ColumnIndex index({.schema = Workload::schema()}, Column{0}, {.background = false});
+index::ReadView indexed_titles(const Workload& workload) {
+  index::ColumnIndex index({.schema = Workload::schema()}, Column{0}, {.background = false});
   UpdateCodec codec;
   UpdateList puts;
   for (std::int64_t id = 1; id <= workload.size(); ++id) {
@@ -52,27 +53,27 @@ ReadView indexed_titles(const Workload& workload) {
 void time_analysis(const Workload& workload) {
   const Texts titles = sample_texts([&](std::int64_t i) { return workload.listing(1 + i % workload.size()).title; });
   const Texts accented = sample_texts([&](std::size_t i) { return titles[i] + " café"; });
-  Analyzer analyzer;
+  analysis::Analyzer analyzer;
   const auto analyze = [&](const std::string& title) { analyzer.analyze(title); };
   time_each("Analyse a title, ASCII", titles, analyze);
   time_each("Analyse a title with an accent", accented, analyze);
 }
 
 void time_planning(const Workload& workload) {
-  const ReadView view = indexed_titles(workload);
+  const index::ReadView view = indexed_titles(workload);
   const Collection& collection = view.collection(0);
   const std::vector<FieldIndex> fields{collection.find_field("title").value_or(0)};
-  const Synonyms synonyms(collection);
+  const rewrite::Synonyms synonyms(collection);
   const ColumnQuery scope;
   const auto plan = [&](const std::string& q) {
-    TextPlanner planner(collection, synonyms, {.q = q, .fields = fields});
-    while (const LexiconQuestion* question = planner.question())
-      planner.accept(answer_question(*question, view, scope));
+    rewrite::TextPlanner planner(collection, synonyms, {.q = q, .fields = fields});
+    while (const TermStatsRequest* stats_request = planner.stats_request())
+      planner.accept(execute::collect_term_stats(*stats_request, view, scope));
     return planner.plan();
   };
   const auto suggest = [&](const std::string& q) {
-    const Suggester suggester({.q = q, .fields = fields});
-    return suggester.suggestions(answer_question(suggester.question(), view, scope), 10);
+    const rewrite::Suggester suggester({.q = q, .fields = fields});
+    return suggester.suggestions(execute::collect_term_stats(suggester.stats_request(), view, scope), 10);
   };
 
   const Texts words = sample_texts([&](std::size_t i) { return workload.query(QueryKind::words, i).text; });

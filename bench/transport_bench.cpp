@@ -12,7 +12,7 @@
 #include "bench/load.h"
 #include "common/runtime/command_line.h"
 #include "feeder/publish/publisher.h"
-#include "searchnode/subscribe/subscription.h"
+#include "searchnode/replica/subscribe/subscription.h"
 
 namespace freshet::bench {
 namespace {
@@ -108,7 +108,7 @@ void send_by_epgm(const TransportRun& run) {
   fmt::print("{{}}");
 }
 
-class Arrivals : public Sink {
+class Arrivals : public replica::Sink {
  public:
   explicit Arrivals(const TransportRun& run) : expected_(run.messages) {}
 
@@ -150,13 +150,13 @@ class Arrivals : public Sink {
 void receive_by_freshet(const TransportRun& run, Arrivals& arrivals) {
   Metrics metrics;
   const std::future<void> done = arrivals.done.get_future();
-  const Subscription subscription({.cluster = transport_cluster(run),
-                                   .searchdb_url = "there is no search DB",
-                                   .secret = "secret",
-                                   .generation = kTransportGeneration,
-                                   .resume_at = Sequence{},
-                                   .resume_epoch = kTransportEpoch},
-                                  arrivals, metrics);
+  const replica::Subscription subscription({.cluster = transport_cluster(run),
+                                            .searchdb_url = "there is no search DB",
+                                            .secret = "secret",
+                                            .generation = kTransportGeneration,
+                                            .resume_at = Sequence{},
+                                            .resume_epoch = kTransportEpoch},
+                                           arrivals, metrics);
   std::cout << "ready\n" << std::flush;
   done.wait_for(kReceivePatience);
 }

@@ -55,14 +55,14 @@ api::NodeOptions node_options(const Config& config, const NodeArguments& argumen
                     "or pass --allow-anonymous",
                     options.listen.to_string()));
   }
-  cluster::KeeperOptions& keeper = options.keeper;
-  keeper.cluster = read_cluster(config);
-  if (!arguments.interface.empty()) keeper.cluster.interface = arguments.interface;
-  keeper.searchdb_url = config.searchdb_url();
-  keeper.column = static_cast<Column>(arguments.column);
-  keeper.address = advertised_address(arguments, options.listen, keeper.cluster);
-  keeper.data_dir = arguments.data_dir;
-  keeper.checkpoint_interval =
+  cluster::SupervisorOptions& supervisor = options.supervisor;
+  supervisor.cluster = read_cluster(config);
+  if (!arguments.interface.empty()) supervisor.cluster.interface = arguments.interface;
+  supervisor.searchdb_url = config.searchdb_url();
+  supervisor.column = static_cast<Column>(arguments.column);
+  supervisor.address = advertised_address(arguments, options.listen, supervisor.cluster);
+  supervisor.data_dir = arguments.data_dir;
+  supervisor.checkpoint_interval =
       std::chrono::milliseconds(static_cast<std::int64_t>(arguments.checkpoint_seconds * 1000));
   return options;
 }

@@ -9,7 +9,7 @@ else()
   target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
-# One program a folder: tests/searchnode/text/*.cpp become build/tests/test_searchnode_text.
+# One program a folder: tests/searchnode/analysis/*.cpp become build/tests/test_searchnode_analysis.
 file(GLOB_RECURSE tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_test.cpp)
 list(TRANSFORM tests REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)

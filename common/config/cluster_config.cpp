@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "common/schema/ids.h"
-#include "common/wire/address.h"
 
 namespace freshet {
 
@@ -37,6 +36,10 @@ ClusterConfig read_cluster(const Config& config) {
                                     cluster.group, cluster.columns));
   }
   return cluster;
+}
+
+wire::Address group_of(const ClusterConfig& cluster, Column column) {
+  return {wire::parse_host(cluster.group).value() + raw(column), cluster.port};
 }
 
 }  // namespace freshet

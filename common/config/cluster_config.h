@@ -5,6 +5,8 @@
 #include <string>
 
 #include "common/config/config.h"
+#include "common/schema/ids.h"
+#include "common/wire/address.h"
 
 namespace freshet {
 
@@ -26,5 +28,7 @@ struct ClusterConfig {
 };
 
 ClusterConfig read_cluster(const Config& config);
+/// Where a column's datagrams go under multicast.
+wire::Address group_of(const ClusterConfig& cluster, Column column);
 
 }  // namespace freshet

@@ -69,8 +69,4 @@ std::string Address::to_string() const {
   return fmt::format("{}:{}", host_text(host), port);
 }
 
-Address group_of(const ClusterConfig& cluster, Column column) {
-  return {parse_host(cluster.group).value() + raw(column), cluster.port};
-}
-
 }  // namespace freshet::wire

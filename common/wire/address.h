@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "common/config/cluster_config.h"
 #include "common/schema/ids.h"
 
 namespace freshet::wire {
@@ -33,8 +32,5 @@ struct Address {
 
   auto operator<=>(const Address&) const = default;
 };
-
-/// Where a column's datagrams go under multicast.
-Address group_of(const ClusterConfig& cluster, Column column);
 
 }  // namespace freshet::wire

@@ -52,7 +52,7 @@ Sender::Stream& Sender::stream_for(wire::Channel channel, Epoch epoch, Sequence 
   }
   Stream stream{.ring = Ring(channel, epoch, first), .heartbeat_interval = kHeartbeatAfterData};
   if (cluster_.transport == Transport::multicast) {
-    stream.audience[wire::group_of(cluster_, channel.column)] = TimePoint::max();
+    stream.audience[group_of(cluster_, channel.column)] = TimePoint::max();
   }
   return streams_.insert_or_assign(channel, std::move(stream)).first->second;
 }

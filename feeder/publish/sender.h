@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "common/config/cluster_config.h"
 #include "feeder/publish/pacer.h"
 #include "feeder/publish/publisher.h"
 #include "feeder/publish/ring.h"

@@ -8,7 +8,6 @@
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/near_miss.h"
-#include "searchnode/query/catalog.h"
 #include "searchnode/query/query_error.h"
 
 namespace freshet::api {
@@ -51,7 +50,7 @@ void narrow_names(std::optional<std::vector<std::string>>& allowed, const JsonVa
 }
 
 // A restriction that is misspelled or malformed must not leave the token wider than its maker meant.
-query::Scope narrow_scope(query::Scope scope, const JsonValue& claims) {
+parse::Scope narrow_scope(parse::Scope scope, const JsonValue& claims) {
   for (const JsonValue& claim : claims.items) {
     if (claim.name == "filter") {
       if (!claim.is_string() || claim.text.find_first_not_of(" \t\r\n") == std::string::npos ||
@@ -70,8 +69,8 @@ query::Scope narrow_scope(query::Scope scope, const JsonValue& claims) {
   return scope;
 }
 
-std::shared_ptr<const query::Scope> share_scope(query::Scope scope) {
-  return scope == query::Scope{} ? nullptr : std::make_shared<const query::Scope>(std::move(scope));
+std::shared_ptr<const parse::Scope> share_scope(parse::Scope scope) {
+  return scope == parse::Scope{} ? nullptr : std::make_shared<const parse::Scope>(std::move(scope));
 }
 
 void review_names(const KeyConfig& key, const Schema& schema) {
@@ -133,12 +132,12 @@ Grant Access::admit_token(std::string_view token, WallTime now) const {
   return {.scope = share_scope(narrow_scope(key->config.scope, claims)), .expires = expires};
 }
 
-void Access::review(const query::Catalog& catalog) const {
+void Access::review(const parse::Catalog& catalog) const {
   for (const Key& key : keys_) {
     review_names(key.config, catalog.generation().schema);
     try {
       catalog.check(key.config.scope);
-    } catch (const query::QueryError& error) {
+    } catch (const QueryError& error) {
       log::error("keys.{}: {}", key.config.name, error.what());
     }
   }

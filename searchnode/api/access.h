@@ -7,10 +7,7 @@
 
 #include "common/runtime/time.h"
 #include "searchnode/api/config.h"
-
-namespace freshet::query {
-class Catalog;
-}
+#include "searchnode/parse/catalog.h"
 
 namespace freshet::api {
 
@@ -22,7 +19,7 @@ class AccessDenied : public std::runtime_error {
 
 /// What a credential allows.
 struct Grant {
-  std::shared_ptr<const query::Scope> scope;  ///< null sees everything
+  std::shared_ptr<const parse::Scope> scope;  ///< null sees everything
   bool admin = false;
   WallTime expires = WallTime::max();
 };
@@ -37,7 +34,7 @@ class Access {
   /// Takes a key's secret or an HS256 token. Throws `AccessDenied`.
   Grant admit(std::string_view credential, WallTime now) const;
   /// Logs each key that does not fit the collections: a request with it is refused without being told why.
-  void review(const query::Catalog& catalog) const;
+  void review(const parse::Catalog& catalog) const;
 
  private:
   struct Key {

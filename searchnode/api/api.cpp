@@ -8,14 +8,15 @@
 #include "common/http/signature.h"
 #include "common/http/url.h"
 #include "common/runtime/error.h"
+#include "searchnode/api/console/console.h"
 #include "searchnode/api/cors.h"
 #include "searchnode/api/credential.h"
 #include "searchnode/api/documents.h"
+#include "searchnode/api/event_stream.h"
+#include "searchnode/api/instantsearch/instantsearch.h"
+#include "searchnode/api/native/operations.h"
 #include "searchnode/api/openapi.json.h"
 #include "searchnode/cluster/remote_column.h"
-#include "searchnode/console/console.h"
-#include "searchnode/instantsearch/instantsearch.h"
-#include "searchnode/query/routes.h"
 
 namespace freshet::api {
 namespace {
@@ -24,17 +25,17 @@ namespace {
 constexpr std::size_t kMaxClientBodyBytes = 1 << 20;
 constexpr std::string_view kBinaryType = "application/octet-stream";
 
-std::unique_ptr<query::Operation> start_operation(const query::Context& context, RouteId route,
-                                                  const std::array<std::string, 2>& segments,
-                                                  const http::Request& request) {
-  const query::RequestText text{request.query(), request.body};
+std::unique_ptr<coordinate::Operation> start_operation(const parse::Context& context, RouteId route,
+                                                       const std::array<std::string, 2>& segments,
+                                                       const http::Request& request) {
+  const parse::RequestText text{request.query(), request.body};
   switch (route) {
     case RouteId::multi_search:
-      return query::start_multi_search(context, text);
+      return start_multi_search(context, text);
     case RouteId::document:
-      return query::start_document(context, segments[0], segments[1], text);
+      return start_document(context, segments[0], segments[1], text);
     case RouteId::suggest:
-      return query::start_suggest(context, segments[0], text);
+      return start_suggest(context, segments[0], text);
     case RouteId::instant_queries:
       return instantsearch::start_queries(context, request.body);
     case RouteId::instant_query:
@@ -42,20 +43,20 @@ std::unique_ptr<query::Operation> start_operation(const query::Context& context,
     case RouteId::instant_facet:
       return instantsearch::start_facet_query(context, segments[0], segments[1], request.body);
     default:
-      return query::start_search(context, segments[0], text);
+      return start_search(context, segments[0], text);
   }
 }
 
-void answer_search(const Call& call, const cluster::Outcome<cluster::SearchResult>& outcome) {
-  const auto* result = std::get_if<cluster::SearchResult>(&outcome);
-  if (result == nullptr) return call.fail(std::get<cluster::Failure>(outcome));
+void answer_search(const Call& call, const Outcome<coordinate::Gathered>& outcome) {
+  const auto* result = std::get_if<coordinate::Gathered>(&outcome);
+  if (result == nullptr) return call.fail(std::get<Failure>(outcome));
   constexpr std::size_t kUsualBodyBytes = 4 << 10;
   http::Response response;
   response.body.reserve(kUsualBodyBytes);
   try {
     result->operation->write(response.body, result->freshness);
   } catch (const std::exception&) {
-    return call.fail(cluster::Failure::of_current_exception());
+    return call.fail(Failure::of_current_exception());
   }
   call.respond(std::move(response));
 }
@@ -64,7 +65,7 @@ void answer_search(const Call& call, const cluster::Outcome<cluster::SearchResul
 
 void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
   const http::Request& request = exchange->request();
-  Call call{exchange, &parts_.traffic, Clock::now(), cors_headers(parts_.config.cors_origins, request)};
+  Call call{exchange, &parts_.request_metrics, Clock::now(), cors_headers(parts_.config.cors_origins, request)};
   const std::optional<Match> match = match_route(request.path());
   if (!match) return serve_unrouted(call);
   if (request.method == "OPTIONS") {
@@ -101,7 +102,7 @@ bool Api::admit(Call& call) const {
   if (audience == Audience::anybody) return true;
   if (audience == Audience::peers) {
     const auto signs = [&](const auto& layout) { return http::is_signed(call.request(), layout->secret); };
-    const auto topology = parts_.keeper.topology();
+    const auto topology = parts_.supervisor.topology();
     call.grant.admin = std::ranges::any_of(topology->layouts, signs);
     if (!call.grant.admin) call.refuse(404, "the request is not signed for a generation that this node holds");
     return call.grant.admin;
@@ -122,19 +123,20 @@ void Api::dispatch(Call call, Segments segments) {
     case RouteId::health:
       return call.respond({.body = R"({"status":"ok"})"});
     case RouteId::ready: {
-      const std::string obstacle = parts_.keeper.report()->obstacle;
+      const std::string obstacle = parts_.supervisor.report()->obstacle;
       return obstacle.empty() ? call.respond({.body = R"({"status":"ready"})"}) : call.refuse(503, obstacle);
     }
     case RouteId::status:
-      return call.respond({.body = cluster_status(*parts_.keeper.report(), parts_.vitals())});
+      return call.respond({.body = cluster_status(*parts_.supervisor.report(), parts_.stats())});
     case RouteId::metrics:
-      update_gauges(parts_.metrics, *parts_.keeper.report(), parts_.vitals());
+      update_gauges(parts_.metrics, *parts_.supervisor.report(), parts_.stats());
       return call.respond({.content_type = http::kMetricsType, .body = parts_.metrics.render()});
     case RouteId::openapi:
       return call.respond({.body = std::string(embedded::searchnode_api_openapi_json)});
     case RouteId::live: {
-      LiveRequest request{segments[0], without_key(call.request().query()), call.request().body, call.grant.scope};
-      return parts_.live.subscribe(std::move(call), std::move(request));
+      live::LiveRequest request{segments[0], without_key(call.request().query()), call.request().body, call.grant.scope,
+                                start_search};
+      return parts_.live.subscribe(std::make_shared<EventStream>(std::move(call)), std::move(request));
     }
     case RouteId::peer_column:
     case RouteId::peer_watch:
@@ -161,30 +163,30 @@ bool Api::has_room(const Call& call) {
 void Api::search(Call call, Segments segments) {
   if (!has_room(call)) return;
   ++pending_;
-  cluster::Lane& lane = lane_of(call);
-  cluster::SearchTask task{
+  cluster::Reactor& reactor = reactor_of(call);
+  coordinate::ScatterTask task{
       [route = call.route->id, segments = std::move(segments), &request = call.request()](
-          const query::Context& context) { return start_operation(context, route, segments, request); },
+          const parse::Context& context) { return start_operation(context, route, segments, request); },
       call.grant.scope};
-  cluster::run_search(parts_.keeper, lane, std::move(task),
-                      [this, call = std::move(call)](const cluster::Outcome<cluster::SearchResult>& outcome) {
-                        answer_search(call, outcome);
-                        --pending_;
-                      });
+  coordinate::scatter_gather(parts_.supervisor, reactor, std::move(task),
+                             [this, call = std::move(call)](const Outcome<coordinate::Gathered>& outcome) {
+                               answer_search(call, outcome);
+                               --pending_;
+                             });
 }
 
 void Api::serve_peer(const Call& call) try {
-  const std::shared_ptr<const cluster::Topology> topology = parts_.keeper.topology();
-  if (call.route->id == RouteId::peer_documents) return serve_documents(lane_of(call), *topology, call);
+  const std::shared_ptr<const cluster::Topology> topology = parts_.supervisor.topology();
+  if (call.route->id == RouteId::peer_documents) return serve_documents(reactor_of(call), *topology, call);
   if (call.route->id == RouteId::peer_watch) {
-    std::optional<std::string> reply = watches_.answer(*topology, call.request().body);
+    std::optional<std::string> reply = parts_.live.monitor().answer(*topology, call.request().body);
     return reply ? call.respond({.content_type = kBinaryType, .body = std::move(*reply)})
                  : call.refuse(404, "this node does not answer for that column");
   }
   if (!has_room(call)) return;
   const cluster::ColumnJob job = cluster::read_column_call(call.request().body, *topology);
   ++pending_;
-  cluster::answer_column_call(lane_of(call), job, [this, call](std::string reply) {
+  cluster::answer_column_call(reactor_of(call), job, [this, call](std::string reply) {
     call.respond({.content_type = kBinaryType, .body = std::move(reply)});
     --pending_;
   });

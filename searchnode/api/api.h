@@ -6,8 +6,8 @@
 
 #include "searchnode/api/busy_gauge.h"
 #include "searchnode/api/call.h"
-#include "searchnode/api/live/live_hub.h"
 #include "searchnode/api/status.h"
+#include "searchnode/live/live_hub.h"
 
 namespace freshet::api {
 
@@ -18,15 +18,15 @@ class Api {
   struct Parts {
     const HttpConfig& config;
     const Access& access;
-    const cluster::Keeper& keeper;
-    std::span<const std::unique_ptr<cluster::Lane>> lanes;  ///< by the index of their loop
-    LiveHub& live;
-    Traffic& traffic;
+    const cluster::Supervisor& supervisor;
+    std::span<const std::unique_ptr<cluster::Reactor>> reactors;  ///< by the index of their loop
+    live::LiveHub& live;
+    RequestMetrics& request_metrics;
     Metrics& metrics;
-    std::function<Vitals()> vitals;
+    std::function<NodeStats()> stats;
   };
 
-  explicit Api(Parts parts) : parts_(std::move(parts)), gauges_(parts_.lanes.size()) {}
+  explicit Api(Parts parts) : parts_(std::move(parts)), gauges_(parts_.reactors.size()) {}
 
   /// Called on the exchange's loop.
   void handle(const std::shared_ptr<http::Exchange>& exchange);
@@ -42,11 +42,10 @@ class Api {
   bool has_room(const Call& call);
   void search(Call call, Segments segments);
   void serve_peer(const Call& call);
-  cluster::Lane& lane_of(const Call& call) const { return *parts_.lanes[call.exchange->loop().index()]; }
+  cluster::Reactor& reactor_of(const Call& call) const { return *parts_.reactors[call.exchange->loop().index()]; }
 
   Parts parts_;
   std::vector<BusyGauge> gauges_;  ///< each is its loop's alone
-  cluster::WatchServer watches_;
   std::atomic<std::size_t> pending_ = 0;
 };
 

@@ -1,19 +1,19 @@
 #include "searchnode/api/call.h"
 
-#include "searchnode/instantsearch/instantsearch.h"
+#include "searchnode/api/instantsearch/instantsearch.h"
 
 namespace freshet::api {
 
 void Call::respond(http::Response response) const {
   response.headers.insert(response.headers.end(), cors.begin(), cors.end());
-  traffic->record(route, response.status, Clock::now() - began);
+  request_metrics->record(route, response.status, Clock::now() - began);
   exchange->respond(response);
 }
 
 void Call::begin_stream(std::string_view content_type) const {
   http::Response head{.content_type = content_type, .headers = cors};
   head.headers.emplace_back("X-Accel-Buffering", "no");  // or nginx would hold events back
-  traffic->record(route, head.status, Clock::now() - began);
+  request_metrics->record(route, head.status, Clock::now() - began);
   exchange->begin_stream(head);
 }
 
@@ -23,7 +23,7 @@ void Call::refuse(int status, std::string_view detail) const {
   respond(std::move(response));
 }
 
-std::string Call::detail_of(const cluster::Failure& failure) const {
+std::string Call::detail_of(const Failure& failure) const {
   return grant.admin && !failure.cause.empty() ? failure.detail + " (" + failure.cause + ")" : failure.detail;
 }
 

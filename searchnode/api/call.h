@@ -4,8 +4,8 @@
 
 #include "common/http/server.h"
 #include "searchnode/api/access.h"
-#include "searchnode/api/traffic.h"
-#include "searchnode/cluster/failure.h"
+#include "searchnode/api/request_metrics.h"
+#include "searchnode/query/failure.h"
 
 namespace freshet::api {
 
@@ -13,7 +13,7 @@ namespace freshet::api {
 /// exchange's loop, and answer once.
 struct Call {
   std::shared_ptr<http::Exchange> exchange;
-  Traffic* traffic = nullptr;
+  RequestMetrics* request_metrics = nullptr;
   TimePoint began{};
   http::Headers cors = {};
   const Route* route = nullptr;
@@ -24,9 +24,9 @@ struct Call {
   void begin_stream(std::string_view content_type) const;
   /// With a problem document.
   void refuse(int status, std::string_view detail) const;
-  void fail(const cluster::Failure& failure) const { refuse(failure.http_status(), detail_of(failure)); }
+  void fail(const Failure& failure) const { refuse(failure.http_status(), detail_of(failure)); }
   /// As much of the failure as this caller may know.
-  std::string detail_of(const cluster::Failure& failure) const;
+  std::string detail_of(const Failure& failure) const;
 };
 
 }  // namespace freshet::api

@@ -40,7 +40,7 @@ KeyConfig read_key(const ConfigValue& table) {
     key.scope.filters = {table["filter"].string()};
     if (key.scope.filters[0].find_first_not_of(" \t\r\n") == std::string::npos) table["filter"].fail("is empty");
   }
-  if (key.admin && key.scope != query::Scope{}) {
+  if (key.admin && key.scope != parse::Scope{}) {
     table["admin"].fail("shows the status of everything, so it cannot go with collections, filter or fields");
   }
   return key;

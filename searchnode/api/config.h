@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/config/config.h"
-#include "searchnode/query/scope.h"
+#include "searchnode/parse/scope.h"
 
 namespace freshet::api {
 
@@ -22,7 +22,7 @@ struct HttpConfig {
 struct KeyConfig {
   std::string name;
   std::string secret;
-  query::Scope scope;
+  parse::Scope scope;
   bool admin = false;
 };
 

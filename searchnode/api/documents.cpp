@@ -55,7 +55,7 @@ void append_frame(std::string& out, std::string_view bytes) {
   out.append(bytes);
 }
 
-std::string list_documents(const ReadView& view, CollectionIndex collection, const DocumentsRequest& wanted) {
+std::string list_documents(const index::ReadView& view, CollectionIndex collection, const DocumentsRequest& wanted) {
   UpdateCodec codec;
   std::string documents;
   std::string cursor;
@@ -74,16 +74,16 @@ std::string list_documents(const ReadView& view, CollectionIndex collection, con
   return body + documents;
 }
 
-void answer_documents(cluster::Lane& lane, const cluster::Replica& replica, const cluster::Need& need,
+void answer_documents(cluster::Reactor& reactor, const replica::Replica& replica, const replica::Need& need,
                       const DocumentsRequest& wanted, const Call& call) {
-  const std::optional<cluster::Reading> reading = replica.read();
+  const std::optional<replica::ReplicaView> reading = replica.read();
   const Watermark* watermark = reading ? reading->watermark.get() : nullptr;
-  if (cluster::shortfall_of(watermark, need, wall_now()) != cluster::Shortfall::none) {
-    return call.fail(cluster::explain_shortfall(watermark, need, replica.column(), wall_now()));
+  if (replica::shortfall_of(watermark, need, wall_now()) != replica::Shortfall::none) {
+    return call.fail(replica::explain_shortfall(watermark, need, replica.column(), wall_now()));
   }
   // The call belongs to the loop, and must not be destroyed on the slow thread.
   const auto held = std::make_shared<Call>(call);
-  const bool queued = lane.slow.submit([&loop = lane.loop, view = reading->view, need, wanted, held] {
+  const bool queued = reactor.slow.submit([&loop = reactor.loop, view = reading->view, need, wanted, held] {
     http::Response response{.content_type = "application/octet-stream",
                             .body = list_documents(view, need.collections.front(), wanted)};
     loop.post([held, response = std::move(response)] { std::exchange(*held, {}).respond(response); });
@@ -93,16 +93,16 @@ void answer_documents(cluster::Lane& lane, const cluster::Replica& replica, cons
 
 }  // namespace
 
-void serve_documents(cluster::Lane& lane, const cluster::Topology& topology, const Call& call) {
+void serve_documents(cluster::Reactor& reactor, const cluster::Topology& topology, const Call& call) {
   const DocumentsRequest wanted = read_documents_request(call.request());
   const auto layout = topology.find(wanted.generation);
   if (!layout || !layout->replica) return call.refuse(404, "this node holds no column of that generation");
   const auto collection = layout->generation().schema.find_collection(wanted.collection);
   if (!collection) return call.refuse(404, "that generation has no such collection");
-  const cluster::Need need{{*collection}, wanted.after_xids};
+  const replica::Need need{{*collection}, wanted.after_xids};
   cluster::await_need(
-      lane.loop, *layout->replica, need, Clock::now() + wanted.timeout,
-      [&lane, layout, need, wanted, call] { answer_documents(lane, *layout->replica, need, wanted, call); });
+      reactor.loop, *layout->replica, need, Clock::now() + wanted.timeout,
+      [&reactor, layout, need, wanted, call] { answer_documents(reactor, *layout->replica, need, wanted, call); });
 }
 
 }  // namespace freshet::api

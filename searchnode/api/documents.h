@@ -12,6 +12,6 @@ namespace freshet::api {
 /// Both bodies are frames: a 4-byte big-endian length, then that many bytes. The request has a key in each, or none to
 /// ask for a page of all documents. The answer has the next cursor, empty at the end, and then an encoded put in each.
 /// Throws `FormatError` for a malformed request.
-void serve_documents(cluster::Lane& lane, const cluster::Topology& topology, const Call& call);
+void serve_documents(cluster::Reactor& reactor, const cluster::Topology& topology, const Call& call);
 
 }  // namespace freshet::api

@@ -9,7 +9,7 @@
 namespace freshet::api {
 
 struct NodeOptions {
-  cluster::KeeperOptions keeper;
+  cluster::SupervisorOptions supervisor;
   Endpoint listen;
   HttpConfig http;
   std::vector<KeyConfig> keys;
@@ -27,7 +27,7 @@ class Node {
   void drain();
 
  private:
-  Vitals vitals() const;
+  NodeStats stats() const;
 
   const TimePoint started_at_ = Clock::now();
   const HttpConfig http_;
@@ -35,13 +35,13 @@ class Node {
   const Endpoint address_;
   Metrics metrics_;
   Access access_;
-  Traffic traffic_;
+  RequestMetrics request_metrics_;
   // Threads that are joined later still post to the loops, so these go last. The last one is the live hub's.
   std::vector<std::unique_ptr<http::Loop>> loops_;
-  cluster::SlowLane slow_;
-  std::vector<std::unique_ptr<cluster::Lane>> lanes_;
-  std::optional<cluster::Keeper> keeper_;
-  std::optional<LiveHub> live_;
+  cluster::SearchPool pool_;
+  std::vector<std::unique_ptr<cluster::Reactor>> reactors_;
+  std::optional<cluster::Supervisor> supervisor_;
+  std::optional<live::LiveHub> live_;
   std::optional<Api> api_;
   std::optional<http::Server> server_;
 };

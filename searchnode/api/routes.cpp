@@ -1,7 +1,7 @@
 #include "searchnode/api/routes.h"
 
 #include "searchnode/cluster/remote_column.h"
-#include "searchnode/cluster/watch.h"
+#include "searchnode/live/monitor.h"
 
 namespace freshet::api {
 namespace {
@@ -21,7 +21,7 @@ constexpr auto kRoutes = std::to_array<Route>({
     {RouteId::health, "health", "/healthz", "GET", Audience::anybody},
     {RouteId::ready, "ready", "/readyz", "GET", Audience::anybody},
     {RouteId::peer_column, "peer_column", cluster::kColumnPath, "POST", Audience::peers},
-    {RouteId::peer_watch, "peer_watch", cluster::kWatchPath, "POST", Audience::peers},
+    {RouteId::peer_watch, "peer_watch", live::kWatchPath, "POST", Audience::peers},
     {RouteId::peer_documents, "peer_documents", "/internal/documents", "POST", Audience::peers},
 });
 

@@ -11,8 +11,8 @@
 namespace freshet::api {
 namespace {
 
-using cluster::Reading;
-using cluster::Report;
+using cluster::NodeReport;
+using replica::ReplicaView;
 using searchdb::GenerationState;
 
 std::size_t resident_bytes() {
@@ -35,7 +35,7 @@ void write_text_or_null(JsonWriter& json, std::string_view text) {
   text.empty() ? json.null() : json.string(text);
 }
 
-void write_contents(JsonWriter& json, const Schema& schema, const std::optional<Reading>& reading) {
+void write_contents(JsonWriter& json, const Schema& schema, const std::optional<ReplicaView>& reading) {
   std::uint64_t documents = 0;
   for (CollectionIndex i = 0; reading && i < schema.collections.size(); ++i) documents += reading->view.documents(i);
   json.key("documents").integer(documents);
@@ -45,7 +45,7 @@ void write_contents(JsonWriter& json, const Schema& schema, const std::optional<
     return;
   }
   const WallTime as_of = reading->watermark->as_of;
-  json.key("as_of").time(as_of).key("lag_ms").decimal(cluster::lag_of(as_of, wall_now()).count(), 3);
+  json.key("as_of").time(as_of).key("lag_ms").decimal(replica::lag_of(as_of, wall_now()).count(), 3);
   json.key("stalls").begin_array();
   for (const Stall& stall : reading->watermark->stalls) {
     if (stall.collection >= schema.collections.size()) continue;
@@ -55,9 +55,9 @@ void write_contents(JsonWriter& json, const Schema& schema, const std::optional<
   json.end_array();
 }
 
-void write_replica(JsonWriter& json, const Report::Held& held) {
+void write_replica(JsonWriter& json, const NodeReport::Held& held) {
   const Generation& generation = held.catalog->generation();
-  const SubscriptionStatus& subscription = held.subscription;
+  const replica::SubscriptionStatus& subscription = held.subscription;
   json.begin_object().key("generation").string(std::to_string(raw(generation.id)));
   json.key("ready").boolean(held.replica->is_ready()).key("sequence").integer(raw(subscription.next));
   write_contents(json, generation.schema, held.replica->read());
@@ -66,7 +66,7 @@ void write_replica(JsonWriter& json, const Report::Held& held) {
   json.key("naks").integer(subscription.naks).key("repairs").integer(subscription.repairs).end_object();
 }
 
-void write_generation(JsonWriter& json, const Report::Held& held) {
+void write_generation(JsonWriter& json, const NodeReport::Held& held) {
   const Generation& generation = held.catalog->generation();
   json.begin_object().key("id").string(std::to_string(raw(generation.id))).key("state").string(name_of(held.state));
   json.key("columns").integer(generation.columns).key("collections").begin_array();
@@ -80,7 +80,7 @@ void write_generation(JsonWriter& json, const Report::Held& held) {
   json.end_array().end_object();
 }
 
-void write_members(JsonWriter& json, const cluster::Directory* directory, searchdb::Role role) {
+void write_members(JsonWriter& json, const searchdb::Directory* directory, searchdb::Role role) {
   json.begin_array();
   for (std::size_t i = 0; directory != nullptr && i < directory->members.size(); ++i) {
     const searchdb::Member& member = directory->members[i];
@@ -93,13 +93,13 @@ void write_members(JsonWriter& json, const cluster::Directory* directory, search
   json.end_array();
 }
 
-void update_replica_gauges(Metrics& metrics, const Reading& reading) {
+void update_replica_gauges(Metrics& metrics, const ReplicaView& reading) {
   const Schema& schema = reading.view.generation().schema;
   for (CollectionIndex i = 0; i < schema.collections.size(); ++i) {
     const Metrics::Labels labels{{"collection", schema.collections[i].name}};
-    const std::optional<WallTime> as_of = cluster::vouched_as_of(*reading.watermark, {&i, 1});
+    const std::optional<WallTime> as_of = replica::vouched_as_of(*reading.watermark, {&i, 1});
     metrics.gauge("freshet_lag_seconds", "How far this node's column is behind the primary", labels)
-        .Set(as_of ? std::chrono::duration<double>(cluster::lag_of(*as_of, wall_now())).count()
+        .Set(as_of ? std::chrono::duration<double>(replica::lag_of(*as_of, wall_now())).count()
                    : std::numeric_limits<double>::infinity());
     metrics.gauge("freshet_documents", "Documents in this node's column", labels)
         .Set(static_cast<double>(reading.view.documents(i)));
@@ -110,32 +110,32 @@ void update_replica_gauges(Metrics& metrics, const Reading& reading) {
 
 }  // namespace
 
-std::string node_status(const Report& report, const Vitals& vitals) {
+std::string node_status(const NodeReport& report, const NodeStats& stats) {
   std::string out;
   JsonWriter json(out);
-  json.begin_object().key("address").string(vitals.address).key("column").integer(raw(vitals.column));
+  json.begin_object().key("address").string(stats.address).key("column").integer(raw(stats.column));
   json.key("ready").boolean(report.obstacle.empty());
   write_text_or_null(json.key("problem"), report.searchdb.problem.empty() ? report.obstacle : report.searchdb.problem);
-  json.key("version").string(version()).key("uptime_s").integer(whole_ms(vitals.uptime) / 1000);
-  json.key("requests").integer(vitals.requests).key("errors").integer(vitals.errors);
-  json.key("live_subscribers").integer(vitals.live_subscribers).key("resident_bytes").integer(resident_bytes());
+  json.key("version").string(version()).key("uptime_s").integer(whole_ms(stats.uptime) / 1000);
+  json.key("requests").integer(stats.requests).key("errors").integer(stats.errors);
+  json.key("live_subscribers").integer(stats.live_subscribers).key("resident_bytes").integer(resident_bytes());
   json.key("replicas").begin_array();
-  for (const Report::Held& held : report.generations) {
+  for (const NodeReport::Held& held : report.generations) {
     if (held.replica) write_replica(json, held);
   }
   json.end_array().end_object();
   return out;
 }
 
-std::string cluster_status(const Report& report, const Vitals& vitals) {
-  const cluster::Directory* directory = report.searchdb.directory.get();
+std::string cluster_status(const NodeReport& report, const NodeStats& stats) {
+  const searchdb::Directory* directory = report.searchdb.directory.get();
   std::string out;
   JsonWriter json(out);
-  json.begin_object().key("version").string(version()).key("node").raw(node_status(report, vitals));
+  json.begin_object().key("version").string(version()).key("node").raw(node_status(report, stats));
   json.key("members_age_ms");
   directory != nullptr && directory->read_at ? json.integer(whole_ms(Clock::now() - *directory->read_at)) : json.null();
   json.key("generations").begin_array();
-  for (const Report::Held& held : report.generations) write_generation(json, held);
+  for (const NodeReport::Held& held : report.generations) write_generation(json, held);
   json.end_array();
   write_members(json.key("nodes"), directory, searchdb::Role::node);
   write_members(json.key("feeders"), directory, searchdb::Role::feeder);
@@ -144,21 +144,21 @@ std::string cluster_status(const Report& report, const Vitals& vitals) {
   return out;
 }
 
-void update_gauges(Metrics& metrics, const Report& report, const Vitals& vitals) {
+void update_gauges(Metrics& metrics, const NodeReport& report, const NodeStats& stats) {
   const auto set = [&](const std::string& name, const std::string& help, std::size_t value) {
     metrics.gauge(name, help).Set(static_cast<double>(value));
   };
   set("freshet_ready", "1 if this node answers in full for its own column", report.obstacle.empty());
   set("freshet_searchdb_up", "1 if this node can read the search DB",
       report.searchdb.link == cluster::Registrar::Link::up);
-  set("freshet_http_connections", "Open connections", vitals.connections);
-  set("freshet_searches_pending", "Searches that are begun and not answered", vitals.pending);
-  set("freshet_searches_expensive", "Searches that run on the slow threads or wait for them", vitals.expensive);
-  set("freshet_live_subscribers", "Open streams of live searches", vitals.live_subscribers);
-  set("freshet_live_searches", "Different searches among those streams", vitals.live_searches);
+  set("freshet_http_connections", "Open connections", stats.connections);
+  set("freshet_searches_pending", "Searches that are begun and not answered", stats.pending);
+  set("freshet_searches_expensive", "Searches that run on the slow threads or wait for them", stats.expensive);
+  set("freshet_live_subscribers", "Open streams of live searches", stats.live_subscribers);
+  set("freshet_live_searches", "Different searches among those streams", stats.live_searches);
   set("process_resident_memory_bytes", "Resident memory", resident_bytes());
   if (report.generations.empty() || !report.generations.front().replica) return;
-  if (const std::optional<Reading> reading = report.generations.front().replica->read()) {
+  if (const std::optional<ReplicaView> reading = report.generations.front().replica->read()) {
     update_replica_gauges(metrics, *reading);
   }
 }

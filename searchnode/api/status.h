@@ -4,12 +4,12 @@
 #include <string>
 
 #include "common/runtime/metrics.h"
-#include "searchnode/cluster/keeper.h"
+#include "searchnode/cluster/supervisor.h"
 
 namespace freshet::api {
 
-/// What a node knows of itself beside the keeper's report.
-struct Vitals {
+/// What a node knows of itself beside the supervisor's report.
+struct NodeStats {
   std::string address;
   Column column{};
   Duration uptime{};
@@ -23,10 +23,10 @@ struct Vitals {
 };
 
 /// The JSON that a node announces.
-std::string node_status(const cluster::Report& report, const Vitals& vitals);
+std::string node_status(const cluster::NodeReport& report, const NodeStats& stats);
 /// The body of `/v1/status`.
-std::string cluster_status(const cluster::Report& report, const Vitals& vitals);
+std::string cluster_status(const cluster::NodeReport& report, const NodeStats& stats);
 /// Sets the gauges that are worth computing only when somebody asks.
-void update_gauges(Metrics& metrics, const cluster::Report& report, const Vitals& vitals);
+void update_gauges(Metrics& metrics, const cluster::NodeReport& report, const NodeStats& stats);
 
 }  // namespace freshet::api

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "searchnode/query/exchange/serve.h"
+#include "searchnode/execute/serve.h"
 
 namespace freshet::cluster {
 namespace {
@@ -22,10 +22,10 @@ Failure past_deadline() {
 }
 
 /// Empty if the deadline passes.
-std::optional<Outcome<ColumnAnswer>> try_serve(const query::ColumnRequest& request, const ReadView& view,
+std::optional<Outcome<ColumnAnswer>> try_serve(const ColumnRequest& request, const index::ReadView& view,
                                                ColumnAnswer answer, TimePoint deadline) {
   try {
-    answer.response = query::serve(request, view, deadline);
+    answer.response = execute::serve(request, view, deadline);
     return answer;
   } catch (const DeadlineExceeded&) {
     return std::nullopt;
@@ -34,14 +34,14 @@ std::optional<Outcome<ColumnAnswer>> try_serve(const query::ColumnRequest& reque
   }
 }
 
-ColumnAnswer freshness_of(const Reading& reading, const Need& need, WallTime now) {
-  const WallTime as_of = *vouched_as_of(*reading.watermark, need.collections);
-  return {.as_of = as_of, .lag = lag_of(as_of, now), .next = reading.view.next()};
+ColumnAnswer freshness_of(const replica::ReplicaView& reading, const replica::Need& need, WallTime now) {
+  const WallTime as_of = *replica::vouched_as_of(*reading.watermark, need.collections);
+  return {.as_of = as_of, .lag = replica::lag_of(as_of, now), .next = reading.view.next()};
 }
 
-void run_job(Lane& lane, const ColumnJob& job, const Reading& reading, WallTime now, OnAnswer done) {
+void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView& reading, WallTime now, OnAnswer done) {
   const ColumnAnswer answer = freshness_of(reading, job.need, now);
-  const Duration budget = lane.slow.backlog() == 0 ? kLoopBudget : kCrowdedLoopBudget;
+  const Duration budget = reactor.slow.backlog() == 0 ? kLoopBudget : kCrowdedLoopBudget;
   if (auto outcome = try_serve(*job.request, reading.view, answer, Clock::now() + budget)) {
     return done(std::move(*outcome));
   }
@@ -49,7 +49,7 @@ void run_job(Lane& lane, const ColumnJob& job, const Reading& reading, WallTime 
 
   // What `done` holds belongs to the loop, and must not be destroyed on the slow thread.
   const auto held = std::make_shared<OnAnswer>(std::move(done));
-  const bool queued = lane.slow.submit([&loop = lane.loop, job, view = reading.view, answer, held] {
+  const bool queued = reactor.slow.submit([&loop = reactor.loop, job, view = reading.view, answer, held] {
     auto outcome = Clock::now() < job.deadline ? try_serve(*job.request, view, answer, job.deadline) : std::nullopt;
     loop.post([held, outcome = outcome.value_or(past_deadline())] { std::exchange(*held, nullptr)(outcome); });
   });
@@ -57,37 +57,39 @@ void run_job(Lane& lane, const ColumnJob& job, const Reading& reading, WallTime 
 }
 
 /// Until when a shortfall is worth waiting out.
-TimePoint patience_for(Shortfall shortfall, const ColumnJob& job, const std::optional<Reading>& reading, WallTime now) {
-  if (shortfall != Shortfall::too_stale) return job.need.after_xids.empty() ? TimePoint{} : job.deadline;
+TimePoint patience_for(replica::Shortfall shortfall, const ColumnJob& job,
+                       const std::optional<replica::ReplicaView>& reading, WallTime now) {
+  if (shortfall != replica::Shortfall::too_stale) return job.need.after_xids.empty() ? TimePoint{} : job.deadline;
   if (freshness_of(*reading, job.need, now).lag > kWatermarksStopped) return {};
   return std::min(job.deadline, Clock::now() + kWatermarkPatience);
 }
 
-void serve_within(Lane& lane, const ColumnJob& job, std::optional<TimePoint> until, OnAnswer done) {
-  Replica& replica = *job.layout->replica;
-  const std::optional<Reading> reading = replica.read();
+void serve_within(Reactor& reactor, const ColumnJob& job, std::optional<TimePoint> until, OnAnswer done) {
+  replica::Replica& replica = *job.layout->replica;
+  const std::optional<replica::ReplicaView> reading = replica.read();
   const Watermark* watermark = reading ? reading->watermark.get() : nullptr;
   const WallTime now = wall_now();
-  const Shortfall shortfall = shortfall_of(watermark, job.need, now);
-  if (shortfall == Shortfall::none) return run_job(lane, job, *reading, now, std::move(done));
+  const replica::Shortfall shortfall = shortfall_of(watermark, job.need, now);
+  if (shortfall == replica::Shortfall::none) return run_job(reactor, job, *reading, now, std::move(done));
 
   if (!until) until = patience_for(shortfall, job, reading, now);
   if (Clock::now() >= *until) return done(explain_shortfall(watermark, job.need, job.column, now));
-  await_need(lane.loop, replica, job.need, *until,
-             [&lane, job, until, done = std::move(done)] { serve_within(lane, job, until, done); });
+  await_need(reactor.loop, replica, job.need, *until,
+             [&reactor, job, until, done = std::move(done)] { serve_within(reactor, job, until, done); });
 }
 
 }  // namespace
 
-void serve_locally(Lane& lane, const ColumnJob& job, OnAnswer done) {
+void serve_locally(Reactor& reactor, const ColumnJob& job, OnAnswer done) {
   if (!job.layout->replica || job.layout->replica->column() != job.column) {
     return done(Failure{.detail = fmt::format("column {} has no node", raw(job.column)),
                         .cause = "the node at its address holds another column"});
   }
-  serve_within(lane, job, std::nullopt, std::move(done));
+  serve_within(reactor, job, std::nullopt, std::move(done));
 }
 
-void await_need(http::Loop& loop, Replica& replica, const Need& need, TimePoint until, std::function<void()> done) {
+void await_need(http::Loop& loop, replica::Replica& replica, const replica::Need& need, TimePoint until,
+                std::function<void()> done) {
   // The timer's task owns the wait until it runs; the replica merely brings it forward.
   struct Wait {
     Wait(http::Loop& loop, std::function<void()> then) : timer(loop), done(std::move(then)) {}

@@ -6,9 +6,9 @@
 
 #include "common/http/signature.h"
 #include "common/runtime/error.h"
-#include "searchnode/cluster/cluster.pb.h"
+#include "searchnode/cluster/calls.pb.h"
 #include "searchnode/cluster/local_column.h"
-#include "searchnode/query/exchange/serve.h"
+#include "searchnode/query/message_codec.h"
 
 namespace freshet::cluster {
 namespace {
@@ -26,7 +26,7 @@ std::string encode_call(const ColumnJob& job) {
   for (const Xid xid : job.need.after_xids) call.add_after_xids(raw(xid));
   if (job.need.max_lag) call.set_max_lag_ms(job.need.max_lag->count());
   call.set_timeout_us(std::max(std::chrono::ceil<microseconds>(job.deadline - Clock::now()), microseconds{}).count());
-  call.set_request(query::encode_request(*job.request));
+  call.set_request(encode_request(*job.request));
   return call.SerializeAsString();
 }
 
@@ -36,7 +36,7 @@ std::string encode_reply(const Outcome<ColumnAnswer>& outcome) {
     reply.set_as_of_us(answer->as_of.time_since_epoch().count());
     reply.set_lag_us(answer->lag.count());
     reply.set_next(raw(answer->next));
-    reply.set_response(query::encode_response(*answer->response));
+    reply.set_response(encode_response(*answer->response));
   } else {
     const auto& failure = std::get<Failure>(outcome);
     auto& written = *reply.mutable_failure();
@@ -56,7 +56,7 @@ Outcome<ColumnAnswer> decode_reply(const std::string& bytes) try {
     return Failure{static_cast<Failure::Kind>(failure.kind()), failure.detail(), failure.cause(),
                    static_cast<int>(failure.refusal())};
   }
-  return ColumnAnswer{query::decode_response(reply.response()), WallTime(microseconds(reply.as_of_us())),
+  return ColumnAnswer{decode_response(reply.response()), WallTime(microseconds(reply.as_of_us())),
                       microseconds(reply.lag_us()), Sequence{reply.next()}};
 } catch (const std::exception&) {
   return Failure::of_current_exception();
@@ -68,11 +68,11 @@ std::string no_node_for(Column column) {
 
 }  // namespace
 
-void call_peer(Lane& lane, const Layout& layout, const std::shared_ptr<Peer>& peer, http::Request request,
+void call_peer(Reactor& reactor, const Layout& layout, const std::shared_ptr<Peer>& peer, http::Request request,
                TimePoint deadline, std::function<void(Outcome<std::string>)> done) {
   http::sign(request, layout.secret);
   ++peer->calls;
-  lane.client.send(peer->endpoint, request, deadline, [peer, done = std::move(done)](http::Reply reply) {
+  reactor.client.send(peer->endpoint, request, deadline, [peer, done = std::move(done)](http::Reply reply) {
     --peer->calls;
     if (reply.error.empty() && reply.response.status == 200) return done(std::move(reply.response.body));
     peer->failing_until = Clock::now() + kPeerPenalty;
@@ -83,9 +83,9 @@ void call_peer(Lane& lane, const Layout& layout, const std::shared_ptr<Peer>& pe
   });
 }
 
-void serve_remotely(Lane& lane, const ColumnJob& job, const std::shared_ptr<Peer>& peer, TimePoint give_up_at,
+void serve_remotely(Reactor& reactor, const ColumnJob& job, const std::shared_ptr<Peer>& peer, TimePoint give_up_at,
                     OnAnswer done) {
-  call_peer(lane, *job.layout, peer, {"POST", std::string(kColumnPath), {}, encode_call(job)}, give_up_at,
+  call_peer(reactor, *job.layout, peer, {"POST", std::string(kColumnPath), {}, encode_call(job)}, give_up_at,
             [column = job.column, done = std::move(done)](Outcome<std::string> outcome) {
               if (const auto* body = std::get_if<std::string>(&outcome)) return done(decode_reply(*body));
               auto& failure = std::get<Failure>(outcome);
@@ -99,8 +99,7 @@ void serve_remotely(Lane& lane, const ColumnJob& job, const std::shared_ptr<Peer
 ColumnJob read_column_call(const std::string& bytes, const Topology& topology) {
   pb::ColumnCall call;
   if (!call.ParseFromString(bytes)) throw FormatError("the call is damaged");
-  ColumnJob job{topology.find(GenerationId{call.generation()}), Column{call.column()},
-                query::decode_request(call.request())};
+  ColumnJob job{topology.find(GenerationId{call.generation()}), Column{call.column()}, decode_request(call.request())};
   job.need.collections.assign(call.collections().begin(), call.collections().end());
   for (const std::uint64_t xid : call.after_xids()) job.need.after_xids.push_back(Xid{xid});
   if (call.has_max_lag_ms()) job.need.max_lag = std::chrono::milliseconds(call.max_lag_ms());
@@ -108,11 +107,11 @@ ColumnJob read_column_call(const std::string& bytes, const Topology& topology) {
   return job;
 }
 
-void answer_column_call(Lane& lane, const ColumnJob& job, std::function<void(std::string)> reply) {
+void answer_column_call(Reactor& reactor, const ColumnJob& job, std::function<void(std::string)> reply) {
   if (!job.layout) {
     return reply(encode_reply(Failure{.detail = no_node_for(job.column), .cause = "its node has another generation"}));
   }
-  serve_locally(lane, job,
+  serve_locally(reactor, job,
                 [reply = std::move(reply)](const Outcome<ColumnAnswer>& outcome) { reply(encode_reply(outcome)); });
 }
 

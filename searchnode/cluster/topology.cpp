@@ -10,14 +10,14 @@ std::shared_ptr<const Layout> Topology::find(GenerationId id) const {
   return found == layouts.end() ? nullptr : *found;
 }
 
-std::vector<const Route*> rank_routes(const std::vector<Route>& routes, bool local_ready, std::size_t turn,
-                                      TimePoint now, Balance balance) {
-  using Standing = Route::Standing;
+std::vector<const ReplicaRoute*> rank_routes(const std::vector<ReplicaRoute>& routes, bool local_ready,
+                                             std::size_t turn, TimePoint now, Balance balance) {
+  using Standing = ReplicaRoute::Standing;
   if (routes.size() == 1) return {routes.data()};
   // Other threads change the peers meanwhile, so each is read once.
-  std::vector<std::tuple<Standing, int, std::size_t, const Route*>> ranks;
+  std::vector<std::tuple<Standing, int, std::size_t, const ReplicaRoute*>> ranks;
   for (std::size_t i = 0; i < routes.size(); ++i) {
-    const Route& route = routes[(i + turn) % routes.size()];
+    const ReplicaRoute& route = routes[(i + turn) % routes.size()];
     if (!route.peer) {
       ranks.emplace_back(local_ready ? route.standing : Standing::loading, -1, i, &route);
     } else {
@@ -27,8 +27,8 @@ std::vector<const Route*> rank_routes(const std::vector<Route>& routes, bool loc
     }
   }
   std::ranges::sort(ranks);
-  std::vector<const Route*> order(ranks.size());
-  std::ranges::transform(ranks, order.begin(), [](const auto& rank) { return std::get<const Route*>(rank); });
+  std::vector<const ReplicaRoute*> order(ranks.size());
+  std::ranges::transform(ranks, order.begin(), [](const auto& rank) { return std::get<const ReplicaRoute*>(rank); });
   return order;
 }
 

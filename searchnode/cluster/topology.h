@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "common/runtime/endpoint.h"
-#include "searchnode/cluster/replica.h"
-#include "searchnode/query/catalog.h"
+#include "searchnode/parse/catalog.h"
+#include "searchnode/replica/replica.h"
 
 namespace freshet::cluster {
 
@@ -19,7 +19,7 @@ struct Peer {
 };
 
 /// One of a column's nodes.
-struct Route {
+struct ReplicaRoute {
   /// What the search DB's members say of it. The better comes first.
   enum class Standing { sound, lagging, loading, gone };
 
@@ -29,10 +29,10 @@ struct Route {
 
 /// Where the columns of one generation are.
 struct Layout {
-  std::shared_ptr<const query::Catalog> catalog;
-  std::string secret;                       ///< signs the calls that name this generation
-  std::shared_ptr<Replica> replica;         ///< null if the generation has too few columns to give this node one
-  std::vector<std::vector<Route>> columns;  ///< the nodes of each
+  std::shared_ptr<const parse::Catalog> catalog;
+  std::string secret;                              ///< signs the calls that name this generation
+  std::shared_ptr<replica::Replica> replica;       ///< null if the generation has too few columns to give this node one
+  std::vector<std::vector<ReplicaRoute>> columns;  ///< the nodes of each
 
   const Generation& generation() const { return catalog->generation(); }
 };
@@ -52,7 +52,7 @@ enum class Balance { by_load, steady };
 
 /// The order in which to try a column's nodes: the sound before the doubtful, this node before others, the idle before
 /// the busy unless `steady`, and equals in turn.
-std::vector<const Route*> rank_routes(const std::vector<Route>& routes, bool local_ready, std::size_t turn,
-                                      TimePoint now, Balance balance = Balance::by_load);
+std::vector<const ReplicaRoute*> rank_routes(const std::vector<ReplicaRoute>& routes, bool local_ready,
+                                             std::size_t turn, TimePoint now, Balance balance = Balance::by_load);
 
 }  // namespace freshet::cluster

@@ -4,7 +4,7 @@
 
 #include <istream>
 
-#include "searchnode/text/analyzer.h"
+#include "searchnode/analysis/analyzer.h"
 
 namespace freshet::index {
 namespace {
@@ -50,7 +50,7 @@ void write_checkpoint(const ColumnState& state, std::ostream& out) {
   ArchiveWriter archive(out);
   archive.value(CheckpointPreamble{});
   archive.value(CheckpointHeader{state.generation->id, state.next, layout_of(state.generation->schema), state.column,
-                                 analysis_version()});
+                                 analysis::analysis_version()});
   for (const Shared<CollectionState>& collection : state.collections) {
     archive.value<std::uint32_t>(collection->segments.size());
     for (const Shared<Segment>& segment : collection->segments) {
@@ -70,7 +70,7 @@ ColumnState read_checkpoint(Generation generation, Column column, std::istream& 
   require_same("generation", raw(header.generation), raw(state.generation->id));
   require_same("column", raw(header.column), raw(column));
   require_same("field layout", header.layout, layout_of(schema));
-  require_same("text analysis", header.analysis, analysis_version());
+  require_same("text analysis", header.analysis, analysis::analysis_version());
 
   state.next = header.next;
   for (CollectionIndex index = 0; index < schema.collections.size(); ++index) {

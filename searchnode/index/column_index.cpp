@@ -8,7 +8,7 @@
 #include "searchnode/index/write/recent_keys.h"
 #include "searchnode/index/write/update_writer.h"
 
-namespace freshet {
+namespace freshet::index {
 namespace {
 
 /// A batch is applied in steps of at most this size, which bounds how long a reader waits.
@@ -18,7 +18,7 @@ constexpr std::size_t kStepBytes = 8 << 20;
 }  // namespace
 
 struct ColumnIndex::Parts {
-  Parts(index::ColumnState state, const IndexOptions& options)
+  Parts(ColumnState state, const IndexOptions& options)
       : generation(state.generation),
         step_updates(std::min<std::size_t>(kStepUpdates, options.max_segment_documents)),
         versions(std::move(state)),
@@ -32,7 +32,7 @@ struct ColumnIndex::Parts {
     for (std::size_t bytes = 0; first + count < updates.size() && count < step_updates && bytes < kStepBytes; ++count) {
       Update& update = count < decoded.size() ? decoded[count] : decoded.emplace_back();
       codec.decode(updates[first + count], update);
-      index::require_fit(generation->schema, update);
+      require_fit(generation->schema, update);
       bytes += updates[first + count].size();
     }
     return std::span(decoded).first(count);
@@ -42,18 +42,18 @@ struct ColumnIndex::Parts {
   std::size_t step_updates;
   UpdateCodec codec;
   std::vector<Update> decoded;
-  index::Versions versions;
-  index::RecentKeys recent;
-  index::BulkLoader loader;
-  index::UpdateWriter writer;
-  index::Maintenance maintenance;
+  Versions versions;
+  RecentKeys recent;
+  BulkLoader loader;
+  UpdateWriter writer;
+  Maintenance maintenance;
 };
 
 ColumnIndex::ColumnIndex(Generation generation, Column column, IndexOptions options)
-    : parts_(std::make_unique<Parts>(index::ColumnState(std::move(generation), column), options)) {}
+    : parts_(std::make_unique<Parts>(ColumnState(std::move(generation), column), options)) {}
 
 ColumnIndex::ColumnIndex(Generation generation, Column column, std::istream& checkpoint, IndexOptions options)
-    : parts_(std::make_unique<Parts>(index::read_checkpoint(std::move(generation), column, checkpoint), options)) {}
+    : parts_(std::make_unique<Parts>(read_checkpoint(std::move(generation), column, checkpoint), options)) {}
 
 ColumnIndex::~ColumnIndex() = default;
 
@@ -62,11 +62,11 @@ void ColumnIndex::load(const UpdateList& documents) {
 }
 
 void ColumnIndex::finish_load(Sequence next) {
-  std::vector<index::BulkLoader::Built> built = parts_->loader.finish();
-  index::Versions::Turn(parts_->versions).change([&](index::ColumnState& state) {
+  std::vector<BulkLoader::Built> built = parts_->loader.finish();
+  Versions::Turn(parts_->versions).change([&](ColumnState& state) {
     state.next = next;
     for (auto& shared : state.collections) {
-      index::CollectionState& collection = shared.edit();
+      CollectionState& collection = shared.edit();
       invariant(collection.segments.empty(), "only an empty index is loaded");
       collection.unchanged_since = collection.text_unchanged_since = next;
     }
@@ -108,4 +108,4 @@ void ColumnIndex::settle() {
   parts_->maintenance.settle();
 }
 
-}  // namespace freshet
+}  // namespace freshet::index

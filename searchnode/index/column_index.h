@@ -12,18 +12,16 @@
 #include "common/schema/batch.h"
 #include "common/schema/update.h"
 
-namespace freshet {
+namespace freshet::index {
 
-namespace index {
 struct ColumnState;
 struct CollectionState;
-}  // namespace index
 
 /// A column as it stood at one point in its sequence. It never changes and holds up no update: while it lives, the
 /// writer copies the pages that it changes. Cheap to take and to copy, usable on any thread, and may outlive the index.
 class ReadView {
  public:
-  explicit ReadView(std::shared_ptr<const index::ColumnState> state) : state_(std::move(state)) {}
+  explicit ReadView(std::shared_ptr<const ColumnState> state) : state_(std::move(state)) {}
 
   const Generation& generation() const;
   const Collection& collection(CollectionIndex collection) const;
@@ -47,10 +45,10 @@ class ReadView {
   /// The caller checks the stream afterwards.
   void write_checkpoint(std::ostream& out) const;
 
-  const index::CollectionState& state(CollectionIndex collection) const;
+  const CollectionState& state(CollectionIndex collection) const;
 
  private:
-  std::shared_ptr<const index::ColumnState> state_;
+  std::shared_ptr<const ColumnState> state_;
 };
 
 struct IndexOptions {
@@ -100,4 +98,4 @@ class ColumnIndex {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace freshet
+}  // namespace freshet::index

@@ -3,33 +3,10 @@
 #include <algorithm>
 
 #include "searchnode/index/column_state.h"
-#include "searchnode/index/filtering/condition.h"
 
-namespace freshet {
-namespace {
+namespace freshet::index {
 
-using index::DocId;
-
-template <typename Visit>
-void for_each_holder(const index::Postings& postings, index::Ordinal term, Visit visit) {
-  std::array<DocId, index::kBlockSize> docs;
-  for (const index::Block& block : postings.blocks_of(term)) {
-    postings.docs_of(block, docs.data());
-    std::for_each_n(docs.begin(), block.count, visit);
-  }
-}
-
-}  // namespace
-
-Lexicon::Lexicon(const ReadView& view, CollectionIndex collection, const Filter* filter)
-    : state_(view.state(collection)) {
-  if (filter != nullptr && !filter->passes_all()) {
-    scope_.emplace();
-    for (const auto& segment : state_.segments) {
-      scope_->bits.push_back(index::select_passing(*segment, index::Condition::of(*segment, {&filter, 1})));
-    }
-  }
-}
+Lexicon::Lexicon(const ReadView& view, CollectionIndex collection) : state_(view.state(collection)) {}
 
 Lexicon::Lexicon(const ReadView& view, CollectionIndex collection, Selection selection)
     : state_(view.state(collection)), scope_(std::move(selection)) {}
@@ -52,13 +29,13 @@ FieldTotals Lexicon::totals(FieldIndex field) const {
   FieldTotals sum;
   std::vector<DocId> docs;
   for (std::size_t place = 0; place < state_.segments.size(); ++place) {
-    const index::Segment& segment = *state_.segments[place];
+    const Segment& segment = *state_.segments[place];
     if (!scope_) {
       sum.documents += segment.documents_with_text(field);
       sum.length += segment.total_length(field);
     } else if (!scope_->bits[place].empty()) {
       docs.clear();
-      index::list_bits(scope_->bits[place], 0, segment.size(), docs);
+      list_bits(scope_->bits[place], 0, segment.size(), docs);
       for (const auto& lengths = segment.text(field)->lengths; const DocId doc : docs) {
         sum.documents += lengths[doc] == 0 ? 0 : 1;
         sum.length += lengths[doc];
@@ -70,22 +47,22 @@ FieldTotals Lexicon::totals(FieldIndex field) const {
 
 std::uint64_t Lexicon::count(std::size_t segment, FieldIndex field, std::uint32_t term) const {
   if (!scope_) {
-    return state_.segments[segment]->holders(field, term);
+    return state_.segments[segment]->doc_freq(field, term);
   }
   std::uint64_t sum = 0;
-  if (const index::Bits& selected = scope_->bits[segment]; !selected.empty()) {
-    for_each_holder(state_.segments[segment]->text(field)->postings, term,
-                    [&](DocId doc) { sum += index::has_bit(selected, doc) ? 1 : 0; });
+  if (const Bits& selected = scope_->bits[segment]; !selected.empty()) {
+    state_.segments[segment]->text(field)->postings.for_each(
+        term, [&](DocId doc, std::uint32_t /*tf*/) { sum += has_bit(selected, doc) ? 1 : 0; });
   }
   return sum;
 }
 
 std::uint64_t Lexicon::documents(FieldIndex field, std::string_view term) const {
-  const std::uint64_t hash = index::StringTable::hash(term);
+  const std::uint64_t hash = StringTable::hash(term);
   std::uint64_t sum = 0;
   for (std::size_t segment = 0; segment < state_.segments.size(); ++segment) {
-    const index::Ordinal ordinal = state_.segments[segment]->text(field)->terms.find(term, hash);
-    sum += ordinal == index::kNoOrdinal ? 0 : count(segment, field, ordinal);
+    const Ordinal ordinal = state_.segments[segment]->text(field)->terms.find(term, hash);
+    sum += ordinal == kNoOrdinal ? 0 : count(segment, field, ordinal);
   }
   return sum;
 }
@@ -94,32 +71,32 @@ std::uint64_t Lexicon::documents(std::span<const FieldIndex> fields, std::string
   std::uint64_t sum = 0;
   std::vector<DocId> docs;
   for (std::size_t place = 0; place < state_.segments.size(); ++place) {
-    const index::Segment& segment = *state_.segments[place];
+    const Segment& segment = *state_.segments[place];
     docs.clear();
     for (const FieldIndex field : fields) {
-      const index::TextIndex& text = *segment.text(field);
-      const index::Ordinal ordinal = text.terms.find(term);
-      if (ordinal == index::kNoOrdinal || (scope_ && scope_->bits[place].empty())) {
+      const TextIndex& text = *segment.text(field);
+      const Ordinal ordinal = text.terms.find(term);
+      if (ordinal == kNoOrdinal || (scope_ && scope_->bits[place].empty())) {
         continue;
       }
-      for_each_holder(text.postings, ordinal, [&](DocId doc) {
-        if (scope_ ? index::has_bit(scope_->bits[place], doc) : !segment.is_deleted(doc)) {
+      text.postings.for_each(ordinal, [&](DocId doc, std::uint32_t /*tf*/) {
+        if (scope_ ? has_bit(scope_->bits[place], doc) : !segment.is_deleted(doc)) {
           docs.push_back(doc);
         }
       });
     }
-    index::sort_unique(docs);
+    sort_unique(docs);
     sum += docs.size();
   }
   return sum;
 }
 
 std::vector<TermCount> Lexicon::forms(FieldIndex field, std::string_view stem) const {
-  const std::uint64_t hash = index::StringTable::hash(stem);
+  const std::uint64_t hash = StringTable::hash(stem);
   std::vector<TermCount> found;
   for (std::size_t segment = 0; segment < state_.segments.size(); ++segment) {
-    const index::TextIndex& text = *state_.segments[segment]->text(field);
-    text.stems.for_each_form(text.terms, stem, hash, [&](index::Ordinal ordinal) {
+    const TextIndex& text = *state_.segments[segment]->text(field);
+    text.stems.for_each_form(text.terms, stem, hash, [&](Ordinal ordinal) {
       const std::string_view term = text.terms[ordinal];
       if (const std::uint64_t documents = count(segment, field, ordinal); documents != 0) {
         auto place = std::ranges::lower_bound(found, term, {}, &TermCount::term);
@@ -178,4 +155,4 @@ std::uint64_t Lexicon::Cursor::documents() const {
   return sum;
 }
 
-}  // namespace freshet
+}  // namespace freshet::index

@@ -8,13 +8,10 @@
 #include <vector>
 
 #include "searchnode/index/column_index.h"
-#include "searchnode/index/filter.h"
 
-namespace freshet {
+namespace freshet::index {
 
-namespace index {
 class StringList;
-}
 
 struct FieldTotals {
   std::uint64_t documents = 0;  ///< that have at least one token in the field
@@ -49,7 +46,7 @@ class Lexicon {
    private:
     friend class Lexicon;
     struct Place {
-      const index::StringList* terms = nullptr;
+      const StringList* terms = nullptr;
       std::uint32_t segment = 0;
       std::uint32_t ordinal = 0;
     };
@@ -65,7 +62,7 @@ class Lexicon {
     bool done_ = true;
   };
 
-  Lexicon(const ReadView& view, CollectionIndex collection, const Filter* filter = nullptr);
+  Lexicon(const ReadView& view, CollectionIndex collection);
   Lexicon(const ReadView& view, CollectionIndex collection, Selection selection);
 
   std::uint64_t documents() const;
@@ -81,8 +78,8 @@ class Lexicon {
  private:
   std::uint64_t count(std::size_t segment, FieldIndex field, std::uint32_t term) const;
 
-  const index::CollectionState& state_;
+  const CollectionState& state_;
   std::optional<Selection> scope_;
 };
 
-}  // namespace freshet
+}  // namespace freshet::index

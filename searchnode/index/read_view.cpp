@@ -3,7 +3,7 @@
 #include "searchnode/index/checkpoint.h"
 #include "searchnode/index/column_index.h"
 
-namespace freshet {
+namespace freshet::index {
 
 const Generation& ReadView::generation() const {
   return *state_->generation;
@@ -25,7 +25,7 @@ Sequence ReadView::unchanged_since(CollectionIndex collection) const {
   return state(collection).unchanged_since;
 }
 
-const index::CollectionState& ReadView::state(CollectionIndex collection) const {
+const CollectionState& ReadView::state(CollectionIndex collection) const {
   return *state_->collections.at(collection);
 }
 
@@ -56,7 +56,7 @@ std::size_t ReadView::memory_bytes() const {
 }
 
 std::optional<Update> ReadView::document(CollectionIndex collection, std::string_view key) const {
-  const std::optional<index::DocAddress> address = state(collection).find(key);
+  const std::optional<DocAddress> address = state(collection).find(key);
   if (!address) {
     return std::nullopt;
   }
@@ -68,8 +68,8 @@ std::optional<Update> ReadView::document(CollectionIndex collection, std::string
 void ReadView::for_each_document(CollectionIndex collection, std::optional<std::string_view> after,
                                  const std::function<bool(const Update&)>& visit) const {
   struct Place {
-    const index::Segment* segment;
-    index::DocId doc;
+    const Segment* segment;
+    DocId doc;
   };
   std::vector<Place> places;
   for (const auto& segment : state(collection).segments) {
@@ -81,7 +81,7 @@ void ReadView::for_each_document(CollectionIndex collection, std::optional<std::
       return;
     }
     Place& least = *std::ranges::min_element(places, {}, [](const Place& at) { return at.segment->keys()[at.doc]; });
-    if (const index::DocId doc = least.doc++; !least.segment->is_deleted(doc)) {
+    if (const DocId doc = least.doc++; !least.segment->is_deleted(doc)) {
       least.segment->read(doc, put);
       if (!visit(put)) {
         return;
@@ -94,4 +94,4 @@ void ReadView::write_checkpoint(std::ostream& out) const {
   index::write_checkpoint(*state_, out);
 }
 
-}  // namespace freshet
+}  // namespace freshet::index

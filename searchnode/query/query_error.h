@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace freshet::query {
+namespace freshet::inline query {
 
 /// A request that is refused. `what()` is the problem's `detail`, and holds nothing that the request's scope hides.
 class QueryError : public std::runtime_error {
@@ -20,4 +20,15 @@ class QueryError : public std::runtime_error {
   Status status_;
 };
 
-}  // namespace freshet::query
+/// A query that passes one of the stated limits. The message names the limit and is meant for the client.
+class TextLimitError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class DeadlineExceeded : public std::runtime_error {
+ public:
+  DeadlineExceeded() : std::runtime_error("the search took longer than it was allowed to") {}
+};
+
+}  // namespace freshet::inline query

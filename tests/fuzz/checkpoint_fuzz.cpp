@@ -5,7 +5,7 @@
 
 #include "common/runtime/error.h"
 #include "common/wire/bytes.h"
-#include "searchnode/cluster/record.h"
+#include "searchnode/replica/record.h"
 #include "tests/fuzz/fuzzed_items.h"
 
 using namespace freshet;
@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::string_view kMagic = "FRESHETC";
 
-std::string checkpoint_of(const ReadView& view, std::string_view head) {
+std::string checkpoint_of(const index::ReadView& view, std::string_view head) {
   std::ostringstream out;
-  cluster::write_record(out, kMagic, head);
+  replica::write_record(out, kMagic, head);
   view.write_checkpoint(out);
   return out.str();
 }
@@ -37,14 +37,14 @@ std::string edited(std::string bytes, std::string_view input) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const ReadView view = testing::fuzzed_items().view(Column{});
+  static const index::ReadView view = testing::fuzzed_items().view(Column{});
   static const std::string real = checkpoint_of(view, "head");
   const std::string input(reinterpret_cast<const char*>(data), size);
   for (const std::string& bytes : {input, edited(real, input)}) {
     try {
       std::istringstream in(bytes);
-      const std::string head = cluster::read_record(in, kMagic);
-      const ColumnIndex index(view.generation(), Column{}, in, {.background = false});
+      const std::string head = replica::read_record(in, kMagic);
+      const index::ColumnIndex index(view.generation(), Column{}, in, {.background = false});
       invariant(checkpoint_of(index.read(), head) == real, "what opens is what was written");
     } catch (const FormatError&) {
       invariant(bytes != real, "a sound checkpoint opens");

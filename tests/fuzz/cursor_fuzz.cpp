@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   try {
     items.search(search + R"(, "cursor": ")" + base64url(bytes) + "\"}");
-  } catch (const query::QueryError&) {
+  } catch (const QueryError&) {
     return 0;
   }
   return 0;

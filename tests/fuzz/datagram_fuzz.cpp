@@ -4,23 +4,23 @@
 #include "common/runtime/error.h"
 #include "common/wire/bytes.h"
 #include "common/wire/seal.h"
-#include "searchnode/subscribe/receiver.h"
+#include "searchnode/replica/subscribe/receiver.h"
 
 using namespace freshet;
 
 namespace {
 
 /// Confirms whichever epoch the node has heard of.
-void answer_reads(subscribe::Receiver& receiver, TimePoint now) {
+void answer_reads(replica::Receiver& receiver, TimePoint now) {
   if (receiver.wants_read(now)) {
     const searchdb::LogPlace place = receiver.begin_read();
     receiver.on_page({.head = place.next, .lease = {receiver.status(now).epoch}}, now);
   }
 }
 
-void check_deliveries(subscribe::Receiver& receiver, Sequence& next) {
+void check_deliveries(replica::Receiver& receiver, Sequence& next) {
   while (receiver.has_delivery()) {
-    const subscribe::Delivery delivery = receiver.take_delivery();
+    const replica::Delivery delivery = receiver.take_delivery();
     if (delivery.batch) {
       invariant(delivery.batch->first == next, "batches follow each other");
       next = delivery.batch->next();
@@ -39,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   TimePoint now;
   Sequence next{};
-  subscribe::Receiver receiver({.resume_at = next}, 1, now, 1000);
+  replica::Receiver receiver({.resume_at = next}, 1, now, 1000);
   for (wire::ByteReader reader(input); !reader.rest().empty();) {
     const std::string_view bytes = reader.bytes(reader.read<std::uint8_t>());
     std::optional<wire::Datagram> datagram = wire::parse(bytes);

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "common/json/json_writer.h"
-#include "searchnode/instantsearch/instantsearch.h"
+#include "searchnode/api/instantsearch/instantsearch.h"
 #include "tests/fuzz/fuzzed_items.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -27,8 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const testing::LocalColumns& items = testing::fuzzed_items();
   try {
     parse_json(chosen < kNative ? items.search_text(body)
-                                : items.run(*instantsearch::start_query(items.context, "items", body)));
-  } catch (const query::QueryError&) {
+                                : items.run(*api::instantsearch::start_query(items.context, "items", body)));
+  } catch (const QueryError&) {
     return 0;
   }
   return 0;

@@ -4,10 +4,11 @@
 #include <string>
 
 #include "common/runtime/error.h"
-#include "searchnode/query/execute/execute.h"
-#include "searchnode/query/plan/highlighter.h"
-#include "searchnode/query/plan/suggester.h"
-#include "searchnode/query/plan/text_planner.h"
+#include "searchnode/api/response/highlighter.h"
+#include "searchnode/execute/collect_term_stats.h"
+#include "searchnode/execute/search.h"
+#include "searchnode/rewrite/suggester.h"
+#include "searchnode/rewrite/text_planner.h"
 
 namespace freshet {
 namespace {
@@ -21,12 +22,12 @@ constexpr auto kTitles = std::to_array<std::string_view>({
     "Straße Café Холодильник back pack",
 });
 
-ReadView small_index() {
+index::ReadView small_index() {
   const Collection items{.name = "items",
                          .key = {KeyType::integer},
                          .fields = {{.name = "title", .language = "en"}, {.name = "titel", .language = "de"}},
                          .synonyms = {{"tv", "television"}, {"rucksack", "back pack"}}};
-  ColumnIndex index({.schema = {{items}}}, Column{0}, {.background = false});
+  index::ColumnIndex index({.schema = {{items}}}, Column{0}, {.background = false});
   UpdateCodec codec;
   Batch batch;
   for (const std::string_view title : kTitles) {
@@ -38,23 +39,23 @@ ReadView small_index() {
   return index.read();
 }
 
-void search(const TextRequest& request) {
-  static const ReadView view = small_index();
-  static const Synonyms synonyms(view.collection(0));
-  TextPlanner planner(view.collection(0), synonyms, request);
-  for (int round = 0; planner.question() != nullptr; ++round) {
+void search(const rewrite::TextRequest& request) {
+  static const index::ReadView view = small_index();
+  static const rewrite::Synonyms synonyms(view.collection(0));
+  rewrite::TextPlanner planner(view.collection(0), synonyms, request);
+  for (int round = 0; planner.stats_request() != nullptr; ++round) {
     invariant(round < 10, "planning comes to an end");
-    planner.accept(answer_question(*planner.question(), view, {}));
+    planner.accept(execute::collect_term_stats(*planner.stats_request(), view, {}));
   }
   const ColumnQuery query{.text = planner.plan()};
-  execute(view, query);
+  execute::search(view, query);
 
   std::string unmarked;
-  highlight(query.text, request.q, {.open = "", .close = "", .escape_html = false}, unmarked);
+  api::highlight(query.text, request.q, {.open = "", .close = "", .escape_html = false}, unmarked);
   invariant(unmarked == request.q, "highlighting only adds tags");
 
-  const Suggester suggester(request);
-  suggester.suggestions(answer_question(suggester.question(), view, {}), 10);
+  const rewrite::Suggester suggester(request);
+  suggester.suggestions(execute::collect_term_stats(suggester.stats_request(), view, {}), 10);
 }
 
 }  // namespace
@@ -67,8 +68,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     search({.q = std::string(data + 1, data + size),
             .fields = {0, 1},
-            .match = (options & 1U) != 0 ? WordMatch::any : WordMatch::all,
-            .typos = static_cast<TypoMode>((options >> 3U) % 3),
+            .match = (options & 1U) != 0 ? rewrite::WordMatch::any : rewrite::WordMatch::all,
+            .typos = static_cast<rewrite::TypoMode>((options >> 3U) % 3),
             .prefix = (options & 2U) != 0,
             .operators = (options & 4U) != 0});
   } catch (const TextLimitError&) {

@@ -4,7 +4,7 @@ namespace freshet::simulation {
 
 Node::Node(World& world, Databases& databases, Column column, wire::Address address)
     : world_(world), databases_(databases), column_(column), address_(address) {
-  world.groups.emplace(wire::group_of(world.cluster, column), address);
+  world.groups.emplace(group_of(world.cluster, column), address);
   world.listeners[address] = [this](std::string_view bytes, wire::Address from) {
     receiver_->on_datagram(seal_.open(bytes), from, world_.now);
     work();
@@ -14,7 +14,7 @@ Node::Node(World& world, Databases& databases, Column column, wire::Address addr
 }
 
 void Node::restart(bool from_checkpoint) {
-  SubscriptionOptions options{.cluster = world_.cluster, .generation = kGeneration, .column = column_};
+  replica::SubscriptionOptions options{.cluster = world_.cluster, .generation = kGeneration, .column = column_};
   index_ = {};
   if (from_checkpoint && checkpoint_ && checkpoint_->epoch) {
     index_ = *checkpoint_;

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "common/wire/seal.h"
-#include "searchnode/subscribe/receiver.h"
+#include "searchnode/replica/subscribe/receiver.h"
 #include "tests/simulation/databases.h"
 
 namespace freshet::simulation {
 
 /// Does for a `Receiver` what a subscription's three threads do, and checks all that reaches its sink.
-class Node : private Sink {
+class Node : private replica::Sink {
  public:
   Node(World& world, Databases& databases, Column column, wire::Address address);
 
@@ -17,7 +17,7 @@ class Node : private Sink {
   bool is_current() const;
 
   wire::Address address() const { return address_; }
-  const SubscriptionStatus& counts() const { return receiver_->counts(); }
+  const replica::SubscriptionStatus& counts() const { return receiver_->counts(); }
 
   TimePoint log_cut_until;
   TimePoint sink_busy_until;
@@ -51,7 +51,7 @@ class Node : private Sink {
   Column column_;
   wire::Address address_;
   wire::Seal seal_{kSecret};
-  std::optional<subscribe::Receiver> receiver_;
+  std::optional<replica::Receiver> receiver_;
   int life_ = 0;
   bool reading_ = false;
   bool sinking_ = false;

@@ -1,7 +1,7 @@
 // Single rules of the protocol, which the seeded runs would not miss if they only cost time or bandwidth.
 
 #include "feeder/publish/sender.h"
-#include "searchnode/subscribe/receiver.h"
+#include "searchnode/replica/subscribe/receiver.h"
 #include "tests/simulation/world.h"
 #include "tests/support/catch.h"
 
@@ -124,7 +124,7 @@ TEST_CASE("under unicast a node is sent data for as long as it renews its subscr
 
 TEST_CASE("a lost tail is requested once a heartbeat reveals it, and ever less often until it comes") {
   TimePoint now{1h};
-  subscribe::GapTracker gaps({}, 1);
+  replica::GapTracker gaps({}, 1);
   gaps.on_received(sequences(0, 2), now);
   CHECK(gaps.due(now += 1s).empty());
   gaps.on_sent({Sequence{5}}, now);
@@ -141,7 +141,7 @@ TEST_CASE("a lost tail is requested once a heartbeat reveals it, and ever less o
 
 TEST_CASE("a node that hears nothing says whose fault that is") {
   TimePoint now{1h};
-  subscribe::Receiver receiver({.generation = kGeneration, .resume_at = Sequence{0}}, 1, now);
+  replica::Receiver receiver({.generation = kGeneration, .resume_at = Sequence{0}}, 1, now);
   const auto reason_after = [&](bool held, std::uint64_t serial) {
     REQUIRE(receiver.wants_read(now += 1s));
     receiver.begin_read();
@@ -153,7 +153,7 @@ TEST_CASE("a node that hears nothing says whose fault that is") {
   CHECK_THAT(reason_after(true, 1), ContainsSubstring("no datagrams arrive from the feeder at 10.0.0.1:7471"));
   receiver.begin_read();
   receiver.on_read_failed("connection refused", now);
-  CHECK(receiver.status(now).source == SubscriptionStatus::Source::none);
+  CHECK(receiver.status(now).source == replica::SubscriptionStatus::Source::none);
   CHECK(receiver.status(now).reason == "it hears no feeder, and it cannot read the log: connection refused");
 }
 

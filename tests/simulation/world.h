@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/config/cluster_config.h"
 #include "common/runtime/time.h"
 #include "common/wire/address.h"
 #include "common/wire/datagram.h"

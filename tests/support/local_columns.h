@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "common/json/json_value.h"
-#include "searchnode/query/exchange/serve.h"
-#include "searchnode/query/routes.h"
+#include "searchnode/api/native/operations.h"
+#include "searchnode/execute/serve.h"
+#include "searchnode/query/message_codec.h"
 
 namespace freshet::testing {
 
@@ -16,12 +17,12 @@ namespace freshet::testing {
 /// and the others through the codec.
 class LocalColumns {
  public:
-  LocalColumns(const Collection& collection, std::uint32_t columns, IndexOptions options = {.background = false})
+  LocalColumns(const Collection& collection, std::uint32_t columns, index::IndexOptions options = {.background = false})
       : options_(options) {
     const Generation generation{GenerationId{1}, columns, {{collection}}};
-    context.catalog = std::make_shared<query::Catalog>(generation);
+    context.catalog = std::make_shared<parse::Catalog>(generation);
     for (std::uint32_t column = 0; column < columns; ++column) {
-      indexes_.push_back(std::make_unique<ColumnIndex>(generation, Column{column}, options));
+      indexes_.push_back(std::make_unique<index::ColumnIndex>(generation, Column{column}, options));
     }
   }
 
@@ -49,22 +50,22 @@ class LocalColumns {
 
   void restart_from_checkpoints() {
     for (auto& index : indexes_) {
-      const ReadView before = index->read();
+      const index::ReadView before = index->read();
       std::stringstream checkpoint;
       before.write_checkpoint(checkpoint);
-      index = std::make_unique<ColumnIndex>(before.generation(), before.column(), checkpoint, options_);
+      index = std::make_unique<index::ColumnIndex>(before.generation(), before.column(), checkpoint, options_);
     }
   }
 
-  ReadView view(Column column) const { return indexes_[raw(column)]->read(); }
+  index::ReadView view(Column column) const { return indexes_[raw(column)]->read(); }
 
   /// The body of the answer.
-  std::string run(query::Operation& operation) const {
-    while (const query::ColumnRequestPtr request = operation.next_request()) {
-      std::vector<query::ColumnResponsePtr> responses{serve(*request, indexes_[0]->read())};
+  std::string run(coordinate::Operation& operation) const {
+    while (const ColumnRequestPtr request = operation.next_request()) {
+      std::vector<ColumnResponsePtr> responses{execute::serve(*request, indexes_[0]->read())};
       for (std::size_t column = 1; column < indexes_.size(); ++column) {
-        const query::ColumnRequestPtr sent = query::decode_request(encode_request(*request));
-        responses.push_back(query::decode_response(encode_response(*serve(*sent, indexes_[column]->read()))));
+        const ColumnRequestPtr sent = decode_request(encode_request(*request));
+        responses.push_back(decode_response(encode_response(*execute::serve(*sent, indexes_[column]->read()))));
       }
       operation.receive(responses);
     }
@@ -75,11 +76,11 @@ class LocalColumns {
 
   std::string search_text(std::string_view body) const {
     const std::string& name = context.catalog->generation().schema.collections[0].name;
-    return run(*query::start_search(context, name, {.body = body}));
+    return run(*api::start_search(context, name, {.body = body}));
   }
   JsonValue search(std::string_view body) const { return parse_json(search_text(body)); }
 
-  query::Context context;
+  parse::Context context;
 
  private:
   std::vector<UpdateList> by_column(const std::vector<Update>& updates) const {
@@ -91,8 +92,8 @@ class LocalColumns {
     return lists;
   }
 
-  IndexOptions options_;
-  std::vector<std::unique_ptr<ColumnIndex>> indexes_;
+  index::IndexOptions options_;
+  std::vector<std::unique_ptr<index::ColumnIndex>> indexes_;
 };
 
 }  // namespace freshet::testing

@@ -92,7 +92,7 @@ class ConditionCompiler {
     if (test.field.field == FieldRef::kKey) {
       return ids(null_test ? Ranges{} : passing_keys(test, segment_.keys()), wanted);
     }
-    if (const FieldValues* values = segment_.values(test.field.field)) {
+    if (const DocValues* values = segment_.values(test.field.field)) {
       if (test.kind == Filter::Kind::within) {
         return within(*values, test, wanted);
       }
@@ -105,12 +105,12 @@ class ConditionCompiler {
               .estimate = segment_.size(),
               .stored = segment_.stored(test.field.field)};
     }
-    const ValueLists* lists = segment_.lists(test.field.field);
+    const ListDocValues* lists = segment_.lists(test.field.field);
     return lists != nullptr ? compile_list_test(*lists, test, wanted) : constant(false);
   }
 
-  Condition compile_list_test(const ValueLists& lists, const Filter& test, bool wanted) const {
-    const ValueLists::Member member = lists.member(test.field.member.value_or(""));
+  Condition compile_list_test(const ListDocValues& lists, const Filter& test, bool wanted) const {
+    const ListDocValues::Member member = lists.member(test.field.member.value_or(""));
     const auto present = [&] { return united({{member.first, std::int64_t{member.end} - 1}}); };
     if (test.kind == Filter::Kind::is_null) {
       return entries(lists, present(), !wanted);
@@ -134,7 +134,7 @@ class ConditionCompiler {
     return test.estimate == 0 || test.estimate == segment_.size() ? constant(test.estimate != 0) : test;
   }
 
-  Condition numbers(const FieldValues& values, Ranges ranges, bool nulls) const {
+  Condition numbers(const DocValues& values, Ranges ranges, bool nulls) const {
     const NumberArray& array = values.numbers();
     std::erase_if(ranges,
                   [&](NumberRange range) { return range.high < array.least() || range.low > array.greatest(); });
@@ -149,7 +149,7 @@ class ConditionCompiler {
     return estimated({.kind = Kind::numbers, .nulls = nulls, .ranges = std::move(ranges), .values = &values});
   }
 
-  Condition within(const FieldValues& values, const Filter& test, bool wanted) const {
+  Condition within(const DocValues& values, const Filter& test, bool wanted) const {
     constexpr double kLeastMetresPerDegree = 111'000;
     const double degrees = test.metres / kLeastMetresPerDegree + 1e-9;
     Condition near{.kind = Kind::within,
@@ -176,7 +176,7 @@ class ConditionCompiler {
     return capped(std::move(test));
   }
 
-  Condition entries(const ValueLists& lists, Ranges ranges, bool wanted) const {
+  Condition entries(const ListDocValues& lists, Ranges ranges, bool wanted) const {
     if (ranges.empty()) {
       return constant(!wanted);
     }

@@ -111,33 +111,13 @@ void Condition::list(std::vector<DocId>& out) const {
   }
 }
 
-const Condition* Condition::test_of(const FieldValues& field) const {
+const Condition* Condition::test_of(const DocValues& field) const {
   const auto tests_field = [&](const Condition& test) { return test.kind == Kind::numbers && test.values == &field; };
   if (kind != Kind::all) {
     return tests_field(*this) ? this : nullptr;
   }
   const auto found = std::ranges::find_if(children, tests_field);
   return found != children.end() ? &*found : nullptr;
-}
-
-Bits select_passing(const Segment& segment, const Condition& condition) {
-  std::vector<DocId> candidates;
-  if (condition.estimate < segment.size()) {
-    condition.list(candidates);
-    sort_unique(candidates);
-  } else {
-    candidates.resize(segment.size());
-    std::iota(candidates.begin(), candidates.end(), 0);
-  }
-  Bits bits = candidates.empty() ? Bits() : no_bits(segment.size());
-  for (std::size_t first = 0; first < candidates.size(); first += kRunSize) {
-    std::span<DocId> run(&candidates[first], std::min(kRunSize, candidates.size() - first));
-    run = run.first(condition.keep(run));
-    for (const DocId doc : run.first(segment.keep_live(run))) {
-      set_bit(bits, doc);
-    }
-  }
-  return bits;
 }
 
 }  // namespace freshet::index

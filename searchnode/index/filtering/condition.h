@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "searchnode/index/filter.h"
 #include "searchnode/index/filtering/ranges.h"
 #include "searchnode/index/segment/segment.h"
+#include "searchnode/query/filter.h"
 
 namespace freshet::index {
 
@@ -37,7 +37,7 @@ struct Condition {
   const Condition& lead() const { return kind == Kind::all && !children.empty() ? children.front() : *this; }
   bool lists_one_value() const { return lead().ranges.size() == 1 && lead().ranges[0].low == lead().ranges[0].high; }
   /// The test that all passing documents meet on this field, or null.
-  const Condition* test_of(const FieldValues& field) const;
+  const Condition* test_of(const DocValues& field) const;
 
   Kind kind = Kind::all;
   bool negated = false;  ///< for `entries`, `stored` and `within`; a null point passes neither way
@@ -45,14 +45,11 @@ struct Condition {
   std::size_t estimate = 0;  ///< no more documents pass
   std::vector<Condition> children = {};
   Ranges ranges = {};
-  const FieldValues* values = nullptr;
-  const ValueLists* lists = nullptr;
+  const DocValues* values = nullptr;
+  const ListDocValues* lists = nullptr;
   const StoredValues* stored = nullptr;
   GeoPoint centre = {};
   double metres = 0;
 };
-
-/// The live documents that pass.
-Bits select_passing(const Segment& segment, const Condition& condition);
 
 }  // namespace freshet::index

@@ -1,7 +1,7 @@
 #include "searchnode/index/filtering/passing_numbers.h"
 
-#include "searchnode/index/scalar_view.h"
 #include "searchnode/index/segment/attributes.h"
+#include "searchnode/query/scalar_view.h"
 
 namespace freshet::index {
 namespace {
@@ -91,7 +91,8 @@ Ranges listed_strings(const Filter& test, const Strings& strings) {
   return united(std::move(ranges));
 }
 
-Ranges listed_entries(const Filter& test, const ValueLists& lists, ValueLists::Member member, std::string_view name) {
+Ranges listed_entries(const Filter& test, const ListDocValues& lists, ListDocValues::Member member,
+                      std::string_view name) {
   Ranges ranges;
   std::vector<double> numbers;
   for (const Scalar& value : test.values) {
@@ -99,7 +100,7 @@ Ranges listed_entries(const Filter& test, const ValueLists& lists, ValueLists::M
       if (*number == *number) {
         numbers.push_back(*number);
       }
-    } else if (const Ordinal entry = lists.entries().find(ValueLists::entry(name, std::get<std::string>(value)));
+    } else if (const Ordinal entry = lists.entries().find(ListDocValues::entry(name, std::get<std::string>(value)));
                entry != kNoOrdinal) {
       ranges.push_back({entry, entry});
     }
@@ -114,7 +115,7 @@ Ranges listed_entries(const Filter& test, const ValueLists& lists, ValueLists::M
 
 }  // namespace
 
-NumberRange numbers_equal_to(const Scalar& value, const FieldValues& values) {
+NumberRange numbers_equal_to(const Scalar& value, const DocValues& values) {
   if (values.has_dictionary()) {
     return place_in(values.dictionary().sorted(), std::get<std::string>(value));
   }
@@ -125,7 +126,7 @@ NumberRange numbers_equal_to(const Scalar& value, const FieldValues& values) {
   return real == 0 ? NumberRange{ordered(-0.0), ordered(0.0)} : NumberRange{ordered(real), ordered(real)};
 }
 
-Ranges passing_numbers(const Filter& test, const FieldValues& values) {
+Ranges passing_numbers(const Filter& test, const DocValues& values) {
   if (values.has_dictionary()) {
     const Dictionary& dictionary = values.dictionary();
     if (test.kind == Filter::Kind::in) {
@@ -146,13 +147,13 @@ Ranges passing_numbers(const Filter& test, const FieldValues& values) {
   return united(std::move(ranges));
 }
 
-Ranges passing_entries(const Filter& test, const ValueLists& lists, ValueLists::Member member) {
+Ranges passing_entries(const Filter& test, const ListDocValues& lists, ListDocValues::Member member) {
   const std::string name = test.field.member.value_or("");
   if (test.kind == Filter::Kind::in) {
     return united(listed_entries(test, lists, member, name));
   }
   if (!std::holds_alternative<double>(test.low.value) && !std::holds_alternative<double>(test.high.value)) {
-    return united(passing_strings(test, lists.entries().list(), ValueLists::entry(name, {}),
+    return united(passing_strings(test, lists.entries().list(), ListDocValues::entry(name, {}),
                                   {member.first_value, std::int64_t{member.end} - 1}));
   }
   Ranges ranges;

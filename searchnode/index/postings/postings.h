@@ -74,6 +74,15 @@ struct Postings {
     const std::size_t skipped = packed_words(block.count, block.doc_bits) + packed_words(block.count, block.tf_bits);
     return unpack_one(&words[block.offset + skipped], block.position_bits, i);
   }
+  /// Calls `visit(doc, tf)` with each of a term's postings, in order.
+  template <typename Visit>
+  void for_each(Ordinal term, Visit visit) const {
+    std::array<DocId, kBlockSize> docs;
+    for (const Block& block : blocks_of(term)) {
+      docs_of(block, docs.data());
+      for (std::size_t i = 0; i < block.count; ++i) visit(docs[i], tf(block, i));
+    }
+  }
   /// Appends all of a term's occurrences, in order.
   void list_occurrences(Ordinal term, std::vector<Occurrence>& out) const;
 

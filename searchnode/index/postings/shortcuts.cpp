@@ -10,17 +10,6 @@ constexpr std::size_t kChampions = 24;
 /// Bits take at most so many for each posting.
 constexpr std::size_t kSparsestBits = 128;
 
-template <typename Visit>
-void for_each_posting(const Postings& postings, Ordinal term, Visit visit) {
-  std::array<DocId, kBlockSize> docs;
-  for (const Block& block : postings.blocks_of(term)) {
-    postings.docs_of(block, docs.data());
-    for (std::size_t i = 0; i < block.count; ++i) {
-      visit(docs[i], postings.tf(block, i));
-    }
-  }
-}
-
 Champions choose_champions(const Postings& postings, Ordinal term, std::span<const Length> lengths) {
   struct Entry {
     DocId doc;
@@ -30,7 +19,7 @@ Champions choose_champions(const Postings& postings, Ordinal term, std::span<con
   std::vector<Entry> entries;
   entries.reserve(postings.count(term, term + 1));
   std::uint64_t total_length = 0;
-  for_each_posting(postings, term, [&](DocId doc, std::uint32_t tf) {
+  postings.for_each(term, [&](DocId doc, std::uint32_t tf) {
     total_length += entries.emplace_back(Entry{doc, tf, lengths[doc]}).length;
   });
   // BM25 falls as this rises. It only has to be near a query's own order: `rest` is exact whichever are chosen.
@@ -73,7 +62,7 @@ const Bits* Shortcuts::bits(const Postings& postings, Ordinal term, DocId docume
   const Slot* slot = postings.count(term, term + 1) < documents / kSparsestBits ? nullptr : slot_of(postings, term);
   const auto make = [&] {
     Bits bits = no_bits(documents);
-    for_each_posting(postings, term, [&](DocId doc, std::uint32_t /*tf*/) { set_bit(bits, doc); });
+    postings.for_each(term, [&](DocId doc, std::uint32_t /*tf*/) { set_bit(bits, doc); });
     return bits;
   };
   return slot == nullptr ? nullptr : &slot->bits.get(make);

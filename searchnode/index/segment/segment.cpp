@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "searchnode/text/analyzer.h"
+#include "searchnode/analysis/analyzer.h"
 
 namespace freshet::index {
 
@@ -62,9 +62,9 @@ void Segment::read(DocId doc, Update& put) const {
   }
 }
 
-std::uint32_t Segment::holders(FieldIndex field, Ordinal term) const {
+std::uint32_t Segment::doc_freq(FieldIndex field, Ordinal term) const {
   return text(field)->postings.count(term, term + 1) -
-         (deletions_ ? deletions_->text[field].holders[term].value_or(0) : 0);
+         (deletions_ ? deletions_->text[field].doc_freq[term].value_or(0) : 0);
 }
 
 std::uint64_t Segment::documents_with_text(FieldIndex field) const {
@@ -91,8 +91,8 @@ void Segment::erase(DocId doc) {
 
 void Segment::erase_text(DocId doc, FieldIndex field, DeadText& dead) const {
   const TextIndex& index = *text(field);
-  if (dead.holders.size() != index.terms.size()) {
-    dead.holders = NumberArray(std::vector<Number>(index.terms.size()));
+  if (dead.doc_freq.size() != index.terms.size()) {
+    dead.doc_freq = NumberArray(std::vector<Number>(index.terms.size()));
   }
   if (index.lengths[doc] == 0) {
     return;
@@ -102,13 +102,13 @@ void Segment::erase_text(DocId doc, FieldIndex field, DeadText& dead) const {
 
   const Value content = value(doc, field);
   std::vector<Ordinal> terms;
-  for (const Token& token : Analyzer::of_this_thread().analyze(std::get<std::string>(content))) {
+  for (const analysis::Token& token : analysis::Analyzer::of_this_thread().analyze(std::get<std::string>(content))) {
     terms.push_back(index.terms.find(token.term));
     invariant(terms.back() != kNoOrdinal, "a text gives the same terms whenever it is analysed");
   }
   sort_unique(terms);
   for (const Ordinal term : terms) {
-    dead.holders.set(term, dead.holders[term].value_or(0) + 1);
+    dead.doc_freq.set(term, dead.doc_freq[term].value_or(0) + 1);
   }
 }
 
@@ -129,7 +129,7 @@ std::size_t Segment::memory_bytes() const {
   std::size_t sum = keys().memory_bytes() + (deletions_ ? bytes_of(deletions_->bits) : 0);
   for (FieldIndex field = 0; field < fields(); ++field) {
     sum += bytes(values(field)) + bytes(stored(field)) + bytes(text(field)) + bytes(lists(field)) +
-           (deletions_ ? deletions_->text[field].holders.memory_bytes() : 0);
+           (deletions_ ? deletions_->text[field].doc_freq.memory_bytes() : 0);
   }
   return sum;
 }

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "searchnode/index/segment/field_values.h"
+#include "searchnode/index/segment/doc_values.h"
+#include "searchnode/index/segment/list_doc_values.h"
 #include "searchnode/index/segment/stored_values.h"
 #include "searchnode/index/segment/text_index.h"
-#include "searchnode/index/segment/value_lists.h"
 
 namespace freshet::index {
 
@@ -38,10 +38,10 @@ class Segment {
 
   FieldIndex fields() const { return values_.size(); }
   // Each is null for a field that has no such part.
-  const FieldValues* values(FieldIndex field) const { return values_[field] ? &*values_[field] : nullptr; }
+  const DocValues* values(FieldIndex field) const { return values_[field] ? &*values_[field] : nullptr; }
   const StoredValues* stored(FieldIndex field) const { return pointer_to(frozen_->fields[field].stored); }
   const TextIndex* text(FieldIndex field) const { return pointer_to(frozen_->fields[field].text); }
-  const ValueLists* lists(FieldIndex field) const { return pointer_to(frozen_->fields[field].lists); }
+  const ListDocValues* lists(FieldIndex field) const { return pointer_to(frozen_->fields[field].lists); }
 
   Value value(DocId doc, FieldIndex field) const;
   /// Start to bring a document's values into the cache: first its numbers and the places of its strings, then those.
@@ -51,7 +51,7 @@ class Segment {
   void read(DocId doc, Update& put) const;
 
   // Statistics of a text field over the live documents.
-  std::uint32_t holders(FieldIndex field, Ordinal term) const;
+  std::uint32_t doc_freq(FieldIndex field, Ordinal term) const;
   std::uint64_t documents_with_text(FieldIndex field) const;
   std::uint64_t total_length(FieldIndex field) const;
 
@@ -59,7 +59,7 @@ class Segment {
   void erase(DocId doc);
   /// For a field that `changes_in_place`.
   void set(DocId doc, FieldIndex field, const Value& value) { values_[field].edit().set(doc, value); }
-  void replace_values(FieldIndex field, FieldValues values) { values_[field] = Shared(std::move(values)); }
+  void replace_values(FieldIndex field, DocValues values) { values_[field] = Shared(std::move(values)); }
   /// The documents that are deleted here and were not in an earlier snapshot.
   std::vector<DocId> deleted_since(const Segment& earlier) const;
 
@@ -71,7 +71,7 @@ class Segment {
   struct FrozenField {
     std::optional<StoredValues> stored;
     std::optional<TextIndex> text;
-    std::optional<ValueLists> lists;
+    std::optional<ListDocValues> lists;
   };
   struct Frozen {
     StringTable keys;
@@ -79,7 +79,7 @@ class Segment {
   };
   /// What deleted documents add to the counts of a `TextIndex`.
   struct DeadText {
-    NumberArray holders;  ///< by term; null is 0
+    NumberArray doc_freq;  ///< by term; null is 0
     std::uint64_t documents = 0;
     std::uint64_t length = 0;
   };
@@ -93,13 +93,13 @@ class Segment {
   static const Part* pointer_to(const std::optional<Part>& part) {
     return part ? &*part : nullptr;
   }
-  void add_values(FieldValues values, DocId ordered_from);
+  void add_values(DocValues values, DocId ordered_from);
   void erase_text(DocId doc, FieldIndex field, DeadText& dead) const;
   void restore_deletions(ArchiveReader& in);
 
   Shared<Frozen> frozen_;
   Shared<Deletions> deletions_;
-  std::vector<Shared<FieldValues>> values_;  ///< by field
+  std::vector<Shared<DocValues>> values_;  ///< by field
 };
 
 }  // namespace freshet::index

@@ -59,7 +59,7 @@ Segment::Segment(const Collection& collection, std::span<const Update* const> do
     }
     const Field& field = collection.fields[index];
     if (changes_in_place(field)) {
-      add_values(FieldValues(field.type, values), ordered_from);
+      add_values(DocValues(field.type, values), ordered_from);
       continue;
     }
     values_.emplace_back();
@@ -79,7 +79,7 @@ Segment::Segment(std::span<const Segment> sources, DocId ordered_from, DocMap& m
   frozen.fields.resize(model.fields());
   for (FieldIndex field = 0; field < model.fields(); ++field) {
     if (model.values(field) != nullptr) {
-      add_values(FieldValues(parts_of(sources, &Segment::values, field), map.origins), ordered_from);
+      add_values(DocValues(parts_of(sources, &Segment::values, field), map.origins), ordered_from);
       continue;
     }
     values_.emplace_back();
@@ -92,7 +92,7 @@ Segment::Segment(std::span<const Segment> sources, DocId ordered_from, DocMap& m
   }
 }
 
-void Segment::add_values(FieldValues values, DocId ordered_from) {
+void Segment::add_values(DocValues values, DocId ordered_from) {
   if (size() >= ordered_from) {
     values.build_order();
   }
@@ -116,7 +116,7 @@ void Segment::save(ArchiveWriter& out) const {
   if (deletions_) {
     out.array(deletions_->bits);
     for (const DeadText& dead : deletions_->text) {
-      dead.holders.save(out);
+      dead.doc_freq.save(out);
       out.value(dead.documents);
       out.value(dead.length);
     }
@@ -155,10 +155,10 @@ void Segment::restore_deletions(ArchiveReader& in) {
   in.require(count <= size() && deletions.bits.size() == no_bits(size()).size(), "deletions have the wrong size");
   for (FieldIndex field = 0; field < fields(); ++field) {
     DeadText& dead = deletions.text.emplace_back();
-    dead.holders.restore(in);
+    dead.doc_freq.restore(in);
     dead.documents = in.value<std::uint64_t>();
     dead.length = in.value<std::uint64_t>();
-    in.require(dead.holders.size() == (text(field) != nullptr ? text(field)->terms.size() : 0),
+    in.require(dead.doc_freq.size() == (text(field) != nullptr ? text(field)->terms.size() : 0),
                "counts of deleted terms have the wrong size");
   }
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "searchnode/analysis/analyzer.h"
+#include "searchnode/analysis/stemmer.h"
 #include "searchnode/index/storage/merge_sorted.h"
 #include "searchnode/index/storage/radix_sort.h"
-#include "searchnode/text/analyzer.h"
-#include "searchnode/text/stemmer.h"
 
 namespace freshet::index {
 namespace {
@@ -51,12 +51,12 @@ void renumber(std::vector<Occurrence>& occurrences, std::size_t begin, std::span
 TextIndex::TextIndex(std::string_view language, ValuesByDoc values) : lengths(values.size()) {
   StringTable seen;
   std::vector<TermOccurrence> tokens;
-  Analyzer& analyzer = Analyzer::of_this_thread();
+  analysis::Analyzer& analyzer = analysis::Analyzer::of_this_thread();
   for (DocId doc = 0; doc < values.size(); ++doc) {
     if (const auto* text = std::get_if<std::string>(values[doc])) {
-      const std::span<const Token> analyzed = analyzer.analyze(*text);
+      const std::span<const analysis::Token> analyzed = analyzer.analyze(*text);
       lengths[doc] = std::min<std::uint32_t>(position_count(analyzed), std::numeric_limits<Length>::max());
-      for (const Token& token : analyzed) {
+      for (const analysis::Token& token : analyzed) {
         tokens.push_back({seen.intern(token.term), {doc, token.position}});
       }
     }
@@ -66,7 +66,7 @@ TextIndex::TextIndex(std::string_view language, ValuesByDoc values) : lengths(va
   postings = invert(tokens, ranks, lengths);
   shortcuts = Shortcuts(postings);
 
-  Stemmer& stemmer = Stemmer::of_this_thread(language);
+  analysis::Stemmer& stemmer = analysis::Stemmer::of_this_thread(language);
   for (Ordinal term = 0; term < terms.size(); ++term) {
     const std::string_view stem = stemmer.stem(terms[term]);
     stems.push_back(stem == terms[term] ? std::nullopt : std::optional(stem));

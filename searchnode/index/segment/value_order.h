@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "searchnode/index/segment/sketch.h"
+#include "searchnode/index/segment/projection.h"
 #include "searchnode/index/storage/number_array.h"
 
 namespace freshet::index {
@@ -36,8 +36,8 @@ class ValueOrder {
 
   Docs all() const { return docs_; }
   /// Of the field that has the order `other`. May be null.
-  std::shared_ptr<const Sketch> sketch_of(const ValueOrder& other) const {
-    return sketches_.of(other.sketches_, docs_.size());
+  std::shared_ptr<const Projection> projection_of(const ValueOrder& other) const {
+    return projections_.of(other.projections_, docs_.size());
   }
 
   std::size_t memory_bytes() const { return bytes_of(docs_) + bytes_of(fence_numbers_) + bytes_of(fence_places_); }
@@ -51,7 +51,7 @@ class ValueOrder {
   /// Only some numbers are kept, each with the place of its first document. One more place ends the last.
   std::vector<std::int64_t> fence_numbers_;
   std::vector<std::uint32_t> fence_places_;
-  Sketches sketches_;
+  Projections projections_;
 };
 
 }  // namespace freshet::index

@@ -20,7 +20,7 @@ void catch_up(Segment& merged, const DocMap& map, std::vector<Segment>& sources,
       merged.erase(targets[doc]);
     }
     for (FieldIndex field = 0; field < now.fields(); ++field) {
-      if (const FieldValues* values = now.values(field)) {
+      if (const DocValues* values = now.values(field)) {
         values->for_each_difference(*sources[source].values(field), [&](DocId doc) {
           if (!now.is_deleted(doc)) {
             merged.set(targets[doc], field, (*values)[doc]);
@@ -32,7 +32,7 @@ void catch_up(Segment& merged, const DocMap& map, std::vector<Segment>& sources,
   }
 }
 
-FieldValues rebuilt_values(const FieldValues& values) {
+DocValues rebuilt_values(const DocValues& values) {
   if (values.dictionary().added() == 0) {
     return values;
   }
@@ -141,36 +141,36 @@ bool Merger::refresh_fields() {
   };
   std::unique_lock lock(claims_mutex_);
   std::vector<Segment> segments;
-  std::vector<Worn> worn;
+  std::vector<Worn> needs_rebuild;
   const std::shared_ptr<const ColumnState> state = versions_.snapshot();
   for (CollectionIndex collection = 0; collection < state->collections.size(); ++collection) {
     for (const Shared<Segment>& segment : state->collections[collection]->segments) {
       for (FieldIndex field = 0; field < segment->fields(); ++field) {
-        if (segment->values(field) != nullptr && segment->values(field)->worn() && !is_claimed(*segment)) {
+        if (segment->values(field) != nullptr && segment->values(field)->needs_rebuild() && !is_claimed(*segment)) {
           segments.push_back(*segment);
-          worn.push_back({collection, field});
+          needs_rebuild.push_back({collection, field});
         }
       }
     }
   }
   const Claim claim(*this, std::move(segments), lock);
-  for (std::size_t i = 0; i < worn.size(); ++i) {
-    refresh(worn[i].collection, claim.segments()[i], worn[i].field);
+  for (std::size_t i = 0; i < needs_rebuild.size(); ++i) {
+    refresh(needs_rebuild[i].collection, claim.segments()[i], needs_rebuild[i].field);
   }
-  return !worn.empty();
+  return !needs_rebuild.empty();
 }
 
 void Merger::refresh(CollectionIndex collection, const Segment& segment, FieldIndex field) {
-  const auto values_in = [&](const ColumnState& state) -> FieldValues {
+  const auto values_in = [&](const ColumnState& state) -> DocValues {
     const CollectionState& segments = *state.collections[collection];
     return *segments.segments[place_of(segments, segment)]->values(field);
   };
-  FieldValues seen = values_in(*versions_.snapshot());
-  FieldValues fresh = rebuilt_values(seen);
+  DocValues seen = values_in(*versions_.snapshot());
+  DocValues fresh = rebuilt_values(seen);
   if (segment.size() >= ordered_from_) {
     fresh.build_order();
   }
-  const auto catch_up_with = [&](FieldValues now) {
+  const auto catch_up_with = [&](DocValues now) {
     now.for_each_difference(seen, [&](DocId doc) { fresh.set(doc, now[doc]); });
     seen = std::move(now);
   };

@@ -17,7 +17,7 @@ class Merger {
 
   /// Does one merge that the rule asks for. Returns how many documents it read: 0 if there was none.
   std::uint64_t merge(const MergeRule& rule);
-  /// Rebuilds the order and dictionary of every field that is `worn`. Returns whether there was one.
+  /// Rebuilds the order and dictionary of every field that is `needs_rebuild`. Returns whether there was one.
   bool refresh_fields();
 
  private:

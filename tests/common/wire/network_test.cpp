@@ -1,3 +1,4 @@
+#include "common/config/cluster_config.h"
 #include "common/runtime/error.h"
 #include "common/wire/alarm.h"
 #include "tests/support/catch.h"

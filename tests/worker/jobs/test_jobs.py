@@ -61,7 +61,7 @@ def test_chunks_resume_under_another_worker_and_each_counts_once(make_cluster):
         cluster.start_worker()
         first.kill()
     wait_until(lambda: cluster.primary.value("select max(n) from done") == 10)
-    assert cluster.primary.sql("select n from done order by xmin::text::int limit 10") == [(n,) for n in range(1, 11)]
+    assert cluster.primary.sql("select n from done order by xmin::analysis::int limit 10") == [(n,) for n in range(1, 11)]
 
 
 def test_a_job_that_fails_or_hangs_is_retried_and_holds_up_no_other(make_cluster):

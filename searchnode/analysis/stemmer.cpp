@@ -1,0 +1,126 @@
+#include "searchnode/analysis/stemmer.h"
+
+#include <libstemmer.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <new>
+
+#include "common/runtime/error.h"
+
+namespace freshet::analysis {
+namespace {
+
+/// Snowball expects accents, which terms have lost. These endings stem wrongly unless they get them back.
+struct Ending {
+  std::string_view code;
+  std::string_view folded;
+  std::string_view restored;
+};
+
+// clang-format off
+constexpr auto kEndings = std::to_array<Ending>({
+    {"es", "cion", "ción"}, {"es", "ia", "ía"}, {"es", "ias", "ías"},
+    {"fr", "ee", "ée"}, {"fr", "ees", "ées"}, {"fr", "iere", "ière"}, {"fr", "ieres", "ières"},
+    {"it", "ita", "ità"},
+    {"pt", "cao", "ção"}, {"pt", "coes", "ção"}, {"pt", "ao", "ão"}, {"pt", "oes", "ão"},
+});
+
+constexpr auto kLanguageNames = std::to_array<std::array<std::string_view, 4>>({
+    {"de", "german", "deu", "ger"}, {"es", "spanish", "spa", "esl"}, {"fr", "french", "fra", "fre"},
+    {"it", "italian", "ita", "it"}, {"pt", "portuguese", "por", "pt"}, {"tr", "turkish", "tur", "tr"},
+});
+// clang-format on
+
+std::string_view code_of(std::string_view language) {
+  for (const auto& names : kLanguageNames) {
+    if (std::ranges::find(names, language) != names.end()) return names.front();
+  }
+  return {};
+}
+
+/// Müller may be written Mueller.
+void drop_umlaut_e(std::string& word) {
+  for (std::size_t at = 1; at < word.size(); ++at) {
+    const char vowel = word[at - 1];
+    const bool in_diphthong =
+        at >= 2 && vowel == 'u' && std::string_view("aeq").find(word[at - 2]) != std::string::npos;
+    if (word[at] == 'e' && (vowel == 'a' || vowel == 'o' || vowel == 'u') && !in_diphthong) word.erase(at, 1);
+  }
+}
+
+void replace_from(std::string& word, std::size_t at, std::string_view letter, std::string_view with) {
+  for (at = word.find(letter, at); at != std::string::npos; at = word.find(letter, at)) {
+    word.replace(at, letter.size(), with);
+  }
+}
+
+/// By vowel harmony, an i that follows an a had no dot, and an o or u before an e had two.
+void restore_turkish_vowels(std::string& word) {
+  const std::size_t last = word.find_last_of("aeou");
+  if (last == std::string::npos) return;
+  if (word[last] == 'a') {
+    replace_from(word, last, "i", "ı");
+  } else if (word[last] == 'e') {
+    replace_from(word, 0, "o", "ö");
+    replace_from(word, 0, "u", "ü");
+  }
+}
+
+void fold_turkish_vowels(std::string& word) {
+  replace_from(word, 0, "ı", "i");
+  replace_from(word, 0, "ö", "o");
+  replace_from(word, 0, "ü", "u");
+}
+
+void restore_spelling(std::string_view code, std::string& word) {
+  if (code == "de") drop_umlaut_e(word);
+  if (code == "tr") restore_turkish_vowels(word);
+  for (const Ending& ending : kEndings) {
+    if (ending.code == code && word.ends_with(ending.folded)) {
+      word.replace(word.size() - ending.folded.size(), ending.folded.size(), ending.restored);
+      return;
+    }
+  }
+}
+
+/// Numbers and words with signs are left as they are.
+bool can_inflect(std::string_view term) {
+  return term.size() > 2 && std::ranges::none_of(term, [](unsigned char c) { return c < 'a'; });
+}
+
+}  // namespace
+
+void Stemmer::Deleter::operator()(sb_stemmer* stemmer) const {
+  sb_stemmer_delete(stemmer);
+}
+
+Stemmer::Stemmer(std::string_view language) : language_(language), code_(code_of(language)) {
+  if (language == "none") return;
+  snowball_.reset(sb_stemmer_new(language_.c_str(), "UTF_8"));
+  if (!snowball_) {
+    throw UsageError("there is no stemmer for language \"" + language_ +
+                     "\": name a Snowball language, such as \"en\" or \"german\", or \"none\"");
+  }
+}
+
+Stemmer& Stemmer::of_this_thread(std::string_view language) {
+  thread_local std::deque<Stemmer> stemmers;
+  const auto found = std::ranges::find(stemmers, language, &Stemmer::language_);
+  return found != stemmers.end() ? *found : stemmers.emplace_back(language);
+}
+
+std::string_view Stemmer::stem(std::string_view term) {
+  if (!snowball_ || !can_inflect(term)) return term;
+  buffer_ = term;
+  if (!code_.empty()) restore_spelling(code_, buffer_);
+  const sb_symbol* stem = sb_stemmer_stem(snowball_.get(), reinterpret_cast<const sb_symbol*>(buffer_.data()),
+                                          static_cast<int>(buffer_.size()));
+  if (stem == nullptr) throw std::bad_alloc();
+  buffer_.assign(reinterpret_cast<const char*>(stem), sb_stemmer_length(snowball_.get()));
+  if (code_ == "tr") fold_turkish_vowels(buffer_);
+  return buffer_.empty() ? term : std::string_view(buffer_);
+}
+
+}  // namespace freshet::analysis

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct sb_stemmer;
+
+namespace freshet::analysis {
+
+/// Reduces the analyzer's terms to stems. Not thread-safe.
+class Stemmer {
+ public:
+  /// Takes a Snowball language by code or name, or "none". Throws `UsageError` for any other.
+  explicit Stemmer(std::string_view language);
+
+  /// The calling thread's stemmer for a language, made on first use.
+  static Stemmer& of_this_thread(std::string_view language);
+
+  /// A term that has no stem is its own. The view is valid until the next call, and no longer than `term` is.
+  std::string_view stem(std::string_view term);
+
+ private:
+  struct Deleter {
+    void operator()(sb_stemmer* stemmer) const;
+  };
+
+  std::string language_;
+  std::string code_;                               ///< two letters, where the language's spelling needs restoring
+  std::unique_ptr<sb_stemmer, Deleter> snowball_;  ///< null for "none"
+  std::string buffer_;
+};
+
+}  // namespace freshet::analysis

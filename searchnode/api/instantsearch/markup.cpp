@@ -1,0 +1,98 @@
+#include "searchnode/api/instantsearch/markup.h"
+
+#include <algorithm>
+
+#include "searchnode/analysis/analyzer.h"
+#include "searchnode/api/response/highlighter.h"
+#include "searchnode/query/term_stats.h"
+#include "searchnode/rewrite/text_request.h"
+
+namespace freshet::api::instantsearch {
+namespace {
+
+constexpr char kOpenMark = '\xFE';
+constexpr char kCloseMark = '\xFF';
+constexpr std::string_view kBlanks = " \t\r\n";
+
+std::vector<std::string_view> blank_separated(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (std::size_t begin = text.find_first_not_of(kBlanks); begin != std::string_view::npos;) {
+    words.push_back(text.substr(begin, text.find_first_of(kBlanks, begin) - begin));
+    begin = text.find_first_not_of(kBlanks, begin + words.back().size());
+  }
+  return words;
+}
+
+}  // namespace
+
+MarkedText::MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags)
+    : plan_(plan),
+      tags_(tags),
+      clauses_found_(highlight(plan, text, {{&kOpenMark, 1}, {&kCloseMark, 1}, tags.are_html()}, marked_)) {}
+
+std::string_view MarkedText::match_level() const {
+  const std::size_t words = std::ranges::count_if(plan_.clauses, [](const TextPlan::Clause& clause) {
+    return clause.role == TextPlan::Role::required || clause.role == TextPlan::Role::optional;
+  });
+  return clauses_found_ == 0 ? "none" : clauses_found_ < words ? "partial" : "full";
+}
+
+bool MarkedText::is_fully_marked() const {
+  return std::ranges::all_of(blank_separated(marked_), [](std::string_view word) {
+    return word.front() == kOpenMark && word.back() == kCloseMark;
+  });
+}
+
+std::vector<std::string_view> MarkedText::matched_words() const {
+  std::vector<std::string_view> words;
+  for (std::size_t open = marked_.find(kOpenMark); open != std::string::npos;
+       open = marked_.find(kOpenMark, open + 1)) {
+    words.push_back(std::string_view(marked_).substr(open + 1, marked_.find(kCloseMark, open) - open - 1));
+  }
+  std::ranges::sort(words);
+  words.erase(std::ranges::unique(words).begin(), words.end());
+  return words;
+}
+
+std::string MarkedText::snippet(std::size_t words) const {
+  const std::vector<std::string_view> all = blank_separated(marked_);
+  if (words == 0 || all.size() <= words) {
+    return whole();
+  }
+  const auto match =
+      std::ranges::find_if(all, [](std::string_view word) { return word.find(kOpenMark) != std::string_view::npos; });
+  const std::size_t middle = match == all.end() ? 0 : match - all.begin();
+  const std::size_t first = std::min(middle - std::min(middle, (words - 1) / 2), all.size() - words);
+  const std::string_view last = all[first + words - 1];
+  std::string cut(all[first].data(), last.data() + last.size());
+  if (std::ranges::count(cut, kOpenMark) > std::ranges::count(cut, kCloseMark)) {
+    cut.push_back(kCloseMark);
+  }
+  return (first > 0 ? tags_.ellipsis + " " : "") + with_tags(cut) +
+         (first + words < all.size() ? " " + tags_.ellipsis : "");
+}
+
+std::string MarkedText::with_tags(std::string_view marked) const {
+  std::string text;
+  text.reserve(marked.size());
+  for (const char c : marked) {
+    c == kOpenMark ? text += tags_.open : c == kCloseMark ? text += tags_.close : text += c;
+  }
+  return text;
+}
+
+TextPlan plan_of_beginnings(std::string_view typed) {
+  if (typed.size() > rewrite::kMaxQueryTokens) {
+    throw TextLimitError("facetQuery is longer than " + std::to_string(rewrite::kMaxQueryTokens) + " bytes");
+  }
+  TextPlan plan;
+  for (const analysis::Token& token : analysis::Analyzer::of_this_thread().analyze(typed)) {
+    if (!token.overlay) {
+      const TextPlan::Slot slot{.terms = {std::string(token.term)}, .prefix = true};
+      plan.clauses.push_back({.alternatives = {{.slots = {slot}}}});
+    }
+  }
+  return plan;
+}
+
+}  // namespace freshet::api::instantsearch

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "searchnode/coordinate/operation.h"
+#include "searchnode/query/query_error.h"
+
+namespace freshet::api {
+
+// Each of these reads and checks a request, or throws `QueryError`. The operation keeps none of the views. `collection`
+// and `id` are already percent-decoded.
+
+std::unique_ptr<coordinate::Operation> start_search(const parse::Context& context, std::string_view collection,
+                                                    parse::RequestText request);
+std::unique_ptr<coordinate::Operation> start_suggest(const parse::Context& context, std::string_view collection,
+                                                     parse::RequestText request);
+std::unique_ptr<coordinate::Operation> start_document(const parse::Context& context, std::string_view collection,
+                                                      std::string_view id, parse::RequestText request);
+/// `{"searches": [{"collection": "items", "q": "lamp"}, …]}` gives `{"results": […]}`.
+std::unique_ptr<coordinate::Operation> start_multi_search(const parse::Context& context, parse::RequestText request);
+
+}  // namespace freshet::api

@@ -1,0 +1,102 @@
+#include "searchnode/api/response/highlighter.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "searchnode/analysis/analyzer.h"
+
+namespace freshet::api {
+namespace {
+
+/// Bytes of the text, [begin, end).
+struct Stretch {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+bool fills(const analysis::Token& token, const TextPlan::Slot& slot) {
+  return std::ranges::any_of(slot.terms, [&](const std::string& term) {
+    return slot.prefix ? token.term.starts_with(term) : token.term == term;
+  });
+}
+
+const analysis::Token* token_for(const TextPlan::Slot& slot, std::uint32_t start,
+                                 std::span<const analysis::Token> tokens) {
+  for (const analysis::Token& token :
+       std::ranges::equal_range(tokens, start + slot.offset, {}, &analysis::Token::position)) {
+    if (fills(token, slot)) return &token;
+  }
+  return nullptr;
+}
+
+/// Adds every place where the slots are filled. The parts of one written word, such as `WH-1000XM4`, make one stretch.
+void find_stretches(std::span<const TextPlan::Slot> slots, std::span<const analysis::Token> tokens,
+                    std::vector<Stretch>& found) {
+  for (const analysis::Token& first : tokens) {
+    if (!fills(first, slots.front())) continue;
+    const std::size_t before = found.size();
+    found.push_back({first.begin, first.end});
+    for (const TextPlan::Slot& slot : slots.subspan(1)) {
+      const analysis::Token* token = token_for(slot, first.position, tokens);
+      if (token == nullptr) {
+        found.resize(before);
+        break;
+      }
+      found.push_back({token->attached ? found.back().begin : token->begin, token->end});
+    }
+  }
+}
+
+void append_text(std::string_view text, bool escape_html, std::string& out) {
+  if (!escape_html) {
+    out += text;
+    return;
+  }
+  for (const char c : text) {
+    // clang-format off
+    switch (c) {
+      case '&': out += "&amp;"; break;
+      case '<': out += "&lt;"; break;
+      case '>': out += "&gt;"; break;
+      case '"': out += "&quot;"; break;
+      case '\'': out += "&#39;"; break;
+      default: out += c;
+    }
+    // clang-format on
+  }
+}
+
+void append_marked(std::string_view text, std::vector<Stretch> marks, const HighlightStyle& style, std::string& out) {
+  std::ranges::sort(marks, {}, &Stretch::begin);
+  std::size_t written = 0;
+  for (std::size_t i = 0; i < marks.size();) {
+    Stretch mark = marks[i];
+    for (++i; i < marks.size() && marks[i].begin <= mark.end; ++i) mark.end = std::max(mark.end, marks[i].end);
+    append_text(text.substr(written, mark.begin - written), style.escape_html, out);
+    out += style.open;
+    append_text(text.substr(mark.begin, mark.end - mark.begin), style.escape_html, out);
+    out += style.close;
+    written = mark.end;
+  }
+  append_text(text.substr(written), style.escape_html, out);
+}
+
+}  // namespace
+
+std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out) {
+  const std::span<const analysis::Token> tokens = analysis::Analyzer::of_this_thread().analyze(text);
+  std::vector<Stretch> marks;
+  std::size_t clauses_found = 0;
+  for (const TextPlan::Clause& clause : plan.clauses) {
+    if (clause.role != TextPlan::Role::required && clause.role != TextPlan::Role::optional) continue;
+    const std::size_t before = marks.size();
+    for (const TextPlan::Alternative& alternative : clause.alternatives) {
+      if (!alternative.slots.empty()) find_stretches(alternative.slots, tokens, marks);
+    }
+    if (marks.size() > before) ++clauses_found;
+  }
+  append_marked(text, std::move(marks), style, out);
+  return clauses_found;
+}
+
+}  // namespace freshet::api

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "searchnode/query/text_plan.h"
+
+namespace freshet::api {
+
+struct HighlightStyle {
+  std::string_view open = "<mark>";
+  std::string_view close = "</mark>";
+  bool escape_html = true;  ///< of the text; the tags are written as they are
+};
+
+/// Appends all of `text` to `out`, with tags around the characters that `plan` matches. Returns how many of the plan's
+/// clauses were found, excluded ones aside. Any thread may call it.
+std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out);
+
+}  // namespace freshet::api

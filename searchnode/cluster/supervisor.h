@@ -1,0 +1,106 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "common/config/cluster_config.h"
+#include "searchnode/cluster/member_list.h"
+#include "searchnode/cluster/registrar.h"
+#include "searchnode/replica/replicator.h"
+
+namespace freshet::cluster {
+
+struct SupervisorOptions {
+  ClusterConfig cluster;
+  std::string searchdb_url;
+  Column column{};
+  Endpoint address;      ///< by which other nodes reach this one
+  std::string data_dir;  ///< may be empty
+  Duration checkpoint_interval{};
+};
+
+/// A node's state, for operators.
+struct NodeReport {
+  struct Held {
+    std::shared_ptr<const parse::Catalog> catalog;
+    searchdb::GenerationState state{};
+    std::shared_ptr<replica::Replica> replica;  ///< may be null
+    replica::SubscriptionStatus subscription;
+  };
+
+  Registrar::State searchdb;
+  std::vector<Held> generations;  ///< the one that searches read comes first
+  std::string obstacle;           ///< why the node is not ready, in words for anybody; empty if it is
+};
+
+/// Keeps a node in step with the cluster, on a thread of its own: it holds a replica of each generation that is in use,
+/// publishes the topology and has the node announced. Thread-safe.
+class Supervisor {
+ public:
+  /// All are called on the supervisor's thread.
+  struct Hooks {
+    std::function<std::string(const NodeReport&)> status;  ///< the JSON to announce
+    std::function<void(const parse::Catalog&)> on_generation;
+    std::function<void()> on_tick;
+  };
+
+  /// Throws `UsageError`.
+  Supervisor(SupervisorOptions options, Metrics& metrics);
+  ~Supervisor();
+
+  void start(Hooks hooks);
+  /// Withdraws the node from the cluster, and calls no more hooks. Its replicas go on answering.
+  void leave();
+
+  std::shared_ptr<const Topology> topology() const;
+  std::shared_ptr<const NodeReport> report() const;
+
+ private:
+  struct Kept {
+    std::shared_ptr<const parse::Catalog> catalog;
+    std::string secret;
+    searchdb::GenerationState state{};
+    std::unique_ptr<replica::Replicator> replicator;  ///< null if the generation has no column for this node
+    TimePoint needed_at{};
+  };
+
+  void tick();
+  std::shared_ptr<const searchdb::Directory> choose_directory(const Registrar::State& state);
+  void adopt(const searchdb::Directory& directory);
+  Kept take_on(const Generation& generation, const std::string& secret);
+  void choose_serving(TimePoint now);
+  void drop_unneeded(TimePoint now);
+  void publish_topology();
+  void publish_report(Registrar::State state);
+  std::string obstacle(const Registrar::State& state) const;
+  void announce(TimePoint now);
+
+  const SupervisorOptions options_;
+  Metrics& metrics_;
+  Hooks hooks_;
+  std::optional<replica::DataDirectory> data_;
+
+  // The thread's alone.
+  MemberList members_;
+  std::map<GenerationId, Kept> kept_;
+  std::optional<GenerationId> current_;
+  std::optional<GenerationId> serving_;
+  std::optional<TimePoint> serving_broken_since_;
+  std::shared_ptr<const searchdb::Directory> directory_;
+  std::vector<GenerationId> announced_ready_;
+  TimePoint started_at_{};
+  TimePoint announced_at_{};
+  bool tried_recall_ = false;
+  std::optional<Registrar> registrar_;
+
+  mutable std::mutex mutex_;  ///< guards the next two
+  std::shared_ptr<const Topology> topology_;
+  std::shared_ptr<const NodeReport> report_;
+  std::jthread thread_;
+};
+
+}  // namespace freshet::cluster

@@ -1,0 +1,165 @@
+#include "searchnode/coordinate/facet_merge.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace freshet::coordinate {
+namespace {
+
+using Buckets = std::vector<FacetBucket>;
+
+int compare_names(const FacetBucket& a, const FacetBucket& b) {
+  const int members = a.member.compare(b.member);
+  return members != 0 ? members : compare(a.value, b.value);
+}
+
+bool listed_before(const FacetBucket& a, const FacetBucket& b) {
+  if (a.member != b.member) {
+    return a.member < b.member;
+  }
+  return a.count != b.count ? a.count > b.count : compare(a.value, b.value) < 0;
+}
+
+void absorb(FacetBucket& sum, const FacetBucket& part) {
+  sum.count += part.count;
+  sum.groups.insert(sum.groups.end(), part.groups.begin(), part.groups.end());
+}
+
+/// A group with documents in several columns counts once.
+void count_distinct_groups(FacetBucket& bucket) {
+  std::ranges::sort(bucket.groups);
+  bucket.count = std::ranges::unique(bucket.groups).begin() - bucket.groups.begin();
+  bucket.groups = {};
+}
+
+Buckets sum_ranges(const FacetQuery& facet, const Buckets& parts) {
+  Buckets sums(facet.bounds.size() + 1);
+  for (std::size_t i = 0; i < facet.bounds.size(); ++i) {
+    sums[i + 1].value = facet.bounds[i];
+  }
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    absorb(sums[i % sums.size()], parts[i]);
+  }
+  return sums;
+}
+
+Buckets sum_values(Buckets parts) {
+  std::vector<FacetBucket*> by_name(parts.size());
+  std::ranges::transform(parts, by_name.begin(), [](FacetBucket& part) { return &part; });
+  std::ranges::sort(by_name, [](const FacetBucket* a, const FacetBucket* b) { return compare_names(*a, *b) < 0; });
+  Buckets sums;
+  for (FacetBucket* part : by_name) {
+    if (!sums.empty() && compare_names(sums.back(), *part) == 0) {
+      absorb(sums.back(), *part);
+    } else {
+      sums.push_back(std::move(*part));
+    }
+  }
+  return sums;
+}
+
+/// Keeps the first `limit` buckets of each member, and the ticked ones, which are added if they have no document.
+Buckets cut_to_limit(Buckets buckets, std::uint32_t limit, const std::vector<Scalar>& ticked) {
+  std::vector<bool> found(ticked.size());
+  Buckets kept;
+  kept.reserve(std::min<std::size_t>(buckets.size(), limit));
+  std::size_t rank = 0;
+  for (FacetBucket& bucket : buckets) {
+    rank = !kept.empty() && kept.back().member == bucket.member ? rank + 1 : 0;
+    const auto tick = std::ranges::lower_bound(ticked, bucket.value,
+                                               [](const Scalar& a, const Scalar& b) { return compare(a, b) < 0; });
+    const bool is_ticked = tick != ticked.end() && compare(*tick, bucket.value) == 0;
+    if (is_ticked) {
+      found[tick - ticked.begin()] = true;
+    }
+    if (limit == 0 || rank < limit || is_ticked) {
+      kept.push_back(std::move(bucket));
+    }
+  }
+  for (std::size_t i = 0; i < ticked.size(); ++i) {
+    if (!found[i]) {
+      kept.push_back({.value = ticked[i]});
+    }
+  }
+  return kept;
+}
+
+/// All columns' buckets of one facet, with their groups renumbered by the table, and the extremes.
+FacetResult gather(std::size_t facet, const MergedGroups& groups, std::span<TaskResult> replies) {
+  FacetResult all;
+  for (std::size_t reply = 0; reply < replies.size(); ++reply) {
+    FacetResult& part = replies[reply].result.facets.at(facet);
+    for (FacetBucket& bucket : part.buckets) {
+      for (std::uint32_t& group : bucket.groups) {
+        group = groups.place_of(reply, group);
+      }
+    }
+    if (all.buckets.empty()) {
+      all.buckets = std::move(part.buckets);
+    } else {
+      std::ranges::move(part.buckets, std::back_inserter(all.buckets));
+    }
+    if (compare(part.min, all.min) < 0) {  // Null comes last.
+      all.min = std::move(part.min);
+    }
+    if (all.max == Scalar{} || (part.max != Scalar{} && compare(part.max, all.max) > 0)) {
+      all.max = std::move(part.max);
+    }
+  }
+  return all;
+}
+
+FacetResult merge_facet(std::size_t place, std::uint32_t limit, const ColumnQuery& asked, const MergedGroups& groups,
+                        std::span<TaskResult> replies) {
+  const FacetQuery& facet = asked.facets[place];
+  const bool ranges = facet.kind == FacetQuery::Kind::ranges;
+  FacetResult result = gather(place, groups, replies);
+  if (replies.size() != 1) {
+    result.buckets = ranges ? sum_ranges(facet, result.buckets) : sum_values(std::move(result.buckets));
+    if (lists_groups(asked)) {
+      std::ranges::for_each(result.buckets, count_distinct_groups);
+    }
+    if (!ranges) {
+      std::ranges::sort(result.buckets, listed_before);
+    }
+  }
+  if (!ranges) {
+    result.buckets = cut_to_limit(std::move(result.buckets), limit, facet.also);
+  }
+  return result;
+}
+
+void replace_member(Buckets& buckets, const std::string& member, Buckets replacement) {
+  for (FacetBucket& bucket : replacement) {
+    bucket.member = member;
+  }
+  const auto old = std::ranges::equal_range(buckets, member, {}, &FacetBucket::member);
+  buckets.insert(buckets.erase(old.begin(), old.end()), replacement.begin(), replacement.end());
+}
+
+}  // namespace
+
+std::vector<FacetResult> merge_facets(const std::vector<FacetQuery>& facets, const ColumnQuery& asked,
+                                      const MergedGroups& groups, std::span<TaskResult> replies) {
+  std::vector<FacetResult> results;
+  results.reserve(facets.size());
+  for (std::size_t i = 0; i < facets.size(); ++i) {
+    results.push_back(merge_facet(i, facets[i].limit, asked, groups, replies));
+  }
+  for (std::size_t extra = facets.size(); extra < asked.facets.size(); ++extra) {
+    const FieldRef& refined = asked.facets[extra].field;
+    std::optional<FacetResult> member;
+    for (std::size_t i = 0; i < facets.size(); ++i) {
+      if (facets[i].kind == FacetQuery::Kind::members && facets[i].field.field == refined.field) {
+        if (!member) {
+          member = merge_facet(extra, facets[i].limit, asked, groups, replies);
+        }
+        replace_member(results[i].buckets, *refined.member, member->buckets);
+      }
+    }
+  }
+  return results;
+}
+
+}  // namespace freshet::coordinate

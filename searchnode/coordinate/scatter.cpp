@@ -1,0 +1,152 @@
+#include "searchnode/coordinate/scatter.h"
+
+#include <bitset>
+
+#include "searchnode/coordinate/failover.h"
+
+namespace freshet::coordinate {
+namespace {
+
+double in_milliseconds(Duration duration) {
+  return static_cast<double>(std::chrono::ceil<std::chrono::microseconds>(duration).count()) / 1000;
+}
+
+class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
+ public:
+  using Done = std::function<void(Outcome<Gathered>)>;
+
+  ScatterGather(const cluster::Supervisor& supervisor, cluster::Reactor& reactor, ScatterTask task, TimePoint began,
+                Done done)
+      : supervisor_(supervisor), reactor_(reactor), task_(std::move(task)), began_(began), done_(std::move(done)) {}
+
+  void start() {
+    const std::shared_ptr<const cluster::Topology> topology = supervisor_.topology();
+    if (!topology->serving) {
+      const std::shared_ptr<const cluster::NodeReport> report = supervisor_.report();
+      return finish(Failure{.detail = report->obstacle, .cause = report->searchdb.problem});
+    }
+    try {
+      read_request(topology->serving);
+      if (const auto& layout = layout_in(*topology); layout != result_.layout) read_request(layout);
+    } catch (const std::exception&) {
+      return finish(Failure::of_current_exception());
+    }
+    result_.freshness.as_of = WallTime::max();
+    ++reactor_.turn;
+    advance();
+  }
+
+ private:
+  const parse::ReadOptions& read_options() const { return result_.operation->read_options(); }
+
+  void read_request(const std::shared_ptr<const cluster::Layout>& layout) {
+    result_.layout = layout;
+    result_.operation = task_.start({layout->catalog, task_.scope, wall_now()});
+  }
+
+  // A generation that is no longer fed will never see the transaction, or, after a restore, saw another of that id.
+  const std::shared_ptr<const cluster::Layout>& layout_in(const cluster::Topology& topology) const {
+    return read_options().after_xids.empty() || !topology.current ? topology.serving : topology.current;
+  }
+
+  void advance() {
+    ColumnRequestPtr request;
+    try {
+      if (!responses_.empty()) result_.operation->receive(responses_);
+      responses_.clear();
+      request = result_.operation->next_request();
+    } catch (const std::exception&) {
+      return finish(Failure::of_current_exception());
+    }
+    request ? scatter(request) : complete();
+  }
+
+  void scatter(const ColumnRequestPtr& request) {
+    request_ = request;
+    const std::uint32_t columns = result_.layout->generation().columns;
+    const std::optional<Column> only = read_options().only_column;
+    asked_ = pending_ = only ? 1 : columns;
+    if (only) return ask(*only);
+    // This node's own column comes last, so that the others work meanwhile.
+    const std::uint32_t own = result_.layout->replica ? raw(result_.layout->replica->column()) : 0;
+    for (std::uint32_t i = 1; i <= columns && done_; ++i) ask(Column{(own + i) % columns});
+  }
+
+  void ask(Column column) {
+    if (missing_[raw(column)]) return gather(nullptr);
+    const parse::ReadOptions& wanted = read_options();
+    cluster::ColumnJob job{result_.layout,
+                           column,
+                           request_,
+                           {wanted.collections, wanted.after_xids, wanted.max_lag},
+                           began_ + wanted.timeout};
+    ask_column(reactor_, std::move(job), wanted.allow_partial,
+               [self = shared_from_this(), column](Outcome<cluster::ColumnAnswer> outcome) {
+                 if (!self->done_) return;
+                 auto* answer = std::get_if<cluster::ColumnAnswer>(&outcome);
+                 answer != nullptr ? self->on_answer(column, std::move(*answer))
+                                   : self->on_failure(column, std::get<Failure>(std::move(outcome)));
+               });
+  }
+
+  void on_answer(Column column, cluster::ColumnAnswer answer) {
+    Freshness& freshness = result_.freshness;
+    freshness.as_of = std::min(freshness.as_of, answer.as_of);
+    freshness.lag_ms = std::max(freshness.lag_ms, in_milliseconds(answer.lag));
+    if (task_.keep_dependencies) {
+      result_.dependencies.push_back({column, with_last_hits(*request_, *answer.response), answer.next});
+    }
+    gather(std::move(answer.response));
+  }
+
+  void on_failure(Column column, Failure failure) {
+    const auto topology = supervisor_.topology();
+    if (failure.kind != Failure::Kind::refused && layout_in(*topology)->catalog != result_.layout->catalog) {
+      return std::make_shared<ScatterGather>(supervisor_, reactor_, std::move(task_), began_,
+                                             std::exchange(done_, nullptr))
+          ->start();
+    }
+    missing_.set(raw(column));
+    if (failure.kind != Failure::Kind::unavailable || !read_options().allow_partial || missing_.count() >= asked_) {
+      return finish(std::move(failure));
+    }
+    result_.freshness.partial = true;
+    gather(nullptr);
+  }
+
+  void gather(ColumnResponsePtr response) {
+    responses_.push_back(std::move(response));
+    if (--pending_ == 0) advance();
+  }
+
+  void complete() {
+    // An operation that needed no column, such as an empty list of searches, shows nothing that could be stale.
+    if (result_.freshness.as_of == WallTime::max()) result_.freshness.as_of = wall_now();
+    result_.freshness.took_ms = in_milliseconds(Clock::now() - began_);
+    finish(std::move(result_));
+  }
+
+  void finish(Outcome<Gathered> outcome) { std::exchange(done_, nullptr)(std::move(outcome)); }
+
+  const cluster::Supervisor& supervisor_;
+  cluster::Reactor& reactor_;
+  ScatterTask task_;
+  const TimePoint began_;
+  Done done_;
+  Gathered result_;
+  std::bitset<kMaxColumns> missing_;
+  // The present round.
+  ColumnRequestPtr request_;
+  std::vector<ColumnResponsePtr> responses_;
+  std::size_t asked_ = 0;
+  std::size_t pending_ = 0;
+};
+
+}  // namespace
+
+void scatter_gather(const cluster::Supervisor& supervisor, cluster::Reactor& reactor, ScatterTask task,
+                    std::function<void(Outcome<Gathered>)> done) {
+  std::make_shared<ScatterGather>(supervisor, reactor, std::move(task), Clock::now(), std::move(done))->start();
+}
+
+}  // namespace freshet::coordinate

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "searchnode/cluster/column_job.h"
+#include "searchnode/cluster/supervisor.h"
+#include "searchnode/coordinate/operation.h"
+
+namespace freshet::coordinate {
+
+struct ScatterTask {
+  /// Reads the request. It is called again if the generation changes under the search.
+  std::function<std::unique_ptr<Operation>(const parse::Context&)> start;
+  std::shared_ptr<const parse::Scope> scope;
+  bool keep_dependencies = false;
+};
+
+/// Something that an answer rests on: what a column said when it stood at `since`.
+struct Dependency {
+  Column column{};
+  ColumnRequestPtr request;
+  Sequence since{};
+};
+
+struct Gathered {
+  std::unique_ptr<Operation> operation;  ///< complete, and ready to write
+  Freshness freshness;
+  std::shared_ptr<const cluster::Layout> layout;
+  std::vector<Dependency> dependencies;  ///< if the task asked for them
+};
+
+/// Takes an operation through its rounds, across the columns of one generation. `done` is called once, on the reactor's
+/// loop; where the only column is this node's and the request is cheap, before this function returns.
+void scatter_gather(const cluster::Supervisor& supervisor, cluster::Reactor& reactor, ScatterTask task,
+                    std::function<void(Outcome<Gathered>)> done);
+
+}  // namespace freshet::coordinate

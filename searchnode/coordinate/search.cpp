@@ -1,0 +1,156 @@
+#include "searchnode/coordinate/search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "searchnode/coordinate/facet_merge.h"
+#include "searchnode/coordinate/hit_merge.h"
+#include "searchnode/parse/language/conditions.h"
+
+namespace freshet::coordinate {
+namespace {
+
+/// Up to here, reading the documents that an offset passes over costs less than another round.
+constexpr std::uint32_t kShallowOffset = 100;
+
+TaskPtr query_task(ColumnQuery query) {
+  return std::make_shared<const Task>(Task{.query = std::move(query)});
+}
+
+}  // namespace
+
+TaskPtr term_stats_task(ColumnQuery scope, const TermStatsRequest& stats_request) {
+  return std::make_shared<const Task>(Task{std::move(scope), stats_request});
+}
+
+TermStats merge_term_stats(const TermStatsRequest& stats_request, std::span<TaskResult> replies) {
+  if (replies.empty()) {
+    return {.fields = std::vector<FieldSize>(stats_request.fields.size())};
+  }
+  for (TaskResult& reply : replies.subspan(1)) {
+    replies[0].stats.merge(std::move(reply.stats));
+  }
+  return std::move(replies[0].stats);
+}
+
+Search::Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec)
+    : scoped_(scoped), spec_(std::move(spec)), limit_(spec_.query.limit) {
+  if (spec_.like) {
+    spec_.query.filter =
+        parse::conjunction(std::move(spec_.query.filter), parse::negation(parse::has_key(*spec_.like)));
+  }
+  if (spec_.plan) {
+    start_with(std::move(*spec_.plan));
+  } else if (spec_.like) {
+    stage_ = Stage::reading_liked;
+    asked_ = query_task(scoped_.only(*spec_.like, spec_.text.fields));
+  } else if (spec_.text.q.empty()) {
+    start_with({});
+  } else {
+    planner_.emplace(scoped_.collection(), scoped_.prepared().synonyms, spec_.text);
+    continue_planning();
+  }
+}
+
+TaskPtr Search::next_task() {
+  return stage_ == Stage::done ? nullptr : asked_;
+}
+
+void Search::accept(std::span<TaskResult> replies) {
+  switch (stage_) {
+    case Stage::reading_liked:
+      return accept_liked(replies);
+    case Stage::weighing_liked:
+      return start_with(like_planner_->plan(merge_term_stats(*asked_->stats_request, replies)));
+    case Stage::planning:
+      planner_->accept(merge_term_stats(*asked_->stats_request, replies));
+      return continue_planning();
+    case Stage::seeking:
+    case Stage::paging:
+      return accept_hits(replies);
+    case Stage::done:
+      return;
+  }
+}
+
+void Search::accept_liked(std::span<TaskResult> replies) {
+  const auto holder = std::ranges::find_if(replies, [](const TaskResult& reply) { return !reply.result.hits.empty(); });
+  if (holder == replies.end()) {
+    parse::fail_no_document(scoped_.collection(), key_to_id(scoped_.collection().key, *spec_.like));
+  }
+  std::vector<FieldValue> document;
+  document.reserve(spec_.text.fields.size());
+  for (std::size_t i = 0; i < spec_.text.fields.size(); ++i) {
+    document.push_back({spec_.text.fields[i], std::move(holder->result.hits[0].values.at(i))});
+  }
+  like_planner_.emplace(scoped_.collection(), spec_.text.fields, document);
+  stage_ = Stage::weighing_liked;
+  asked_ = term_stats_task(scoped_.everything(), like_planner_->stats_request());
+}
+
+void Search::continue_planning() {
+  if (const TermStatsRequest* stats_request = planner_->stats_request()) {
+    asked_ = term_stats_task(scoped_.everything(), *stats_request);
+  } else {
+    start_with(planner_->plan());
+  }
+}
+
+void Search::start_with(TextPlan plan) {
+  ColumnQuery& query = spec_.query;
+  query.text = std::move(plan);
+  facets_ = with_ticked_values(std::exchange(query.facets, {}), query.refines);
+  if (query.group_by) {
+    query.group_by->list = scoped_.columns() > 1;
+  }
+  if (limit_ > 0 && spec_.offset > kShallowOffset) {
+    start_seeking();
+  } else {
+    start_paging();
+  }
+}
+
+void Search::start_seeking() {
+  ColumnQuery query = spec_.query;
+  query.limit = spec_.offset;
+  query.fields.clear();
+  query.count = false;
+  stage_ = Stage::seeking;
+  asked_ = query_task(std::move(query));
+}
+
+void Search::start_paging() {
+  ColumnQuery& query = spec_.query;
+  query.limit = limit_ == 0 ? 0 : spec_.offset + limit_ + 1;  // One more tells whether there is a next page.
+  query.facets = facets_to_ask(facets_, query.refines, scoped_.columns());
+  stage_ = Stage::paging;
+  asked_ = query_task(std::move(query));
+}
+
+void Search::accept_hits(std::span<TaskResult> replies) {
+  const ColumnQuery& query = asked_->query;
+  const MergedGroups groups(replies);
+  if (groups.crowd_out_hits(query, replies)) {
+    ColumnQuery again = query;
+    again.group_by->skip = groups.passed(query.group_by->skip);
+    asked_ = query_task(std::move(again));
+    return;
+  }
+  std::vector<Hit> hits = merge_hits(query, groups, replies);
+  if (stage_ == Stage::seeking) {
+    if (!hits.empty()) {
+      spec_.query.after = std::move(hits.back().position);
+    }
+    spec_.offset = 0;
+    return start_paging();
+  }
+  hits.erase(hits.begin(), hits.begin() + std::min<std::size_t>(spec_.offset, hits.size()));
+  result_.more = hits.size() > limit_;
+  hits.resize(std::min<std::size_t>(limit_, hits.size()));
+  result_.hits = std::move(hits);
+  result_.total = merge_total(query, groups, replies);
+  result_.facets = merge_facets(facets_, query, groups, replies);
+  stage_ = Stage::done;
+}
+
+}  // namespace freshet::coordinate

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "searchnode/parse/scoped_collection.h"
+#include "searchnode/parse/search_spec.h"
+#include "searchnode/query/messages.h"
+#include "searchnode/rewrite/like_planner.h"
+#include "searchnode/rewrite/text_planner.h"
+
+namespace freshet::coordinate {
+
+struct SearchResult {
+  std::vector<Hit> hits;
+  bool more = false;  ///< there is a hit after the last
+  std::uint64_t total = 0;
+  std::vector<FacetResult> facets;
+};
+
+/// Takes one search through its rounds across the columns:
+///
+/// 1. For `like`, read that document.
+/// 2. Gather the statistics of the words from all columns, so that all score alike.
+/// 3. For a deep offset, find where the page begins, without reading documents.
+/// 4. Ask for the page. Hits, documents, total and facets all come from this one read of each column.
+///
+/// It holds no socket, and `scoped` must outlive it. Every method may throw `QueryError` or `TextLimitError`.
+class Search {
+ public:
+  Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec);
+
+  /// What to ask of every column now. Null once the result is complete.
+  TaskPtr next_task();
+  /// Takes the replies to that task, one for each column that answered, and may empty them.
+  void accept(std::span<TaskResult> replies);
+
+  // Once complete:
+
+  const SearchResult& result() const { return result_; }
+  /// What the columns were asked. Its first facets are those of the spec, in their order.
+  const ColumnQuery& query() const { return asked_->query; }
+
+ private:
+  enum class Stage { reading_liked, weighing_liked, planning, seeking, paging, done };
+
+  void continue_planning();
+  void start_with(TextPlan plan);
+  void start_seeking();
+  void start_paging();
+  void accept_liked(std::span<TaskResult> replies);
+  void accept_hits(std::span<TaskResult> replies);
+
+  const parse::ScopedCollection& scoped_;
+  parse::SearchSpec spec_;
+  Stage stage_ = Stage::planning;
+  std::optional<rewrite::TextPlanner> planner_;
+  std::optional<rewrite::LikePlanner> like_planner_;
+  std::vector<FacetQuery> facets_;  ///< as the answer needs them, which is not how several columns are asked
+  std::uint32_t limit_;
+  TaskPtr asked_;
+  SearchResult result_;
+};
+
+/// The task that asks `stats_request` of the documents that match `scope`, and the sum of the replies to it.
+TaskPtr term_stats_task(ColumnQuery scope, const TermStatsRequest& stats_request);
+TermStats merge_term_stats(const TermStatsRequest& stats_request, std::span<TaskResult> replies);
+
+}  // namespace freshet::coordinate

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "searchnode/execute/collect/hit_order.h"
+#include "searchnode/execute/segment_query.h"
+
+namespace freshet::execute {
+
+/// The first `limit` of the candidates that it is offered, in a heap with the worst on top.
+class TopHits {
+ public:
+  TopHits(const HitOrder& order, std::size_t limit) : order_(order), limit_(limit) {
+    heap_.reserve(std::min(limit, kRunSize));
+  }
+
+  const HitOrder& order() const { return order_; }
+  std::size_t limit() const { return limit_; }
+  /// The one to beat, or null while there is room.
+  const Candidate* worst() const { return limit_ != 0 && heap_.size() == limit_ ? &heap_.front() : nullptr; }
+
+  /// `docs` are matches, at most `kRunSize`. They are overwritten.
+  void offer(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs);
+  void offer(const Candidate& candidate);
+  /// Takes back what a segment has offered, which must then offer all that again.
+  void forget(std::uint32_t segment);
+
+  std::vector<Candidate> in_order() &&;
+
+ private:
+  auto by_order() const {
+    return [this](const Candidate& a, const Candidate& b) { return order_.precedes(a, b); };
+  }
+
+  const HitOrder& order_;
+  std::size_t limit_;
+  std::vector<Candidate> heap_;
+};
+
+}  // namespace freshet::execute

@@ -1,0 +1,231 @@
+#include "searchnode/execute/search.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "searchnode/execute/collect/facet_counter.h"
+#include "searchnode/execute/collect/group_table.h"
+#include "searchnode/execute/collect/top_search.h"
+
+namespace freshet::execute {
+namespace {
+
+/// The refines of a field that has a facet. Documents that fail only these still count in that facet.
+struct LooseRefines {
+  const FieldRef* field;
+  std::vector<const Filter*> filters = {};
+  index::Condition condition = {};  ///< in the current segment
+};
+
+/// One run of a query over the segments of a view.
+class Execution {
+ public:
+  Execution(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline)
+      : state_(view.state(query.collection)),
+        query_(query),
+        deadline_(deadline),
+        rules_(view, query),
+        order_(state_, query),
+        top_(order_, query.limit),
+        matchers_(state_.segments.size()) {
+    result_.next = view.next();
+    for (const Refine& refine : query.refines) {
+      filters_for(refine.field).push_back(&refine.filter);
+    }
+    facets_.reserve(query.facets.size());
+    for (const FacetQuery& facet : query.facets) {
+      facets_.emplace_back(facet, query.group_by.has_value());
+    }
+    if (query.group_by) {
+      groups_.emplace(*query.group_by, order_);
+    }
+  }
+
+  ColumnResult run() && {
+    for (std::uint32_t segment = 0; segment < state_.segments.size(); ++segment) {
+      if (matchers_[segment].emplace(*state_.segments[segment], rules_, deadline_).estimate() != 0) {
+        search_segment(segment);
+      }
+    }
+    std::vector<std::uint32_t> group_places;
+    if (groups_) {
+      groups_->offer_heads(top_);
+      result_.total = groups_->total();
+      result_.groups = query_.group_by->list ? groups_->list(group_places) : std::vector<Group>();
+    }
+    result_.total = query_.count ? result_.total : 0;
+    result_.facets.reserve(facets_.size());
+    for (FacetCounter& facet : facets_) {
+      result_.facets.push_back(facet.finish(group_places));
+    }
+    fetch_hits();
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<const Filter*>& filters_for(const FieldRef& refined) {
+    if (std::ranges::find(query_.facets, refined, &FacetQuery::field) == query_.facets.end()) {
+      return rules_.filters;
+    }
+    const auto known = std::ranges::find_if(loose_, [&](const LooseRefines& one) { return *one.field == refined; });
+    return (known != loose_.end() ? *known : loose_.emplace_back(LooseRefines{&refined})).filters;
+  }
+
+  void search_segment(std::uint32_t segment) {
+    SegmentQuery& matcher = *matchers_[segment];
+    TopSearch top_search(query_, matcher, segment, top_);
+    const bool matches_all = query_.text.clauses.empty() && matcher.condition().always();
+    if (groups_ || !facets_.empty() || (query_.count && !matches_all)) {
+      const bool offers_hits = groups_ || !loose_.empty() || !top_search.is_shortcut();
+      visit_every_match(segment, offers_hits);
+      if (offers_hits) {
+        return;
+      }
+    } else {
+      result_.total += matcher.segment().live();
+    }
+    if (query_.limit != 0) {
+      top_search.run();
+    }
+  }
+
+  void visit_every_match(std::uint32_t segment, bool offers_hits) {
+    SegmentQuery& matcher = *matchers_[segment];
+    for (LooseRefines& refines : loose_) {
+      refines.condition = index::Condition::of(matcher.segment(), refines.filters);
+    }
+    for (FacetCounter& facet : facets_) {
+      facet.begin(matcher.segment(), matcher.estimate());
+    }
+    if (groups_) {
+      groups_->begin(matcher.segment(), matcher.estimate());
+    }
+    for (Matches matches(matcher, 0, matcher.segment().size()); !matches.done();) {
+      std::span<DocId> docs = matches.next();
+      if (docs.empty()) {
+        continue;
+      }
+      for (const LooseRefines& ignored : loose_) {
+        PerDoc<DocId> copy;
+        std::ranges::copy(docs, copy.begin());
+        count_facets(keep_refined({copy.data(), docs.size()}, &ignored), &ignored);
+      }
+      docs = keep_refined(docs, nullptr);
+      count_facets(docs, nullptr);
+      result_.total += docs.size();
+      if (groups_) {
+        groups_->add(matcher, segment, docs);
+      } else if (offers_hits) {
+        top_.offer(matcher, segment, docs);
+      }
+    }
+  }
+
+  std::span<DocId> keep_refined(std::span<DocId> docs, const LooseRefines* ignored) {
+    for (const LooseRefines& refines : loose_) {
+      deadline_.spend(docs.size());
+      docs = &refines == ignored ? docs : docs.first(refines.condition.keep(docs));
+    }
+    return docs;
+  }
+
+  /// In the facets that ignore those refines, or none.
+  void count_facets(Docs docs, const LooseRefines* ignored) {
+    PerDoc<std::uint32_t> groups;
+    if (groups_ && !facets_.empty()) {
+      groups_->identify(docs, groups.data());
+    }
+    for (std::size_t i = 0; i < facets_.size(); ++i) {
+      const auto of_facet = [&](const LooseRefines& refines) { return *refines.field == query_.facets[i].field; };
+      if (ignored != nullptr ? of_facet(*ignored) : std::ranges::none_of(loose_, of_facet)) {
+        deadline_.spend(docs.size());
+        facets_[i].add(docs, groups.data());
+      }
+    }
+  }
+
+  void fetch_hits() {
+    std::vector<Candidate> best = std::move(top_).in_order();
+    // Each value of each hit misses the cache: better all at once than one after the other.
+    for (const auto prefetch : {&Segment::prefetch_places, &Segment::prefetch_strings}) {
+      for (const Candidate& candidate : best) {
+        std::invoke(prefetch, *state_.segments[candidate.address.segment], candidate.address.doc, query_.fields);
+      }
+    }
+    if (!order_.uses_score()) {
+      add_scores(best);
+    }
+    result_.hits.reserve(best.size());
+    for (const Candidate& candidate : best) {
+      const Segment& segment = *state_.segments[candidate.address.segment];
+      Hit& hit = result_.hits.emplace_back(Hit{order_.position_of(candidate), candidate.score});
+      hit.values.reserve(query_.fields.size());
+      for (const FieldIndex field : query_.fields) {
+        hit.values.push_back(segment.value(candidate.address.doc, field));
+      }
+      if (groups_) {
+        groups_->describe(segment, candidate.address.doc, hit);
+      }
+      deadline_.spend(16 * query_.fields.size());
+    }
+  }
+
+  void add_scores(std::span<Candidate> candidates) {
+    std::vector<Candidate*> by_address(candidates.size());
+    std::ranges::transform(candidates, by_address.begin(), [](Candidate& candidate) { return &candidate; });
+    std::ranges::sort(by_address, {}, &Candidate::address);
+    PerDoc<DocId> docs;
+    PerDoc<double> scores;
+    for (std::span<Candidate*> rest = by_address; !rest.empty();) {
+      const std::uint32_t segment = rest[0]->address.segment;
+      std::size_t count = 0;
+      for (; count < std::min(rest.size(), kRunSize) && rest[count]->address.segment == segment; ++count) {
+        docs[count] = rest[count]->address.doc;
+      }
+      matchers_[segment]->score({docs.data(), count}, Precision::exact, scores.data());
+      for (std::size_t i = 0; i < count; ++i) {
+        rest[i]->score = scores[i];
+      }
+      rest = rest.subspan(count);
+    }
+  }
+
+  const index::CollectionState& state_;
+  const ColumnQuery& query_;
+  Deadline deadline_;
+  MatchRules rules_;
+  std::vector<LooseRefines> loose_;
+  HitOrder order_;
+  TopHits top_;
+  std::vector<FacetCounter> facets_;
+  std::optional<GroupTable> groups_;
+  std::vector<std::optional<SegmentQuery>> matchers_;  ///< by segment
+  ColumnResult result_;
+};
+
+}  // namespace
+
+ColumnResult search(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline) {
+  return Execution(view, query, deadline).run();
+}
+
+index::Selection select(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline) {
+  const MatchRules rules(view, query);
+  Deadline clock(deadline);
+  index::Selection selection;
+  for (const auto& segment : view.state(query.collection).segments) {
+    SegmentQuery matcher(*segment, rules, clock);
+    index::Bits& bits = selection.bits.emplace_back();
+    for (Matches matches(matcher, 0, segment->size()); !matches.done();) {
+      for (const DocId doc : matches.next()) {
+        if (bits.empty()) {
+          bits = index::no_bits(segment->size());
+        }
+        index::set_bit(bits, doc);
+      }
+    }
+  }
+  return selection;
+}
+
+}  // namespace freshet::execute

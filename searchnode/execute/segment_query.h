@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "searchnode/execute/text/text_matcher.h"
+#include "searchnode/index/filtering/condition.h"
+
+namespace freshet::execute {
+
+/// What decides matching and scoring in every segment. The query must outlive it.
+class MatchRules {
+ public:
+  MatchRules(const index::ReadView& view, const ColumnQuery& query);
+  MatchRules(const MatchRules&) = delete;
+
+  const Collection& collection;
+  const ColumnQuery& query;
+  /// The filter and the expiry, to which a caller may add refines.
+  std::vector<const Filter*> filters;
+
+ private:
+  Filter unexpired_;
+};
+
+/// A query's text, filters and boost in one segment. All that it is given must outlive it.
+class SegmentQuery {
+ public:
+  SegmentQuery(const Segment& segment, const MatchRules& rules, Deadline& deadline);
+
+  const Segment& segment() const { return segment_; }
+  Deadline& deadline() const { return deadline_; }
+  TextMatcher& text() { return text_; }
+  const index::Condition& condition() const { return condition_; }
+  /// No more documents match.
+  std::size_t estimate() const { return std::min(text_.cost(), condition_.estimate); }
+
+  /// Whose `list` gave some documents.
+  enum class Origin { neither, text, filter };
+  /// Moves the live matches to the front. At most `kRunSize`, and ascending unless the text has no clause.
+  std::span<DocId> keep(std::span<DocId> docs, Origin origin = Origin::neither);
+  /// Of matches.
+  void score(Docs docs, Precision precision, double* scores);
+
+ private:
+  const Segment& segment_;
+  const MatchRules& rules_;
+  Deadline& deadline_;
+  TextMatcher text_;
+  index::Condition condition_;
+};
+
+/// A segment's matches, in runs that ascend. It draws candidates from the text, from the filter or from all documents,
+/// whichever has the fewest. Runs begin short and grow, so that a caller that stops early has paid little.
+class Matches {
+ public:
+  /// `wanted` is how many the caller is likely to need.
+  Matches(SegmentQuery& query, DocId from, std::size_t wanted);
+
+  bool done() const { return taken_ == window_.size() && next_ == query_.segment().size(); }
+  /// No document before this one is still to come.
+  DocId position() const { return taken_ < window_.size() ? window_[taken_] : next_; }
+  /// May be empty, and may leave out matches with fewer than `floor` points. Valid until the next call.
+  std::span<DocId> next(Points floor = 0);
+
+ private:
+  SegmentQuery& query_;
+  SegmentQuery::Origin origin_ = SegmentQuery::Origin::neither;
+  std::size_t stride_;
+  DocId next_;  ///< where the next window begins
+  std::vector<DocId> window_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace freshet::execute

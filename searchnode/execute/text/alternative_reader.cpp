@@ -1,0 +1,213 @@
+#include "searchnode/execute/text/alternative_reader.h"
+
+#include <algorithm>
+
+namespace freshet::execute {
+namespace {
+
+using index::Block;
+using index::Occurrence;
+
+/// Beyond so many blocks, a bound costs more than it is likely to save.
+constexpr std::size_t kMaxBoundBlocks = 32;
+
+/// Keeps the starts after which the slot stands where it should.
+void keep_followed(std::vector<Occurrence>& starts, std::span<const Occurrence> occurrences,
+                   const TextPlan::Slot& slot) {
+  auto next = occurrences.begin();
+  std::size_t kept = 0;
+  for (const Occurrence start : starts) {
+    const std::uint64_t place = std::uint64_t{start.position} + slot.offset;
+    while (next != occurrences.end() &&
+           (next->doc < start.doc || (next->doc == start.doc && std::uint64_t{next->position} + slot.slack < place))) {
+      ++next;
+    }
+    if (next != occurrences.end() && next->doc == start.doc && next->position <= place + slot.slack) {
+      starts[kept++] = start;
+    }
+  }
+  starts.resize(kept);
+}
+
+}  // namespace
+
+AlternativeReader::AlternativeReader(const index::TextIndex& text, const TextPlan::Alternative& alternative,
+                                     const TextPlan::FieldScoring& scoring, Deadline& deadline)
+    : field_(alternative.field),
+      text_(&text),
+      deadline_(&deadline),
+      bm25_(scoring, alternative.weight,
+            alternative.constant || (alternative.slots.size() == 1 && alternative.slots[0].prefix)) {
+  slots_.reserve(alternative.slots.size());
+  for (const TextPlan::Slot& slot : alternative.slots) {
+    if (slots_.emplace_back(text, slot, deadline).cost() <= slots_[lead_].cost()) {
+      lead_ = slots_.size() - 1;
+    }
+    if (cost() == 0) {
+      return;
+    }
+  }
+}
+
+Points AlternativeReader::bound_of(std::span<const Block> blocks) const {
+  std::array<std::uint8_t, 3> shortest_less_one{UINT8_MAX, UINT8_MAX, UINT8_MAX};  // so that "none" is the greatest
+  std::uint32_t max_tf = 0;
+  for (const Block& block : blocks) {
+    for (std::size_t i = 0; i < 3; ++i) {
+      shortest_less_one[i] = std::min<std::uint8_t>(shortest_less_one[i], block.shortest[i] - 1);
+    }
+    max_tf = std::max<std::uint32_t>(max_tf, block.max_tf);
+  }
+  Points most = max_tf == UINT8_MAX ? max_score() : 0;
+  for (std::uint32_t i = 0; i < 3; ++i) {
+    if (shortest_less_one[i] != UINT8_MAX) {
+      most = std::max(most, bm25_(i < 2 ? i + 1 : max_tf, shortest_less_one[i] + 1));
+    }
+  }
+  return most;
+}
+
+// A phrase begins no more often than its first slot stands, so that slot bounds it.
+Points AlternativeReader::bound(DocId from, DocId to) {
+  SlotReader& slot = slots_[bm25_.is_constant() ? lead_ : 0];
+  if (slot.cursors().empty()) {
+    return max_score();
+  }
+  Points sum = 0;  // BM25 is concave: two terms together get no more than both would alone
+  for (index::PostingCursor& cursor : slot.cursors()) {
+    const std::span<const Block> blocks = cursor.blocks(from, to);
+    if (!blocks.empty()) {
+      sum +=
+          (blocks.size() > kMaxBoundBlocks ? max_score() : bound_of(blocks)) + (sum == 0 ? 0 : 2);  // for the rounding
+    }
+  }
+  return std::min(sum, max_score());
+}
+
+void AlternativeReader::list(DocId from, DocId to, Points needed, std::vector<DocId>& out) {
+  if (needed > 0 && !is_phrase() && slots_[0].cursors().size() == 1 && !bm25_.is_constant()) {
+    list_competitive(slots_[0].cursors()[0], from, to, needed, out);
+  } else if (needed <= 0 || bound(from, to) >= needed) {
+    slots_[lead_].list(from, to, out);
+  }
+}
+
+void AlternativeReader::list_competitive(index::PostingCursor& cursor, DocId from, DocId to, Points needed,
+                                         std::vector<DocId>& out) {
+  const index::Postings& postings = text_->postings;
+  std::array<DocId, index::kBlockSize> docs;
+  for (const Block& block : cursor.blocks(from, to)) {
+    if (bound_of({&block, 1}) < needed) {
+      continue;
+    }
+    // Once the best hits have the term twice, the lengths of the documents that have it once are not even read.
+    const bool once_will_do = block.shortest[0] != 0 && bm25_(1, block.shortest[0]) >= needed;
+    postings.docs_of(block, docs.data());
+    for (std::size_t i = 0; i < block.count; ++i) {
+      const std::uint32_t tf = postings.tf(block, i);
+      if ((once_will_do || tf > 1) && bm25_(tf, text_->lengths[docs[i]]) >= needed && docs[i] >= from && docs[i] < to) {
+        out.push_back(docs[i]);
+      }
+    }
+  }
+}
+
+MaxScore AlternativeReader::list_champions(std::vector<DocId>& out) {
+  constexpr std::size_t kShortList = 2 * index::kBlockSize;
+  if (cost() <= kShortList) {
+    slots_[lead_].list(0, text_->lengths.size(), out);
+    return {};
+  }
+  const index::Champions* champions = is_phrase() || bm25_.is_constant() ? nullptr : slots_[0].champions();
+  if (champions == nullptr) {
+    return {max_score()};
+  }
+  out.insert(out.end(), champions->docs.begin(), champions->docs.end());
+  const index::Block& rest = champions->rest;
+  MaxScore bound{bound_of({&rest, 1}), rest.max_tf == UINT8_MAX ? 0 : kNoDoc};
+  for (std::uint32_t kind = 0; kind < 3; ++kind) {
+    const std::uint32_t tf = kind < 2 ? kind + 1 : rest.max_tf;
+    if (rest.shortest[kind] != 0 && bm25_(tf, rest.shortest[kind]) == bound.most) {
+      // Where length counts for nothing, longer ones tie too.
+      const bool longer_get_less = bm25_(tf, rest.shortest[kind] + 1) < bound.most;
+      bound.from = std::min(bound.from, longer_get_less ? champions->first_shortest[kind] : 0);
+    }
+  }
+  return bound;
+}
+
+void AlternativeReader::add_presence(Docs docs, std::uint32_t* found) {
+  if (!is_phrase()) {
+    deadline_->spend(docs.size() * slots_[0].cursors().size());
+    slots_[0].add_presence(docs, found);
+    return;
+  }
+  PerDoc<std::uint32_t> tfs;
+  find_frequencies(docs, Precision::exact, tfs.data());
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    found[i] |= tfs[i] == 0 ? 0 : 1;
+  }
+}
+
+void AlternativeReader::raise_points(Docs docs, Precision precision, Points* best) {
+  PerDoc<std::uint32_t> tfs;
+  find_frequencies(docs, precision, tfs.data());
+  const index::Length* lengths = text_->lengths.data();
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    if (tfs[i] != 0) {
+      best[i] = std::max(best[i], bm25_.is_constant() ? max_score() : bm25_(tfs[i], lengths[docs[i]]));
+    }
+  }
+}
+
+void AlternativeReader::find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs) {
+  deadline_->spend(docs.size() * slots_.size());
+  std::fill_n(tfs, docs.size(), 0);
+  PerDoc<DocId> buffer;
+  std::span<DocId> some(buffer.data(), docs.size());
+  if (!is_phrase()) {
+    slots_[0].add_frequencies(docs, tfs);
+    if (precision == Precision::exact && slots_[0].cursors().size() != 1 && !bm25_.is_constant()) {
+      std::ranges::copy(docs, some.begin());
+      count_starts(docs, some.first(keep_where(some, [&](std::size_t i) { return tfs[i] > 1; })), tfs);
+    }
+    return;
+  }
+  std::ranges::copy(docs, some.begin());
+  some = some.first(keep_complete(some));
+  if (precision == Precision::exact) {
+    count_starts(docs, some, tfs);
+  } else {
+    index::for_each_kept(docs, some, [&](std::size_t i, std::size_t) { tfs[i] = INT32_MAX; });
+  }
+}
+
+std::size_t AlternativeReader::keep_complete(std::span<DocId> docs) {
+  PerDoc<std::uint32_t> found;
+  for (std::size_t turn = 0; turn < slots_.size() && !docs.empty(); ++turn) {
+    std::fill_n(found.begin(), docs.size(), 0);
+    slots_[(lead_ + turn) % slots_.size()].add_presence(docs, found.data());
+    docs = docs.first(keep_where(docs, [&](std::size_t i) { return found[i] != 0; }));
+  }
+  return docs.size();
+}
+
+void AlternativeReader::count_starts(Docs docs, Docs some, std::uint32_t* tfs) {
+  if (some.empty()) {
+    return;
+  }
+  slots_[0].find_occurrences(some, starts_);
+  for (auto slot = slots_.begin() + 1; slot != slots_.end() && !starts_.empty(); ++slot) {
+    slot->find_occurrences(some, occurrences_);
+    deadline_->spend(4 * (starts_.size() + occurrences_.size()));
+    keep_followed(starts_, occurrences_, slot->slot());
+  }
+  auto start = starts_.begin();
+  index::for_each_kept(docs, some, [&](std::size_t i, std::size_t) {
+    for (tfs[i] = 0; start != starts_.end() && start->doc == docs[i]; ++start) {
+      ++tfs[i];
+    }
+  });
+}
+
+}  // namespace freshet::execute

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "searchnode/execute/text/points.h"
+#include "searchnode/execute/text/slot_reader.h"
+
+namespace freshet::execute {
+
+/// A word or a phrase in one field of one segment.
+class AlternativeReader {
+ public:
+  AlternativeReader(const index::TextIndex& text, const TextPlan::Alternative& alternative,
+                    const TextPlan::FieldScoring& scoring, Deadline& deadline);
+
+  FieldIndex field() const { return field_; }
+  /// The postings of its rarest slot. If 0, nothing matches and nothing else may be called.
+  std::size_t cost() const { return slots_.empty() ? 0 : slots_[lead_].cost(); }
+  bool is_phrase() const { return slots_.size() > 1; }
+  Points max_score() const { return bm25_.max_score(); }
+
+  DocId horizon(DocId from, std::size_t postings) { return slots_[lead_].horizon(from, postings); }
+  /// No document in [from, to) gets more.
+  Points bound(DocId from, DocId to);
+  /// Appends, in any order, at least the documents in [from, to) that get `needed` points. Only for a phrase are there
+  /// some among them that do not match.
+  void list(DocId from, DocId to, Points needed, std::vector<DocId>& out);
+
+  /// Appends, in any order, the documents that are likely to get most, if it knows them.
+  MaxScore list_champions(std::vector<DocId>& out);
+  /// Sets the lowest bit of `found` for the documents that match.
+  void add_presence(Docs docs, std::uint32_t* found);
+  /// Raises `best` to each document's points.
+  void raise_points(Docs docs, Precision precision, Points* best);
+
+ private:
+  void list_competitive(index::PostingCursor& cursor, DocId from, DocId to, Points needed, std::vector<DocId>& out);
+  Points bound_of(std::span<const index::Block> blocks) const;
+  void find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs);
+  /// The documents that have a term of every slot.
+  std::size_t keep_complete(std::span<DocId> docs);
+  /// Sets `tfs`, by position, for `some` of `docs`.
+  void count_starts(Docs docs, Docs some, std::uint32_t* tfs);
+
+  FieldIndex field_;
+  const index::TextIndex* text_;
+  Deadline* deadline_;
+  Bm25 bm25_;
+  std::vector<SlotReader> slots_;
+  std::size_t lead_ = 0;
+  std::vector<index::Occurrence> starts_;
+  std::vector<index::Occurrence> occurrences_;
+};
+
+}  // namespace freshet::execute

@@ -1,0 +1,105 @@
+#include "searchnode/execute/text/clause_reader.h"
+
+#include <algorithm>
+
+namespace freshet::execute {
+
+ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const TextPlan::Clause& clause,
+                           Deadline& deadline) {
+  for (const TextPlan::Alternative& alternative : clause.alternatives) {
+    const auto scoring = std::ranges::find(plan.fields, alternative.field, &TextPlan::FieldScoring::field);
+    AlternativeReader reader(*segment.text(alternative.field), alternative,
+                             scoring != plan.fields.end() ? *scoring : TextPlan::FieldScoring{}, deadline);
+    if (reader.cost() != 0) {
+      cost_ += reader.cost();
+      alternatives_.reserve(clause.alternatives.size());
+      const auto place = std::ranges::upper_bound(alternatives_, reader.field(), {}, &AlternativeReader::field);
+      alternatives_.insert(place, std::move(reader));
+    }
+  }
+  for (std::size_t i = 0; i < alternatives_.size(); ++i) {
+    if (i == 0 || alternatives_[i].field() != alternatives_[i - 1].field()) {
+      parts_.push_back({.begin = i});
+    }
+    parts_.back().end = i + 1;
+  }
+}
+
+bool ClauseReader::has_phrase() const {
+  return std::ranges::any_of(alternatives_, &AlternativeReader::is_phrase);
+}
+
+Points ClauseReader::max_score() const {
+  Points sum = 0;
+  for (const FieldPart& part : parts_) {
+    Points most = 0;
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      most = std::max(most, alternatives_[i].max_score());
+    }
+    sum += most;
+  }
+  return sum;
+}
+
+DocId ClauseReader::horizon(DocId from, std::size_t postings) {
+  DocId end = kNoDoc;
+  for (AlternativeReader& alternative : alternatives_) {
+    end = std::min(end, alternative.horizon(from, postings));
+  }
+  return end;
+}
+
+Points ClauseReader::find_bound(DocId from, DocId to) {
+  bound_ = 0;
+  for (FieldPart& part : parts_) {
+    part.bound = 0;
+    for (AlternativeReader& alternative : alternatives_of(part)) {
+      part.bound = std::max(part.bound, alternative.bound(from, to));
+    }
+    bound_ += part.bound;
+  }
+  return bound_;
+}
+
+// A document that gets `needed` does so in each field that it matches in, with the best that the other fields can add.
+void ClauseReader::list(DocId from, DocId to, Points needed, std::vector<DocId>& out) {
+  for (const FieldPart& part : parts_) {
+    for (AlternativeReader& alternative : alternatives_of(part)) {
+      alternative.list(from, to, needed <= 0 ? 0 : needed - (bound_ - part.bound), out);
+    }
+  }
+}
+
+MaxScore ClauseReader::list_champions(std::vector<DocId>& out) {
+  MaxScore sum;
+  for (const FieldPart& part : parts_) {
+    MaxScore best;
+    for (AlternativeReader& alternative : alternatives_of(part)) {
+      const MaxScore rest = alternative.list_champions(out);
+      best = rest.most > best.most || (rest.most == best.most && rest.from < best.from) ? rest : best;
+    }
+    sum = {sum.most + best.most, std::max(sum.from, best.from)};
+  }
+  return sum;
+}
+
+void ClauseReader::add_presence(Docs docs, std::uint32_t* found) {
+  for (AlternativeReader& alternative : alternatives_) {
+    alternative.add_presence(docs, found);
+  }
+}
+
+void ClauseReader::add_points(Docs docs, Precision precision, Points* points) {
+  PerDoc<Points> best;
+  for (const FieldPart& part : parts_) {
+    std::fill_n(best.begin(), docs.size(), 0);
+    for (AlternativeReader& alternative : alternatives_of(part)) {
+      alternative.raise_points(docs, precision, best.data());
+    }
+    for (std::size_t i = 0; i < docs.size(); ++i) {
+      points[i] += best[i];
+    }
+  }
+}
+
+}  // namespace freshet::execute

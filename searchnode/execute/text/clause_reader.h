@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "searchnode/execute/text/alternative_reader.h"
+
+namespace freshet::execute {
+
+/// One clause in one segment: those of its alternatives that the segment has.
+class ClauseReader {
+ public:
+  ClauseReader(const Segment& segment, const TextPlan& plan, const TextPlan::Clause& clause, Deadline& deadline);
+
+  /// No more documents match.
+  std::size_t cost() const { return cost_; }
+  bool has_phrase() const;
+  Points max_score() const;
+
+  DocId horizon(DocId from, std::size_t postings);
+  /// Finds and remembers the most that a document in [from, to) gets.
+  Points find_bound(DocId from, DocId to);
+  Points bound() const { return bound_; }
+  /// As `AlternativeReader::list`. If `needed` is above 0, `find_bound` has been called for this window.
+  void list(DocId from, DocId to, Points needed, std::vector<DocId>& out);
+
+  /// As an alternative's.
+  MaxScore list_champions(std::vector<DocId>& out);
+  void add_presence(Docs docs, std::uint32_t* found);
+  void add_points(Docs docs, Precision precision, Points* points);
+
+ private:
+  /// The alternatives [begin, end), which are of one field.
+  struct FieldPart {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    Points bound = 0;
+  };
+
+  std::span<AlternativeReader> alternatives_of(const FieldPart& part) {
+    return std::span(alternatives_).subspan(part.begin, part.end - part.begin);
+  }
+
+  std::vector<AlternativeReader> alternatives_;
+  std::vector<FieldPart> parts_;
+  std::size_t cost_ = 0;
+  Points bound_ = 0;
+};
+
+}  // namespace freshet::execute

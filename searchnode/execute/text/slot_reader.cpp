@@ -1,0 +1,123 @@
+#include "searchnode/execute/text/slot_reader.h"
+
+#include <algorithm>
+
+namespace freshet::execute {
+namespace {
+
+constexpr std::size_t kMaxPrefixCursors = 4;
+
+/// Ascending and without overlap.
+std::vector<TermRun> runs_with_prefix(const index::StringList& terms, const std::vector<std::string>& prefixes) {
+  std::vector<TermRun> runs(prefixes.size());
+  std::ranges::transform(prefixes, runs.begin(), [&](const std::string& prefix) { return terms.with_prefix(prefix); });
+  std::ranges::sort(runs);
+  Ordinal covered = 0;
+  for (auto& [first, end] : runs) {
+    first = std::max(first, covered);
+    covered = end = std::max(end, first);
+  }
+  return runs;
+}
+
+}  // namespace
+
+SlotReader::SlotReader(const index::TextIndex& text, const TextPlan::Slot& slot, Deadline& deadline)
+    : slot_(&slot), text_(&text) {
+  deadline.spend(16 * slot.terms.size());
+  if (!slot.prefix) {
+    for (const std::string& term : slot.terms) {
+      if (const Ordinal ordinal = text.terms.find(term); ordinal != index::kNoOrdinal) {
+        cursors_.reserve(slot.terms.size());
+        cursors_.emplace_back(text.postings, ordinal);
+        cost_ += text.postings.count(ordinal, ordinal + 1);
+      }
+    }
+    return;
+  }
+  std::vector<TermRun> runs = runs_with_prefix(text.terms.list(), slot.terms);
+  std::size_t terms = 0;
+  for (const auto& [first, end] : runs) {
+    terms += end - first;
+    cost_ += text.postings.count(first, end);
+  }
+  if (terms > kMaxPrefixCursors) {
+    many_.emplace(text, std::move(runs), deadline);
+    return;
+  }
+  cursors_.reserve(terms);
+  for (const auto& [first, end] : runs) {
+    for (Ordinal term = first; term < end; ++term) {
+      cursors_.emplace_back(text.postings, term);
+    }
+  }
+}
+
+DocId SlotReader::horizon(DocId from, std::size_t postings) {
+  if (many_) {
+    return std::min<std::uint64_t>(from + 1 + postings * documents() / cost_, kNoDoc);
+  }
+  DocId end = kNoDoc;
+  for (index::PostingCursor& cursor : cursors_) {
+    end = std::min(end, cursor.horizon(from, (postings + index::kBlockSize - 1) / index::kBlockSize));
+  }
+  return end;
+}
+
+void SlotReader::list(DocId from, DocId to, std::vector<DocId>& out) {
+  if (many_) {
+    many_->list(from, to, out);
+  }
+  for (index::PostingCursor& cursor : cursors_) {
+    cursor.list(from, to, out);
+  }
+}
+
+void SlotReader::add_presence(Docs docs, std::uint32_t* found) {
+  if (many_) {
+    many_->add_presence(docs, found);
+  }
+  for (index::PostingCursor& cursor : cursors_) {
+    if (const index::Bits* bits = text_->shortcuts.bits(text_->postings, cursor.term(), documents())) {
+      for (std::size_t i = 0; i < docs.size(); ++i) {
+        found[i] |= index::has_bit(*bits, docs[i]) ? 1 : 0;
+      }
+    } else {
+      cursor.add_presence(docs, found);
+    }
+  }
+}
+
+const index::Champions* SlotReader::champions() const {
+  return cursors_.size() == 1 ? text_->shortcuts.champions(text_->postings, cursors_[0].term(), text_->lengths)
+                              : nullptr;
+}
+
+void SlotReader::add_frequencies(Docs docs, std::uint32_t* tfs) {
+  if (many_) {
+    PerDoc<std::uint32_t> found{};
+    many_->add_presence(docs, found.data());
+    for (std::size_t i = 0; i < docs.size(); ++i) {
+      tfs[i] += found[i] * INT32_MAX;
+    }
+  }
+  for (index::PostingCursor& cursor : cursors_) {
+    cursor.add_frequencies(docs, tfs);
+  }
+}
+
+void SlotReader::find_occurrences(Docs docs, std::vector<index::Occurrence>& out) {
+  out.clear();
+  if (many_) {
+    many_->add_occurrences(docs, out);
+  }
+  for (index::PostingCursor& cursor : cursors_) {
+    cursor.add_occurrences(docs, out);
+  }
+  if (cursors_.size() != 1) {
+    std::ranges::sort(out);
+    out.erase(std::unique(out.begin(), out.end()), out.end());
+  }
+}
+
+}  // namespace freshet::execute

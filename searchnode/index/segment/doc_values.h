@@ -1,0 +1,55 @@
+#pragma once
+
+#include "searchnode/index/segment/doc_map.h"
+#include "searchnode/index/segment/value_order.h"
+#include "searchnode/index/storage/dictionary.h"
+#include "searchnode/index/storage/doc_set.h"
+
+namespace freshet::index {
+
+/// Whether a field lives in `DocValues`. A change to any other makes a new document.
+bool changes_in_place(const Field& field);
+
+/// A field that has one value in each document, as a number: a keyword or path by its ordinal, a float by `ordered`, a
+/// point by its latitude. A copy shares all that neither side changes.
+class DocValues {
+ public:
+  DocValues() = default;
+  DocValues(FieldType type, ValuesByDoc values);
+  DocValues(std::span<const DocValues* const> sources, std::span<const DocAddress> origins);
+
+  FieldType type() const { return type_; }
+  bool has_dictionary() const { return type_ == FieldType::keyword || type_ == FieldType::path; }
+  const NumberArray& numbers() const { return numbers_; }
+  const Dictionary& dictionary() const { return dictionary_; }
+  std::optional<GeoPoint> point(DocId doc) const;
+  Value operator[](DocId doc) const;
+
+  void set(DocId doc, const Value& value);
+  /// The documents, maybe twice, in which a copy has come to differ.
+  void for_each_difference(const DocValues& other, const std::function<void(DocId)>& visit) const;
+
+  /// Null if there is none. It is wrong about the documents in `moved`, which readers must look at themselves.
+  const ValueOrder* order() const { return order_ ? &*order_ : nullptr; }
+  const DocSet* moved() const { return moved_ ? &*moved_ : nullptr; }
+  void build_order();
+  /// Whether so much has changed in place that building it anew would pay.
+  bool needs_rebuild() const;
+
+  std::size_t memory_bytes() const;
+  void save(ArchiveWriter& out) const;
+  void restore(ArchiveReader& in, FieldType type, DocId documents);
+
+ private:
+  void note_moved(DocId doc);
+
+  FieldType type_ = FieldType::integer;
+  NumberArray numbers_;
+  NumberArray longitudes_;
+  Dictionary dictionary_;
+  Shared<ValueOrder> order_;
+  Shared<DocSet> moved_;
+  bool order_dropped_ = false;
+};
+
+}  // namespace freshet::index

@@ -1,0 +1,172 @@
+#include "searchnode/live/change_set.h"
+
+#include <algorithm>
+#include <map>
+
+#include "searchnode/execute/collect/hit_order.h"
+#include "searchnode/execute/segment_query.h"
+#include "searchnode/query/sort_order.h"
+
+namespace freshet::live {
+
+/// The touched documents of one collection in one view, ordered by address.
+struct TouchedDocs {
+  std::vector<index::DocAddress> addresses;
+  std::vector<std::optional<index::DocAddress>> counterparts;  ///< where each is in the other view
+};
+
+namespace {
+
+using index::DocAddress;
+using index::DocId;
+
+/// Calls `visit(matcher, segment, docs)` with runs of the touched documents that match, until it returns true.
+template <typename Visit>
+bool any_match(const index::ReadView& view, const TouchedDocs& touched, const execute::MatchRules& rules, Visit visit) {
+  execute::Deadline never(TimePoint::max());
+  index::PerDoc<index::DocId> run;
+  for (auto at = touched.addresses.begin(); at != touched.addresses.end();) {
+    const std::uint32_t segment = at->segment;
+    execute::SegmentQuery matcher(*view.state(rules.query.collection).segments[segment], rules, never);
+    while (at != touched.addresses.end() && at->segment == segment) {
+      std::size_t count = 0;
+      for (; count < run.size() && at != touched.addresses.end() && at->segment == segment; ++at) {
+        run[count++] = at->doc;
+      }
+      const std::span<index::DocId> matches =
+          matcher.estimate() == 0 ? std::span<index::DocId>() : matcher.keep({run.data(), count});
+      if (!matches.empty() && visit(matcher, segment, matches)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+/// Whether one of some matches stands at or before `last`.
+bool reaches(const execute::HitOrder& order, const ColumnQuery& query, const SortPosition& last,
+             execute::SegmentQuery& matcher, std::uint32_t segment, index::Docs docs) {
+  index::PerDoc<double> scores;
+  index::PerDoc<std::int64_t> ranks;
+  matcher.score(docs, execute::Precision::exact, scores.data());
+  order.find_ranks(segment, docs, scores.data(), ranks.data());
+  const std::int64_t last_rank = order.rank_of(order.lead_value(last));
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    if (ranks[i] <= last_rank &&
+        !precedes(query.sort, last, order.position_of({ranks[i], scores[i], {segment, docs[i]}}))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void add_fields_of(const Filter& filter, std::vector<FieldIndex>& fields) {
+  fields.push_back(filter.children.empty() ? filter.field.field : FieldRef::kKey);
+  for (const Filter& child : filter.children) {
+    add_fields_of(child, fields);
+  }
+}
+
+/// The fields that decide where a match counts.
+std::vector<FieldIndex> counted_fields(const ColumnQuery& query) {
+  std::vector<FieldIndex> fields;
+  fields.reserve(query.facets.size());
+  for (const FacetQuery& facet : query.facets) {
+    fields.push_back(facet.field.field);
+  }
+  for (const Refine& refine : query.refines) {
+    add_fields_of(refine.filter, fields);
+  }
+  std::erase(fields, FieldRef::kKey);
+  return fields;
+}
+
+}  // namespace
+
+struct ChangeSet::Parts {
+  /// Before, then after.
+  std::array<index::ReadView, 2> views;
+  std::map<CollectionIndex, std::array<TouchedDocs, 2>> touched = {};
+
+  const index::Segment& segment(std::size_t side, CollectionIndex collection, index::DocAddress address) const {
+    return *views[side].state(collection).segments[address.segment];
+  }
+
+  /// Whether the same documents match on both sides, and count in the same buckets. `matches` are in order.
+  bool count_alike(const ColumnQuery& query, const std::array<std::vector<index::DocAddress>, 2>& matches) const {
+    const TouchedDocs& before = touched.at(query.collection)[0];
+    const std::vector<FieldIndex> fields = counted_fields(query);
+    return matches[0].size() == matches[1].size() && std::ranges::all_of(matches[0], [&](index::DocAddress was) {
+             const auto now =
+                 before.counterparts[std::ranges::lower_bound(before.addresses, was) - before.addresses.begin()];
+             return now && std::ranges::binary_search(matches[1], *now) &&
+                    std::ranges::all_of(fields, [&](FieldIndex field) {
+                      return segment(0, query.collection, was).value(was.doc, field) ==
+                             segment(1, query.collection, *now).value(now->doc, field);
+                    });
+           });
+  }
+};
+
+ChangeSet::ChangeSet(index::ReadView before, index::ReadView after, std::span<const index::ChangedKey> keys) {
+  const auto parts = std::make_shared<Parts>(Parts{{std::move(before), std::move(after)}});
+  for (std::size_t side = 0; side < 2; ++side) {
+    std::map<std::pair<CollectionIndex, index::DocAddress>, std::string_view> found;
+    for (const auto& [collection, key] : keys) {
+      if (const std::optional<index::DocAddress> address = parts->views[side].state(collection).find(key)) {
+        found.emplace(std::pair(collection, *address), key);
+      }
+    }
+    for (const auto& [place, key] : found) {
+      TouchedDocs& docs = parts->touched[place.first][side];
+      docs.addresses.push_back(place.second);
+      docs.counterparts.push_back(parts->views[1 - side].state(place.first).find(key));
+    }
+  }
+  parts_ = parts;
+}
+
+bool ChangeSet::touches(const ColumnQuery& query) const {
+  return alters(query, std::nullopt);
+}
+
+bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPosition>& last) const {
+  const auto touched = parts_->touched.find(query.collection);
+  if (touched == parts_->touched.end()) {
+    return false;
+  }
+  const execute::MatchRules rules(parts_->views[0], query);
+  std::array<std::vector<index::DocAddress>, 2> matches;
+  for (std::size_t side = 0; side < 2; ++side) {
+    const index::ReadView& view = parts_->views[side];
+    const auto decides = [&](execute::SegmentQuery& matcher, std::uint32_t segment, index::Docs docs) {
+      for (const index::DocId doc : docs) {
+        matches[side].push_back({segment, doc});
+      }
+      // Any document of a group counts in its hit, wherever it stands itself.
+      return !last || query.group_by ||
+             reaches(execute::HitOrder(view.state(query.collection), query), query, *last, matcher, segment, docs);
+    };
+    if (any_match(view, touched->second[side], rules, decides)) {
+      return true;
+    }
+  }
+  return (query.count || !query.facets.empty()) && !parts_->count_alike(query, matches);
+}
+
+bool ChangeSet::changes_text(CollectionIndex collection) const {
+  return parts_->views[1].state(collection).text_unchanged_since > parts_->views[0].next();
+}
+
+bool touches(const ChangeSet& changes, const ColumnRequest& request) {
+  return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) {
+    const ColumnQuery& query = task->query;
+    if (!task->stats_request) {
+      return changes.alters(query, task->last);
+    }
+    const bool counts_all = query.filter.passes_all() && !query.now;
+    return changes.changes_text(query.collection) || (!counts_all && changes.touches(query));
+  });
+}
+
+}  // namespace freshet::live

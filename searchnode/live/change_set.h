@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include "searchnode/index/column_index.h"
+#include "searchnode/query/messages.h"
+
+namespace freshet::live {
+
+/// The documents that some updates touched, as they were before and as they are after. Made once, it tells any number
+/// of live searches whether they need to run again. Immutable.
+class ChangeSet {
+ public:
+  /// `keys` are `ColumnIndex::changed_keys(before.next(), after.next())`.
+  ChangeSet(index::ReadView before, index::ReadView after, std::span<const index::ChangedKey> keys);
+
+  /// False if no touched document matches the query's text and filter, before or after.
+  bool touches(const ColumnQuery& query) const;
+  /// A finer test. `last` is the last hit that the query had before, if it filled its limit. False if no touched match
+  /// stands at or before it, before or after, and neither the total nor a facet can have changed.
+  bool alters(const ColumnQuery& query, const std::optional<SortPosition>& last) const;
+  /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
+  bool changes_text(CollectionIndex collection) const;
+
+ private:
+  struct Parts;
+  std::shared_ptr<const Parts> parts_;
+};
+
+/// False if the changes cannot have altered the response from which `with_last_hits` made this request.
+bool touches(const ChangeSet& changes, const ColumnRequest& request);
+
+}  // namespace freshet::live

@@ -1,0 +1,137 @@
+#include "searchnode/live/live_search.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "common/json/json_writer.h"
+
+namespace freshet::live {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// For a result that the clock alone can change, a failure, and a result that no column vouches for.
+constexpr Duration kTimedRefresh = 1s;
+constexpr Duration kQuietRefresh = 60s;
+
+void write_names(JsonWriter& json, const std::optional<std::vector<std::string>>& names) {
+  if (!names) {
+    json.null();
+    return;
+  }
+  json.begin_array();
+  for (const std::string& name : *names) json.string(name);
+  json.end_array();
+}
+
+}  // namespace
+
+std::string LiveRequest::identity() const {
+  std::string out;
+  JsonWriter json(out);
+  json.begin_array().integer(collection.size()).integer(query_string.size());
+  if (scope) {
+    write_names(json, scope->collections);
+    write_names(json, scope->fields);
+    write_names(json, scope->filters);
+    json.string(scope->token_filter);
+  }
+  json.end_array();
+  return out + collection + query_string + body;
+}
+
+bool LiveSearch::check_subscribers() {
+  std::erase_if(subscribers_, [](const auto& subscriber) { return subscriber->is_gone(); });
+  for (const auto& subscriber : subscribers_) subscriber->check();
+  return running_ || !subscribers_.empty() || !newcomers_.empty();
+}
+
+void LiveSearch::end() {
+  for (auto* group : {&subscribers_, &awaiting_, &newcomers_}) {
+    for (const auto& subscriber : std::exchange(*group, {})) subscriber->end();
+  }
+}
+
+LiveSearch::Urgency LiveSearch::urgency(const cluster::Layout* serving, TimePoint now) const {
+  if (running_) return Urgency::none;
+  if (!newcomers_.empty()) return Urgency::urgent;
+  if (subscribers_.empty()) return Urgency::none;
+  bool stale = now - ran_at_ >= (doubted_ ? kTimedRefresh : refresh_after_);
+  if (catalog_ && serving != nullptr && catalog_ != serving->catalog && now - ran_at_ >= kTimedRefresh) stale = true;
+  for (const auto& monitored : watches_) {
+    if (!monitored->touched) continue;
+    if (!only_plans(*monitored->dependency.request)) return Urgency::urgent;
+    stale = true;
+  }
+  return stale ? Urgency::idle : Urgency::none;
+}
+
+std::span<const std::shared_ptr<MonitoredRequest>> LiveSearch::watches(const cluster::Layout& layout) const {
+  if (running_ || catalog_ != layout.catalog) return {};
+  return watches_;
+}
+
+coordinate::ScatterTask LiveSearch::begin(TimePoint now) {
+  running_ = true;
+  doubted_ = false;
+  ran_at_ = now;
+  awaiting_ = std::exchange(newcomers_, {});
+  const auto start = [this](const parse::Context& context) {
+    return request_.start(context, request_.collection, {request_.query_string, request_.body});
+  };
+  return {start, request_.scope, true};
+}
+
+void LiveSearch::finish(Outcome<coordinate::Gathered> outcome, std::uint64_t& next_id) {
+  running_ = false;
+  watches_.clear();
+  catalog_.reset();
+  refresh_after_ = kTimedRefresh;
+  auto* result = std::get_if<coordinate::Gathered>(&outcome);
+  if (result == nullptr) return publish(std::get<Failure>(outcome));
+  try {
+    publish(*result);
+  } catch (const std::exception&) {
+    return publish(Failure::of_current_exception());
+  }
+  catalog_ = result->layout->catalog;
+  if (!depends_on_time(*result)) refresh_after_ = kQuietRefresh;
+  for (coordinate::Dependency& dependency : result->dependencies) {
+    watches_.push_back(std::make_shared<MonitoredRequest>(MonitoredRequest{std::move(dependency), next_id++}));
+  }
+}
+
+void LiveSearch::publish(const coordinate::Gathered& result) {
+  std::string body;
+  result.operation->write(body, result.freshness);
+  const std::size_t hash = std::hash<std::string_view>{}(std::string_view(body).substr(0, body.rfind(",\"as_of\":")));
+  const bool changed = hash != std::exchange(published_, hash);
+  if (!changed && awaiting_.empty()) return;
+
+  const auto event = std::make_shared<const std::string>(server_sent_event("result", body));
+  const std::size_t first = changed ? 0 : subscribers_.size();
+  subscribers_.insert(subscribers_.end(), awaiting_.begin(), awaiting_.end());
+  awaiting_.clear();
+  for (std::size_t i = first; i < subscribers_.size(); ++i) subscribers_[i]->send(event);
+}
+
+void LiveSearch::publish(const Failure& failure) {
+  for (const auto& subscriber : std::exchange(awaiting_, {})) subscriber->fail(failure);
+  const auto hash = static_cast<std::size_t>(failure.kind);
+  if (hash == std::exchange(published_, hash)) return;
+  for (const auto& subscriber : subscribers_) subscriber->fail(failure);
+}
+
+// Any "now" counts, though it may be part of a word: running too often is the harmless mistake.
+bool LiveSearch::depends_on_time(const coordinate::Gathered& result) const {
+  const parse::ReadOptions& read_options = result.operation->read_options();
+  const Schema& schema = result.layout->generation().schema;
+  const auto names_now = [](const std::string& text) { return boost::algorithm::icontains(text, "now"); };
+  const auto is_timed = [&](CollectionIndex index) {
+    return schema.collections[index].expires || names_now(schema.collections[index].boost);
+  };
+  return result.freshness.partial || read_options.max_lag || std::ranges::any_of(read_options.collections, is_timed) ||
+         names_now(request_.identity());
+}
+
+}  // namespace freshet::live

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "common/runtime/time.h"
+#include "common/schema/schema.h"
+#include "searchnode/parse/scope.h"
+
+namespace freshet::parse {
+
+struct PreparedCollection;
+
+/// A generation, with what is worked out once for all its requests. Immutable, so shared between threads.
+class Catalog {
+ public:
+  explicit Catalog(Generation generation);
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+  ~Catalog();
+
+  const Generation& generation() const { return generation_; }
+  const PreparedCollection& prepared(CollectionIndex collection) const { return *prepared_[collection]; }
+
+  /// Throws `QueryError`, with the full cause, if one of the scope's filters does not fit one of its collections. That
+  /// is for the operator's log: a request under such a scope is refused without the cause.
+  void check(const Scope& scope) const;
+
+ private:
+  Generation generation_;
+  std::vector<std::unique_ptr<const PreparedCollection>> prepared_;
+};
+
+/// What the node that takes a request knows of it.
+struct Context {
+  std::shared_ptr<const Catalog> catalog;
+  std::shared_ptr<const Scope> scope;  ///< null sees everything
+  WallTime now{};                      ///< for `now()` and for expiry, in every column
+};
+
+}  // namespace freshet::parse

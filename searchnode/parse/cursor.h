@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "searchnode/query/column_query.h"
+
+namespace freshet::parse {
+
+/// Where a page ended, with all that scores depend on besides the document itself. Later pages reuse the first one's
+/// plan, so an unchanged document keeps its place while statistics drift, and no node has to remember anything.
+struct Cursor {
+  SortPosition after;
+  TextPlan plan;
+};
+
+/// What a cursor belongs to.
+struct CursorOrigin {
+  std::uint64_t search = 0;            ///< a hash of the schema and of the parameters that choose and order hits
+  std::optional<WallTime> boost_time;  ///< what `now()` is in the boost, if it is there
+};
+
+/// URL-safe text.
+std::string encode_cursor(const CursorOrigin& origin, const SortPosition& after, const TextPlan& plan);
+
+/// Sets `origin.boost_time`. A cursor is not signed, so its contents are checked like any other input: they must fit
+/// `sort`, and search no fields but `searched`. Throws `QueryError` if it is damaged or of another search.
+Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collection& collection,
+                     const std::vector<SortKey>& sort, const std::vector<FieldIndex>& searched);
+
+}  // namespace freshet::parse

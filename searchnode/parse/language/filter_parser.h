@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "searchnode/parse/language/literal.h"
+#include "searchnode/query/column_query.h"
+
+namespace freshet::parse {
+
+inline constexpr std::size_t kMaxConditions = 1024;
+/// In all the lists of one filter.
+inline constexpr std::size_t kMaxListValues = 10'000;
+
+/// Reads a condition in SQL's syntax. A blank one passes everything. Throws `ExpressionError`.
+Filter parse_filter(std::string_view text, const Bindings& bindings);
+/// The same for a condition that names exactly one field.
+Refine parse_refine(std::string_view text, const Bindings& bindings);
+
+}  // namespace freshet::parse

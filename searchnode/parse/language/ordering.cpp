@@ -1,0 +1,119 @@
+#include "searchnode/parse/language/ordering.h"
+
+#include <algorithm>
+#include <string>
+
+#include "common/runtime/error.h"
+
+namespace freshet::parse {
+namespace {
+
+using expression::Formula;
+using expression::Token;
+
+SortKey take_sort_subject(TokenStream& tokens, const FieldNames& names) {
+  if (tokens.accept("_score")) {
+    return {.by = SortKey::By::score, .descending = true};
+  }
+  const Token token = tokens.peek();
+  const NamedField field = names.take(tokens);
+  SortKey key{.by = SortKey::By::field, .descending = false, .field = ref_of(field)};
+  if (field.is(FieldType::geo)) {
+    if (!tokens.accept("(")) {
+      tokens.fail_expected("the point to measure from, as in " + field.name() + "(48.1,11.6)");
+    }
+    key.by = SortKey::By::distance;
+    key.origin = expression::take_point(tokens);
+    tokens.expect(")");
+  } else if (!has_plain_values(field)) {
+    tokens.fail(token, field.describe() + " cannot be sorted by");
+  }
+  return key;
+}
+
+Boost::Op boost_operator(Formula::Op op) {
+  using enum Boost::Op;
+  using From = Formula::Op;
+  // clang-format off
+  switch (op) {
+    case From::number: case From::now: return number;
+    case From::field: return field;
+    case From::distance: return distance;
+    case From::add: return add;
+    case From::subtract: return subtract;
+    case From::multiply: return multiply;
+    case From::divide: return divide;
+    case From::power: return power;
+    case From::negate: return negate;
+    case From::ln: return ln;
+    case From::log10: return log10;
+    case From::sqrt: return sqrt;
+    case From::exp: return exp;
+    case From::abs: return abs;
+    case From::least: return least;
+    case From::greatest: return greatest;
+    case From::coalesce: return coalesce;
+  }
+  // clang-format on
+  invariant_broken("a formula has an unknown operator", std::source_location::current());
+}
+
+}  // namespace
+
+bool has_plain_values(const NamedField& field) {
+  using enum FieldType;
+  return !field.is(text) && !field.is(json) && !field.is(geo) && !field.is(attributes);
+}
+
+std::vector<SortKey> parse_sort(std::string_view text, const FieldNames& names) {
+  TokenStream tokens("sort", text);
+  std::vector<SortKey> keys;
+  while (tokens.peek().kind != Token::Kind::end) {
+    if (keys.size() == kMaxSortKeys) {
+      tokens.fail(tokens.peek(), "more than " + std::to_string(kMaxSortKeys) + " keys");
+    }
+    SortKey& key = keys.emplace_back(take_sort_subject(tokens, names));
+    const bool colon = tokens.accept(":");
+    if (tokens.peek().is("asc") || tokens.peek().is("desc")) {
+      key.descending = tokens.take().is("desc");
+    } else if (colon) {
+      tokens.fail_expected("asc or desc");
+    }
+    if (!tokens.accept(",")) {
+      tokens.expect_end("\":asc\", \":desc\", a comma");
+    }
+  }
+  return keys;
+}
+
+NamedField parse_group_by(std::string_view text, const FieldNames& names) {
+  TokenStream tokens("group_by", text);
+  const Token token = tokens.peek();
+  NamedField field = names.take(tokens);
+  if (field.is_key() || field.member || !has_plain_values(field) || field.field().array) {
+    tokens.fail(token, "needs a field that gives each document one plain value, not " + field.describe());
+  }
+  tokens.expect_end("one field only");
+  return field;
+}
+
+Boost bind_boost(const Formula& formula, WallTime now) {
+  Boost boost{.op = boost_operator(formula.op), .number = formula.number, .point = formula.point};
+  if (formula.op == Formula::Op::now) {
+    boost.number = std::chrono::duration<double>(now.time_since_epoch()).count();
+  } else if (formula.field.index) {
+    boost.field = ref_of(formula.field);
+  }
+  boost.operands.reserve(formula.operands.size());
+  for (const Formula& operand : formula.operands) {
+    boost.operands.push_back(bind_boost(operand, now));
+  }
+  return boost;
+}
+
+bool is_visible(const Formula& formula, const FieldNames& names) {
+  return (!formula.field.index || names.visible(*formula.field.index)) &&
+         std::ranges::all_of(formula.operands, [&](const Formula& operand) { return is_visible(operand, names); });
+}
+
+}  // namespace freshet::parse

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "common/expression/formula.h"
+#include "searchnode/parse/language/literal.h"
+#include "searchnode/query/column_query.h"
+
+/// What decides the order of hits. The parsers throw `ExpressionError`.
+namespace freshet::parse {
+
+inline constexpr std::size_t kMaxSortKeys = 8;
+
+/// Reads `price:asc,location(48.1,11.6):asc,_score:desc`. A blank text gives no keys.
+std::vector<SortKey> parse_sort(std::string_view text, const FieldNames& names);
+
+/// Reads the name of a field that gives each document one value.
+NamedField parse_group_by(std::string_view text, const FieldNames& names);
+
+/// The formula as the index evaluates it at that instant.
+Boost bind_boost(const expression::Formula& formula, WallTime now);
+/// Whether it reads only fields that are visible.
+bool is_visible(const expression::Formula& formula, const FieldNames& names);
+
+/// Whether its values have an order and can be told apart: all but text, json, geo and a whole attributes field.
+bool has_plain_values(const NamedField& field);
+
+}  // namespace freshet::parse

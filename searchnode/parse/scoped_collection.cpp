@@ -1,0 +1,137 @@
+#include "searchnode/parse/scoped_collection.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/runtime/near_miss.h"
+#include "searchnode/parse/language/conditions.h"
+#include "searchnode/parse/language/filter_parser.h"
+#include "searchnode/parse/language/ordering.h"
+#include "searchnode/query/query_error.h"
+
+namespace freshet::parse {
+namespace {
+
+bool scope_shows(const Scope* scope, std::string_view collection) {
+  return scope == nullptr || !scope->collections || std::ranges::count(*scope->collections, collection) > 0;
+}
+
+CollectionIndex find_shown(const Context& context, std::string_view name) {
+  const Schema& schema = context.catalog->generation().schema;
+  if (const auto index = schema.find_collection(name); index && scope_shows(context.scope.get(), name)) {
+    return *index;
+  }
+  std::vector<std::string_view> names;
+  for (const Collection& collection : schema.collections) {
+    if (scope_shows(context.scope.get(), collection.name)) {
+      names.emplace_back(collection.name);
+    }
+  }
+  throw QueryError("unknown collection " + quote(name) + did_you_mean(name, names), QueryError::Status::not_found);
+}
+
+FieldNames shown_fields(const Scope* scope, const Collection& collection) {
+  return scope != nullptr && scope->fields ? FieldNames(collection, *scope->fields) : FieldNames(collection);
+}
+
+Filter scope_filter(const Scope& scope, const Collection& collection, WallTime now) {
+  const FieldNames all(collection);
+  Filter filter;
+  for (const std::string& text : scope.filters) {
+    filter = conjunction(std::move(filter), parse_filter(text, {.names = all, .now = now}));
+  }
+  return filter;
+}
+
+}  // namespace
+
+PreparedCollection::PreparedCollection(const Collection& collection) : synonyms(collection) {
+  const std::string schema = encode_schema({{collection}});
+  layout = XXH3_64bits(schema.data(), schema.size());
+  try {
+    if (!collection.boost.empty()) {
+      boost = expression::parse_boost(collection.boost, FieldNames(collection));
+    }
+  } catch (const ExpressionError& error) {
+    boost_error = error.what();
+  }
+}
+
+Catalog::Catalog(Generation generation) : generation_(std::move(generation)) {
+  for (const Collection& collection : generation_.schema.collections) {
+    prepared_.push_back(std::make_unique<const PreparedCollection>(collection));
+  }
+}
+
+Catalog::~Catalog() = default;
+
+void Catalog::check(const Scope& scope) const {
+  for (const Collection& collection : generation_.schema.collections) {
+    try {
+      if (scope_shows(&scope, collection.name)) {
+        scope_filter(scope, collection, WallTime{});
+      }
+    } catch (const ExpressionError& error) {
+      throw QueryError("collection " + quote(collection.name) + ": " + error.what(), QueryError::Status::forbidden);
+    }
+  }
+}
+
+ScopedCollection::ScopedCollection(const Context& context, std::string_view collection)
+    : catalog_(context.catalog.get()),
+      index_(find_shown(context, collection)),
+      now_(context.now),
+      names_(shown_fields(context.scope.get(), catalog_->generation().schema.collections[index_])) {
+  try {
+    if (context.scope) {
+      filter_ = scope_filter(*context.scope, names_.collection(), now_);
+    }
+  } catch (const ExpressionError&) {
+    // The cause could name a hidden field.
+    throw QueryError("the filter of this key does not fit the collection " + quote(collection),
+                     QueryError::Status::forbidden);
+  }
+  try {
+    if (context.scope && !context.scope->token_filter.empty()) {
+      filter_ =
+          conjunction(std::move(filter_), parse_filter(context.scope->token_filter, {.names = names_, .now = now_}));
+    }
+  } catch (const ExpressionError& error) {
+    throw QueryError(std::string("the token's ") + error.what(), QueryError::Status::forbidden);
+  }
+}
+
+std::vector<FieldIndex> ScopedCollection::text_fields() const {
+  std::vector<FieldIndex> fields = names_.all();
+  std::erase_if(fields, [&](FieldIndex field) { return collection().fields[field].type != FieldType::text; });
+  return fields;
+}
+
+const expression::Formula* ScopedCollection::boost() const {
+  const PreparedCollection& known = prepared();
+  if (!known.boost_error.empty()) {
+    const bool sees_all = names_.all().size() == collection().fields.size();
+    throw QueryError("the collection's configured boost is wrong" + (sees_all ? ": " + known.boost_error : ""));
+  }
+  return known.boost && is_visible(*known.boost, names_) ? &*known.boost : nullptr;
+}
+
+ColumnQuery ScopedCollection::only(const Key& key, std::vector<FieldIndex> fields) const {
+  return {.collection = index_,
+          .filter = conjunction(has_key(key), filter_),
+          .limit = 1,
+          .fields = std::move(fields),
+          .count = false};
+}
+
+Filter has_key(const Key& key) {
+  return {.kind = Filter::Kind::in, .field = {FieldRef::kKey}, .values = {key}};
+}
+
+void fail_no_document(const Collection& collection, std::string_view id) {
+  throw QueryError(quote(collection.name) + " has no document with the id " + quote(id), QueryError::Status::not_found);
+}
+
+}  // namespace freshet::parse

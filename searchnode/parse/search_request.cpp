@@ -1,0 +1,237 @@
+#include "searchnode/parse/search_request.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "searchnode/parse/language/conditions.h"
+#include "searchnode/parse/language/facet_parser.h"
+#include "searchnode/parse/language/filter_parser.h"
+#include "searchnode/parse/language/ordering.h"
+
+namespace freshet::parse {
+namespace {
+
+using expression::Formula;
+
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
+
+bool reads_clock(const Formula& formula) {
+  return formula.op == Formula::Op::now || std::ranges::any_of(formula.operands, reads_clock);
+}
+
+std::uint64_t hash_text(std::string_view text, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+/// The same whatever the order of an object's members.
+std::uint64_t hash_json(const JsonValue& value) {
+  std::uint64_t hash = 0;
+  for (const JsonValue& item : value.items) {
+    hash = (value.is_object() ? hash : hash * 31) + hash_text(item.name, hash_json(item));
+  }
+  return hash_text(value.text, hash);
+}
+
+class SearchReader {
+ public:
+  SearchReader(const ScopedCollection& scoped, const Parameters& parameters)
+      : scoped_(scoped), parameters_(parameters), bindings_{scoped.names(), read_params(), scoped.now()} {
+    spec_.query = scoped.everything();
+    presentation_.origin.search = scoped.prepared().layout;
+  }
+
+  SearchSpec matching() && {
+    read_text();
+    read_filters();
+    return std::move(spec_);
+  }
+
+  SearchRequest search() && {
+    read_text();
+    read_like();
+    read_filters();
+    read_order();
+    read_page();
+    read_boost();
+    read_facets();
+    read_fields();
+    return {std::move(spec_), std::move(presentation_)};
+  }
+
+ private:
+  const JsonValue* read_params() {
+    const JsonValue* params = parameters_.find("params");
+    if (params != nullptr && params->is_string()) {
+      params = is_blank(params->text) ? nullptr : &(parsed_params_ = read_json("params", params->text));
+    }
+    if (params != nullptr && !params->is_object()) {
+      throw QueryError("params must be a JSON object, such as {\"seller\": \"acme\"}");
+    }
+    return params;
+  }
+
+  /// Passes on a text that chooses or orders hits, having tied cursors to it.
+  std::string_view defining(std::string_view text) {
+    presentation_.origin.search = hash_text(text, presentation_.origin.search);
+    return text;
+  }
+
+  void read_text() {
+    rewrite::TextRequest& text = spec_.text;
+    text.q = defining(parameters_.text("q").value_or(""));
+    const std::string fields = parameters_.comma_list("search_fields").value_or("");
+    text.fields = is_blank(defining(fields))
+                      ? scoped_.text_fields()
+                      : parse_field_list("search_fields", fields, scoped_.names(), FieldType::text);
+    text.match = static_cast<rewrite::WordMatch>(parameters_.choice("match", {"all", "any"}));
+    text.typos = static_cast<rewrite::TypoMode>(parameters_.choice("typos", {"fallback", "always", "off"}));
+    text.prefix = parameters_.flag("prefix").value_or(false);
+    text.operators = parameters_.flag("operators").value_or(true);
+    defining(std::string{static_cast<char>(text.match), static_cast<char>(text.typos), text.prefix, text.operators});
+  }
+
+  void read_like() {
+    const std::string_view id = defining(parameters_.filled("like").value_or(""));
+    if (id.empty()) {
+      return;
+    }
+    if (!is_blank(spec_.text.q)) {
+      throw QueryError("like takes the place of q; give only one of them");
+    }
+    spec_.like = key_from_id(scoped_.collection().key, id);
+    if (!spec_.like) {
+      fail_no_document(scoped_.collection(), id);
+    }
+  }
+
+  std::vector<std::string_view> conditions(std::string_view name) {
+    std::vector<std::string_view> texts = parameters_.texts(name);
+    std::erase_if(texts, is_blank);
+    if (texts.size() > kMaxFilters) {
+      throw QueryError(std::string(name) + " is given more than " + std::to_string(kMaxFilters) + " times");
+    }
+    return texts;
+  }
+
+  void read_filters() {
+    ColumnQuery& query = spec_.query;
+    for (const std::string_view text : conditions("filter")) {
+      query.filter = conjunction(std::move(query.filter), parse_filter(defining(text), bindings_));
+    }
+    for (const std::string_view text : conditions("refine")) {
+      query.refines.push_back(parse_refine(defining(text), bindings_));
+    }
+    if (bindings_.params != nullptr) {
+      presentation_.origin.search += hash_json(*bindings_.params);
+    }
+    if (!parameters_.flag("include_expired").value_or(false) && scoped_.collection().expires) {
+      query.now = scoped_.now();
+    }
+    query.limit = parameters_.count("limit", kMaxLimit, "; cursor gives further pages").value_or(10);
+  }
+
+  void read_order() {
+    ColumnQuery& query = spec_.query;
+    query.sort = parse_sort(defining(parameters_.comma_list("sort").value_or("")), scoped_.names());
+    if (query.sort.empty()) {
+      query.sort.push_back({.by = SortKey::By::score});
+    }
+    if (const std::string_view field = defining(parameters_.text("group_by").value_or("")); !is_blank(field)) {
+      query.group_by = Grouping{.field = ref_of(parse_group_by(field, scoped_.names()))};
+    }
+    defining(parameters_.text("boost").value_or(""));
+  }
+
+  void read_page() {
+    spec_.query.count = parameters_.choice("total", {"exact", "none"}) == 0;
+    spec_.offset = parameters_.count("offset", kMaxOffset, "; cursor has no depth limit").value_or(0);
+    const std::optional<std::string_view> text = parameters_.filled("cursor");
+    if (!text) {
+      return;
+    }
+    if (spec_.offset > 0) {
+      throw QueryError("cursor takes the place of offset; give only one of them");
+    }
+    Cursor cursor =
+        decode_cursor(*text, presentation_.origin, scoped_.collection(), spec_.query.sort, spec_.text.fields);
+    spec_.query.after = std::move(cursor.after);
+    spec_.plan = std::move(cursor.plan);
+  }
+
+  void read_boost() {
+    const std::string_view text = parameters_.text("boost").value_or("");
+    std::optional<Formula> own;
+    const Formula* formula = is_blank(text) ? scoped_.boost() : &own.emplace(parse_boost(text, scoped_.names()));
+    if (formula == nullptr) {
+      return;
+    }
+    std::optional<WallTime>& time = presentation_.origin.boost_time;
+    if (!time && reads_clock(*formula)) {
+      time = scoped_.now();
+    }
+    spec_.query.boost = bind_boost(*formula, time.value_or(WallTime{}));
+  }
+
+  void add_facets(std::vector<NamedFacet> facets) {
+    for (NamedFacet& facet : facets) {
+      presentation_.facet_names.push_back(std::move(facet.name));
+      spec_.query.facets.push_back(std::move(facet.query));
+    }
+  }
+
+  void read_facets() {
+    const std::uint64_t limit = parameters_.count("facet_limit", kMaxFacetLimit).value_or(20);
+    if (limit == 0) {
+      throw QueryError("facet_limit must be from 1 to " + std::to_string(kMaxFacetLimit) + ", not 0");
+    }
+    if (const std::optional<std::string> facets = parameters_.comma_list("facets")) {
+      add_facets(parse_facets(*facets, limit, bindings_));
+    }
+    if (const std::optional<std::string> stats = parameters_.comma_list("stats")) {
+      add_facets(parse_stats(*stats, scoped_.names()));
+    }
+  }
+
+  void read_fields() {
+    std::vector<FieldIndex>& fields = spec_.query.fields;
+    const std::optional<std::string> shown = parameters_.comma_list("fields");
+    fields = shown ? parse_field_list("fields", *shown, scoped_.names()) : scoped_.names().all();
+    presentation_.shown_fields = fields.size();
+    if (const std::optional<std::string> marked = parameters_.comma_list("highlight")) {
+      for (const FieldIndex field : parse_field_list("highlight", *marked, scoped_.names(), FieldType::text)) {
+        presentation_.highlighted.push_back(place_among(fields, field));
+      }
+    }
+  }
+
+  const ScopedCollection& scoped_;
+  const Parameters& parameters_;
+  JsonValue parsed_params_;
+  Bindings bindings_;
+  SearchSpec spec_;
+  Presentation presentation_;
+};
+
+}  // namespace
+
+SearchRequest read_search(const ScopedCollection& scoped, const Parameters& parameters) {
+  return SearchReader(scoped, parameters).search();
+}
+
+SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters) {
+  return SearchReader(scoped, parameters).matching();
+}
+
+std::size_t place_among(std::vector<FieldIndex>& fields, FieldIndex field) {
+  const std::size_t place = std::ranges::find(fields, field) - fields.begin();
+  if (place == fields.size()) {
+    fields.push_back(field);
+  }
+  return place;
+}
+
+}  // namespace freshet::parse

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include "searchnode/query/column_query.h"
+#include "searchnode/rewrite/text_request.h"
+
+namespace freshet::parse {
+
+inline constexpr std::uint32_t kMaxLimit = 1000;
+inline constexpr std::uint32_t kMaxOffset = 100'000;
+
+/// A search, checked against its collection, in whichever protocol it came.
+struct SearchSpec {
+  rewrite::TextRequest text;
+  std::optional<Key> like;       ///< takes the place of `text.q`
+  std::optional<TextPlan> plan;  ///< from a cursor; takes the place of both
+  ColumnQuery query;             ///< as if there were one column, and without its text; `sort` is not empty
+  std::uint32_t offset = 0;
+};
+
+}  // namespace freshet::parse

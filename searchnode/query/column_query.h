@@ -1,0 +1,174 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "searchnode/query/filter.h"
+#include "searchnode/query/text_plan.h"
+
+namespace freshet::inline query {
+
+/// Arithmetic in doubles over a document's fields. Null spreads as in SQL. A result that is null or not finite counts
+/// as 1, and a negative one as 0.
+struct Boost {
+  enum class Op {
+    number,    ///< `number`
+    field,     ///< a decimal in whole units, a timestamp in seconds since 1970, a boolean as 0 or 1
+    distance,  ///< metres from the geo `field` to `point`
+    add,
+    subtract,
+    multiply,
+    divide,
+    power,
+    negate,
+    ln,
+    log10,
+    sqrt,
+    exp,
+    abs,
+    least,  ///< this and the next two take any number of operands, and pass over nulls
+    greatest,
+    coalesce,
+  };
+
+  Op op = Op::number;
+  std::vector<Boost> operands = {};
+  double number = 1;
+  FieldRef field = {};
+  GeoPoint point = {};
+
+  bool operator==(const Boost&) const = default;
+};
+
+/// Nulls come last in both directions. An array sorts by the element that comes first. A member of an attributes field
+/// sorts as a number where its text is one.
+struct SortKey {
+  enum class By { score, field, distance };
+
+  By by = By::score;
+  bool descending = true;
+  FieldRef field = {};
+  GeoPoint origin = {};
+
+  bool operator==(const SortKey&) const = default;
+};
+
+/// A place in the order of hits.
+struct SortPosition {
+  std::vector<Scalar> values = {};  ///< one for each sort key
+  Key key = {};
+
+  bool operator==(const SortPosition&) const = default;
+};
+
+/// A filter that the facets of this very `field` ignore. A `members` facet does not ignore one on a single member.
+struct Refine {
+  FieldRef field = {};
+  Filter filter = {};
+
+  bool operator==(const Refine&) const = default;
+};
+
+struct FacetQuery {
+  enum class Kind {
+    values,   ///< a bucket for each value; for a path, each whole path
+    level,    ///< of a path: a bucket, named by its full path, for each child of `under`
+    ranges,   ///< a bucket before, between and after `bounds`, each [from, to)
+    stats,    ///< the least and the greatest value
+    members,  ///< of an attributes field: a bucket for each value of each member
+  };
+
+  Kind kind = Kind::values;
+  FieldRef field = {};
+  std::string under = {};           ///< empty: the top level
+  std::vector<Scalar> bounds = {};  ///< ascending
+  std::uint32_t limit = 0;          ///< the fullest buckets only, for each member; 0: all
+  std::vector<Scalar> also = {};    ///< values to list beyond `limit`, if they have any document
+  std::uint32_t depth = 0;          ///< for `level`, unless 0: a bucket for each path's first so many parts instead
+
+  bool operator==(const FacetQuery&) const = default;
+};
+
+/// One hit for each value of a field that is no array. Nulls make one group.
+struct Grouping {
+  FieldRef field = {};
+  /// Fills `ColumnResult::groups` and `FacetBucket::groups`, which merging with other columns needs.
+  bool list = false;
+  /// Groups that give no hit, such as those that another column has shown to lie before `after`.
+  std::vector<Scalar> skip = {};
+
+  bool operator==(const Grouping&) const = default;
+};
+
+/// All that one column is asked. The caller has checked that fields and values fit the schema.
+struct ColumnQuery {
+  CollectionIndex collection = 0;
+  TextPlan text = {};
+  Filter filter = {};
+  std::vector<Refine> refines = {};
+  std::optional<WallTime> now = {};  ///< leaves out what has expired by then
+  std::optional<Boost> boost = {};   ///< multiplies the score
+
+  std::vector<SortKey> sort = {};  ///< empty: by score, descending. Ties go by key.
+  std::optional<SortPosition> after = {};
+  std::uint32_t limit = 10;
+  std::vector<FieldIndex> fields = {};  ///< to return with each hit
+
+  bool count = true;
+  std::vector<FacetQuery> facets = {};
+  std::optional<Grouping> group_by = {};
+
+  bool operator==(const ColumnQuery&) const = default;
+};
+
+struct Hit {
+  SortPosition position = {};
+  double score = 0;
+  std::vector<Value> values = {};  ///< one for each of `ColumnQuery::fields`
+  Scalar group = {};
+  std::uint64_t group_count = 0;
+
+  bool operator==(const Hit&) const = default;
+};
+
+struct FacetBucket {
+  Scalar value = {};                       ///< for ranges, the lower bound: null in the first
+  std::uint64_t count = 0;                 ///< documents; under `group_by`, groups that have such a document
+  std::string member = {};                 ///< for `members`
+  std::vector<std::uint32_t> groups = {};  ///< places in `ColumnResult::groups`, ascending
+
+  bool operator==(const FacetBucket&) const = default;
+};
+
+struct FacetResult {
+  /// Ranges in their order, empty ones too. Others by member, then fullest first, then by value; none for null.
+  std::vector<FacetBucket> buckets = {};
+  std::uint64_t reserved = 0;  ///< ignored; it keeps the places of the next members in the format
+  Scalar min = {};
+  Scalar max = {};
+
+  bool operator==(const FacetResult&) const = default;
+};
+
+struct Group {
+  Scalar value = {};
+  std::uint64_t count = 0;  ///< 0 if it is listed only for a facet that ignores a refine
+  bool passed = false;      ///< its first document does not come after `after`
+
+  bool operator==(const Group&) const = default;
+};
+
+struct ColumnResult {
+  Sequence next{};  ///< of the view that was read
+  /// Under `group_by`, the first document of each group that is neither passed nor skipped.
+  std::vector<Hit> hits = {};
+  std::uint64_t total = 0;  ///< if `count`: documents or groups, whatever `after` is
+  std::vector<FacetResult> facets = {};
+  std::vector<Group> groups = {};  ///< by value
+
+  bool operator==(const ColumnResult&) const = default;
+};
+
+}  // namespace freshet::inline query

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+namespace freshet::inline query {
+
+/// Why there is no answer.
+struct Failure {
+  /// Where replicas fail in different ways, the later kind is the one reported. The numbers go from node to node.
+  enum class Kind {
+    unavailable,  ///< no node holds the data, or none is reachable
+    overloaded,
+    too_stale,
+    timed_out,
+    broken,   ///< our own fault
+    refused,  ///< the request's fault: no other replica need be asked
+  };
+
+  Kind kind = Kind::unavailable;
+  std::string detail = {};  ///< for anybody
+  std::string cause = {};   ///< for operators only: it may name addresses, tables and hidden fields
+  int refusal = 400;        ///< the status, if `refused`
+
+  /// The failure that stands for the exception being handled.
+  static Failure of_current_exception();
+  int http_status() const;
+};
+
+template <typename Value>
+using Outcome = std::variant<Value, Failure>;
+
+}  // namespace freshet::inline query

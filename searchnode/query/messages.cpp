@@ -1,0 +1,22 @@
+#include "searchnode/query/messages.h"
+#include <algorithm>
+
+namespace freshet::inline query {
+
+bool only_plans(const ColumnRequest& request) {
+  return std::ranges::all_of(request.tasks, [](const TaskPtr& task) { return task->stats_request.has_value(); });
+}
+
+ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnResponse& response) {
+  auto noted = std::make_shared<ColumnRequest>(request);
+  for (std::size_t i = 0; i < std::min(request.tasks.size(), response.replies.size()); ++i) {
+    const std::vector<Hit>& hits = response.replies[i].result.hits;
+    if (!hits.empty() && hits.size() == request.tasks[i]->query.limit) {
+      noted->tasks[i] =
+          std::make_shared<const Task>(Task{.query = request.tasks[i]->query, .last = hits.back().position});
+    }
+  }
+  return noted;
+}
+
+}  // namespace freshet::inline query

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "searchnode/query/column_query.h"
+#include "searchnode/query/term_stats.h"
+
+namespace freshet::inline query {
+
+/// One piece of work for a column.
+struct Task {
+  ColumnQuery query = {};
+  /// If set, the column counts these terms in the documents that match `query`, and returns no hits.
+  std::optional<TermStatsRequest> stats_request = {};
+  /// Only from `with_last_hits`: the column's last hit, if it filled the limit.
+  std::optional<SortPosition> last = {};
+};
+
+using TaskPtr = std::shared_ptr<const Task>;
+
+struct TaskResult {
+  ColumnResult result = {};
+  TermStats stats = {};  ///< for a `stats_request`
+
+  bool operator==(const TaskResult&) const = default;
+};
+
+/// All its tasks are done on one view.
+struct ColumnRequest {
+  std::vector<TaskPtr> tasks = {};
+};
+
+struct ColumnResponse {
+  std::vector<TaskResult> replies = {};  ///< one for each task
+  std::string refusal = {};              ///< if not empty, a limit was passed, and this is for the client
+};
+
+using ColumnRequestPtr = std::shared_ptr<const ColumnRequest>;
+using ColumnResponsePtr = std::shared_ptr<ColumnResponse>;
+
+/// Whether the request only gathers statistics for a later one.
+bool only_plans(const ColumnRequest& request);
+/// The request, with where one column's hits ended: an update further down cannot change them.
+ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnResponse& response);
+
+}  // namespace freshet::inline query

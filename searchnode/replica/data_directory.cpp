@@ -1,0 +1,193 @@
+#include "searchnode/replica/data_directory.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <fstream>
+
+#include "common/runtime/error.h"
+#include "common/runtime/log.h"
+#include "searchnode/replica/data_directory.pb.h"
+#include "searchnode/replica/record.h"
+
+namespace freshet::replica {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kClusterMagic = "FRESHETD";
+constexpr std::string_view kCheckpointMagic = "FRESHETC";
+
+std::string encode_directory(const searchdb::Directory& directory) {
+  pb::RememberedCluster message;
+  message.set_id(directory.identity.id);
+  message.set_secret(directory.identity.secret);
+  for (const searchdb::StoredGeneration& stored : directory.generations) {
+    auto& generation = *message.add_generations();
+    generation.set_id(raw(stored.generation.id));
+    generation.set_columns(stored.generation.columns);
+    generation.set_schema(encode_schema(stored.generation.schema));
+    generation.set_building(stored.state == searchdb::GenerationState::building);
+  }
+  for (const searchdb::Member& member : directory.members) {
+    if (member.role != searchdb::Role::node || !member.column) continue;
+    auto& node = *message.add_nodes();
+    node.set_address(member.address);
+    node.set_column(raw(*member.column));
+    for (const GenerationId id : member.ready) node.add_ready(raw(id));
+  }
+  return message.SerializeAsString();
+}
+
+searchdb::Directory decode_directory(const std::string& bytes) {
+  using searchdb::GenerationState;
+  pb::RememberedCluster message;
+  if (!message.ParseFromString(bytes)) throw FormatError("it is damaged");
+  searchdb::Directory directory{.identity = {message.id(), message.secret()}};
+  for (const auto& generation : message.generations()) {
+    directory.generations.push_back(
+        {.generation = {GenerationId{generation.id()}, generation.columns(), decode_schema(generation.schema())},
+         .state = generation.building() ? GenerationState::building : GenerationState::current});
+  }
+  for (const auto& node : message.nodes()) {
+    searchdb::Member member{.id = node.address(), .address = node.address(), .column = Column{node.column()}};
+    for (const std::uint64_t id : node.ready()) member.ready.push_back(GenerationId{id});
+    directory.members.push_back(std::move(member));
+  }
+  return directory;
+}
+
+void require_io(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+void sync_file(const fs::path& file) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> handle(std::fopen(file.c_str(), "re"), std::fclose);
+  require_io(handle && ::fsync(fileno(handle.get())) == 0);
+}
+
+}  // namespace
+
+DataDirectory::DataDirectory(fs::path path, Column column) : path_(std::move(path)), column_(column) {
+  try {
+    if (fs::create_directories(path_)) fs::permissions(path_, fs::perms::owner_all);
+    require_io(::access(path_.c_str(), W_OK) == 0);
+    descriptor_ = ::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    require_io(descriptor_ >= 0);
+  } catch (const std::system_error& error) {
+    throw UsageError(fmt::format("cannot use --data-dir {}: {}", path_.string(), error.code().message()));
+  }
+  if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+    ::close(descriptor_);
+    throw UsageError(fmt::format("another node uses --data-dir {}; give each node its own", path_.string()));
+  }
+}
+
+DataDirectory::~DataDirectory() {
+  ::close(descriptor_);
+}
+
+void DataDirectory::remember(const searchdb::Directory& directory) {
+  std::string bytes = encode_directory(directory);
+  if (bytes == remembered_) return;
+  replace(path_ / "cluster", [&](std::ostream& out) { write_record(out, kClusterMagic, bytes); });
+  remembered_ = std::move(bytes);
+}
+
+std::optional<searchdb::Directory> DataDirectory::recall() const {
+  std::optional<searchdb::Directory> directory;
+  read(path_ / "cluster", [&](std::istream& in) { directory = decode_directory(read_record(in, kClusterMagic)); });
+  return directory;
+}
+
+bool DataDirectory::save_checkpoint(const ReplicaView& reading, Epoch epoch) const {
+  pb::CheckpointHead head;
+  head.set_watermark(encode_watermark(*reading.watermark));
+  head.set_epoch(raw(epoch));
+  return replace(checkpoint_path(reading.view.generation().id), [&](std::ostream& out) {
+    write_record(out, kCheckpointMagic, head.SerializeAsString());
+    reading.view.write_checkpoint(out);
+  });
+}
+
+std::optional<ResumePoint> DataDirectory::restore_checkpoint(Replica& replica) const {
+  std::optional<ResumePoint> point;
+  read(checkpoint_path(replica.generation().id), [&](std::istream& in) {
+    pb::CheckpointHead head;
+    if (!head.ParseFromString(read_record(in, kCheckpointMagic))) throw FormatError("it is damaged");
+    const Watermark watermark = decode_watermark(head.watermark());
+    auto index = std::make_unique<index::ColumnIndex>(replica.generation(), column_, in);
+    point = {index->next(), Epoch{head.epoch()}};
+    replica.restore(std::move(index), watermark, point->epoch);
+  });
+  return point;
+}
+
+void DataDirectory::remove_checkpoint(GenerationId generation) const {
+  std::error_code ignored;
+  fs::remove(checkpoint_path(generation), ignored);
+}
+
+void DataDirectory::keep_only(std::span<const GenerationId> generations) const {
+  std::error_code ignored;
+  const std::vector<fs::path> files(fs::directory_iterator(path_, ignored), fs::directory_iterator{});
+  for (const fs::path& file : files) {
+    const fs::path whole = file.extension() == ".partial" ? fs::path(file).replace_extension() : file;
+    const bool ours = std::ranges::any_of(generations, [&](GenerationId id) { return whole == checkpoint_path(id); });
+    if (whole.extension() != ".checkpoint" || ours) continue;
+    if (whole == file) {
+      set_aside(file, "it is of another column, generation or cluster");
+    } else {
+      fs::remove(file, ignored);
+    }
+  }
+}
+
+fs::path DataDirectory::checkpoint_path(GenerationId generation) const {
+  return path_ / fmt::format("{}-{}.checkpoint", raw(generation), raw(column_));
+}
+
+bool DataDirectory::replace(const fs::path& file, const std::function<void(std::ostream&)>& write) const {
+  const fs::path partial = fs::path(file) += ".partial";
+  try {
+    std::ofstream out(partial, std::ios::binary | std::ios::trunc);
+    require_io(out.is_open());
+    fs::permissions(partial, fs::perms::owner_read | fs::perms::owner_write);
+    write(out);
+    out.close();
+    require_io(out.good());
+    sync_file(partial);
+    fs::rename(partial, file);
+    require_io(::fsync(descriptor_) == 0);
+    return true;
+  } catch (const std::exception& error) {
+    log::warn("cannot write {}: {}", file.string(), error.what());
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    return false;
+  }
+}
+
+void DataDirectory::read(const fs::path& file, const std::function<void(std::istream&)>& parse) const {
+  std::ifstream in(file, std::ios::binary);
+  if (!in.is_open() && errno == ENOENT) return;
+  try {
+    require_io(in.is_open());
+    parse(in);
+  } catch (const std::exception& error) {
+    set_aside(file, error.what());
+  }
+}
+
+// One name for each kind of file, so that what is set aside cannot fill the disk.
+void DataDirectory::set_aside(const fs::path& file, std::string_view why) const {
+  const fs::path aside = path_ / (file.has_extension() ? "checkpoint.set-aside" : "cluster.set-aside");
+  std::error_code ignored;
+  fs::rename(file, aside, ignored);
+  log::warn("{} is set aside as {}: {}", file.string(), aside.filename().string(), why);
+}
+
+}  // namespace freshet::replica

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "searchnode/query/term_stats.h"
+#include "searchnode/query/text_plan.h"
+
+namespace freshet::rewrite {
+
+// BM25. Repeating a word says little about a listing, so its count saturates early.
+inline constexpr double kSaturation = 0.3;
+inline constexpr double kLengthEffect = 0.6;
+
+// What a match is worth, where the word as it was typed is worth 1.
+inline constexpr double kOtherFormWeight = 0.75;
+inline constexpr double kRespacedWeight = 0.85;
+inline constexpr double kSynonymWeight = 0.8;
+inline constexpr double kCorrectionWeight = 0.7;
+inline constexpr double kCoreWeight = 0.7;
+inline constexpr double kAbbreviationWeight = 0.8;
+inline constexpr double kEndingWeight = 0.5;
+inline constexpr double kCompletionWeight = 0.4;
+/// Low enough for a near spelling in a short text to stay below the word itself in a long one.
+inline constexpr double kNearSpellingWeight = 0.25;
+
+/// The power of its idf by which a word of a query counts. Below 1, because shoppers mean every word that they type:
+/// two common ones should outweigh a rare one.
+inline constexpr double kIdfExponent = 0.5;
+
+/// The power of its frequency by which one of several corrections is preferred.
+inline constexpr double kCommonSpellingEffect = 0.2;
+
+/// Words that stand together are far from independent: beside the rarest, each adds only this share of its idf.
+inline constexpr double kFurtherWordShare = 0.5;
+
+// The bonus for two neighbouring words of the query, as a share of their mean weight.
+inline constexpr double kAdjacentBonus = 0.35;
+inline constexpr double kNearbyBonus = 0.1;
+/// How far from directly after the first word the second is still nearby.
+inline constexpr std::uint32_t kNearbySlack = 3;
+
+/// BM25's inverse document frequency, which is always positive.
+double idf(std::uint64_t matching, std::uint64_t documents);
+
+/// The weight that makes one occurrence in a field of average length score `score`.
+inline float saturated(double score) {
+  return static_cast<float>(score * (1 + kSaturation));
+}
+
+std::vector<TextPlan::FieldScoring> field_scoring(std::span<const FieldIndex> fields, const TermStats& sizes);
+
+}  // namespace freshet::rewrite

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "searchnode/rewrite/expansions.h"
+
+// What is done about units that find nothing as they were typed. Each function leaves the units alone while it has
+// left a request in `stats`, and returns whether it changed them.
+namespace freshet::rewrite {
+
+/// Cuts each run of characters at the pairs that no document has.
+bool loosen_units(std::vector<Unit>& units, TermStatsCache& stats);
+
+/// Gives words their near spellings, or cuts them in two. `expansions` are those of `units`.
+bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansions, TypoMode typos,
+                   TermStatsCache& stats);
+
+}  // namespace freshet::rewrite
