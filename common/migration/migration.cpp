@@ -86,13 +86,16 @@ Step table_step(const std::string& table, const std::string& sql, bool creates) 
   return {fmt::format("{} triggers on {}", creates ? "install" : "drop", table), locked};
 }
 
-void plan_triggers(pg::Connection& primary, std::map<std::string, const TriggerSpec*> missing,
-                   std::vector<Step>& steps) {
+enum class Unlisted { drop, keep };
+
+void plan_triggers(pg::Connection& primary, std::map<std::string, const TriggerSpec*> missing, std::vector<Step>& steps,
+                   Unlisted unlisted = Unlisted::drop) {
   std::map<std::string, std::string> sql_by_table;
   std::set<std::string> obsolete;
   for (const pg::Row& row : primary.exec(embedded::common_migration_installed_triggers_sql)) {
     const auto wanted = missing.find(row.text(0));
     if (wanted == missing.end()) {
+      if (unlisted == Unlisted::keep) continue;
       obsolete.insert(row.text(0));
     } else if (is_installed(*wanted->second, row)) {
       missing.erase(wanted);
@@ -157,6 +160,14 @@ std::vector<Step> plan_removal(pg::Connection& primary) {
   if (has_base(primary)) {
     steps.push_back({"drop the schema freshet", std::string(embedded::common_migration_drop_objects_sql)});
   }
+  return steps;
+}
+
+std::vector<Step> plan_repair(pg::Connection& primary, const std::vector<TriggerSpec>& triggers) {
+  std::map<std::string, const TriggerSpec*> by_name;
+  for (const TriggerSpec& trigger : triggers) by_name.emplace(trigger.name, &trigger);
+  std::vector<Step> steps;
+  plan_triggers(primary, std::move(by_name), steps, Unlisted::keep);
   return steps;
 }
 

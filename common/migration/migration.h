@@ -17,6 +17,9 @@ std::vector<Step> plan_migration(pg::Connection& primary, const std::vector<Sche
 /// What it takes to remove all that migrations have made.
 std::vector<Step> plan_removal(pg::Connection& primary);
 
+/// What it takes to install those of `triggers` that are missing or differ. All others stay. Hold the `SetupLock`.
+std::vector<Step> plan_repair(pg::Connection& primary, const std::vector<TriggerSpec>& triggers);
+
 /// The step as a script for psql.
 std::string script_of(const Step& step);
 
