@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "common/config/config.h"
 
@@ -15,6 +16,8 @@ struct InitOptions {
   bool dry_run = false;
   bool check = false;
   bool take_over = false;
+  bool allow_publication = false;
+  std::vector<std::string> grant;
   std::int64_t lock_wait_s = kDefaultLockWaitSeconds;
 };
 int init(const Config& config, const InitOptions& options);

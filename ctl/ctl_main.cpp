@@ -13,6 +13,9 @@ int main(int argc, char** argv) {
       .flag("--dry-run", init.dry_run, "Print the SQL and change nothing")
       .flag("--check", init.check, "Exit with 1 if the databases do not match the config")
       .flag("--take-over", init.take_over, "Pair this primary and this search DB although one has another partner")
+      .flag("--allow-publication", init.allow_publication,
+            "Go on although a publication FOR ALL TABLES will take in ours")
+      .option("--grant", init.grant, "Let this role run the feeder, nodes and workers")
       .option("--lock-wait", init.lock_wait_s, lock_wait_help)
       .action([&] { return ctl::init(config(), init); });
 

@@ -2,6 +2,7 @@
 
 #include "common/migration/migration.h"
 #include "common/runtime/error.h"
+#include "common/runtime/log.h"
 #include "ctl/commands.h"
 #include "ctl/setup/installation.h"
 
@@ -23,8 +24,13 @@ GenerationNeed generation_need(Installation& installation) {
 }
 
 int print_sql(Installation& installation) {
-  for (const std::string& script : installation.search_scripts()) fmt::print("-- In the search DB\n{}\n", script);
-  for (const migration::Step& step : installation.primary_steps()) fmt::print("{}\n", migration::script_of(step));
+  const std::vector<migration::Step> steps = installation.primary_steps();
+  if (const std::string obstacle = installation.publication_obstacle(steps); !obstacle.empty())
+    log::warn("{}", obstacle);
+  for (const migration::Step& step : installation.search_steps()) {
+    fmt::print("-- In the search DB\n{}\n", migration::script_of(step));
+  }
+  for (const migration::Step& step : steps) fmt::print("{}\n", migration::script_of(step));
   const GenerationNeed need = generation_need(installation);
   if (need == GenerationNeed::first)
     fmt::print("-- `freshetctl init` then records the collections in both databases.\n");
@@ -34,7 +40,7 @@ int print_sql(Installation& installation) {
 
 int check_installation(Installation& installation) {
   std::vector<std::string> due;
-  if (!installation.search_scripts().empty()) due.emplace_back("migrate the search DB");
+  for (const migration::Step& step : installation.search_steps()) due.push_back(step.purpose);
   for (const migration::Step& step : installation.primary_steps()) due.push_back(step.purpose);
   const GenerationNeed need = generation_need(installation);
   if (need == GenerationNeed::first || !installation.is_paired()) due.emplace_back("record the collections");
@@ -48,7 +54,7 @@ int check_installation(Installation& installation) {
 
 int init(const Config& config, const InitOptions& options) {
   if (options.dry_run && options.check) throw UsageError("give either --dry-run or --check");
-  Installation installation(config);
+  Installation installation(config, {options.grant, options.allow_publication});
   if (!options.take_over) installation.require_paired();
   if (options.dry_run) return print_sql(installation);
   if (options.check) return check_installation(installation);

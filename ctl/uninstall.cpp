@@ -2,11 +2,23 @@
 
 #include "common/migration/migration.h"
 #include "common/runtime/error.h"
+#include "common/runtime/log.h"
 #include "ctl/commands.h"
+#include "ctl/worker/worker_commands.h"
 #include "feeder/capture/state/pairing.h"
 #include "searchdb/migrations.h"
 
 namespace freshet::ctl {
+namespace {
+
+/// As for an empty config: removing must not depend on tables and queries that may be gone.
+std::vector<migration::SchemaPart> bare_parts(pg::Connection& primary) {
+  std::vector<migration::SchemaPart> parts = worker_schema_parts(Config(ConfigValue::parse("", "")), primary);
+  parts.push_back({std::string(capture::kSchemaPart), capture::schema_migrations()});
+  return parts;
+}
+
+}  // namespace
 
 int uninstall(const Config& config, const UninstallOptions& options) {
   pg::Connection primary(config.primary_url(), {"freshetctl"});
@@ -19,8 +31,11 @@ int uninstall(const Config& config, const UninstallOptions& options) {
   }
   // The primary first: a feeder that found only the search DB gone would make it anew.
   std::vector<std::pair<pg::Connection*, migration::Step>> steps;
-  for (migration::Step& step : migration::plan_removal(primary)) steps.emplace_back(&primary, std::move(step));
-  if (searchdb::installed_version(search) > 0) {
+  for (migration::Step& step : migration::plan_removal(primary, bare_parts(primary)))
+    steps.emplace_back(&primary, std::move(step));
+  if (identity && migration::is_empty_copy(primary) && capture::address_of(primary) != ours.address) {
+    log::warn("the search DB at {} stays: this primary is a copy without rows, and never fed it", ours.address);
+  } else if (searchdb::has_tables(search)) {
     steps.emplace_back(&search, migration::Step{"drop the search DB's schema", searchdb::uninstall_script()});
   }
   for (const auto& [connection, step] : steps) {

@@ -5,8 +5,9 @@
 #include <array>
 
 #include "common/runtime/error.h"
+#include "searchdb/sql/close_secret.sql.h"
+#include "searchdb/sql/drop_tables.sql.h"
 #include "searchdb/sql/migration_1.sql.h"
-#include "searchdb/sql/uninstall.sql.h"
 
 namespace freshet::searchdb {
 namespace {
@@ -25,28 +26,41 @@ int supported_version(pg::Connection& connection) {
 
 }  // namespace
 
+bool has_tables(pg::Connection& connection) {
+  return !connection.exec("select from pg_tables where schemaname = 'freshet_search' and tablename = 'cluster'")
+              .empty();
+}
+
 int installed_version(pg::Connection& connection) {
-  if (connection.exec("select from pg_tables where schemaname = 'freshet_search' and tablename = 'cluster'").empty()) {
+  if (!has_tables(connection)) {
     return 0;
   }
   return static_cast<int>(connection.exec("select max(version) from freshet_search.cluster")[0].integer(0));
 }
 
-std::vector<std::string> pending_migrations(pg::Connection& connection) {
-  return {kMigrations.begin() + supported_version(connection), kMigrations.end()};
+std::vector<std::string> pending_migrations(pg::Connection& connection, Rows rows) {
+  const int version = rows == Rows::discard ? 0 : supported_version(connection);
+  std::vector<std::string> scripts(kMigrations.begin() + version, kMigrations.end());
+  if (version == 0) {
+    if (has_tables(connection)) {
+      scripts.front().insert(0, embedded::searchdb_sql_drop_tables_sql);
+    }
+    scripts.back() += embedded::searchdb_sql_close_secret_sql;
+  }
+  return scripts;
 }
 
-void migrate(pg::Connection& connection) {
+void migrate(pg::Connection& connection, Rows rows) {
   pg::Transaction transaction(connection, "begin isolation level read committed");
-  connection.exec("select pg_advisory_xact_lock(hashtext('freshet_search'))");
-  for (const std::string& script : pending_migrations(connection)) {
+  connection.exec("select pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('freshet_search'))");
+  for (const std::string& script : pending_migrations(connection, rows)) {
     connection.script(script);
   }
   transaction.commit();
 }
 
 std::string uninstall_script() {
-  return std::string(embedded::searchdb_sql_uninstall_sql);
+  return fmt::format("{}drop schema if exists freshet_search;\n", embedded::searchdb_sql_drop_tables_sql);
 }
 
 std::optional<Identity> read_identity(pg::Connection& connection) {

@@ -13,14 +13,18 @@ namespace freshet::searchdb {
 /// The version of the schema that this build writes.
 inline constexpr int kSchemaVersion = 1;
 
-/// 0 if there is no schema.
+bool has_tables(pg::Connection& connection);
+/// 0 if there are no tables, or only a copy of them without rows.
 int installed_version(pg::Connection& connection);
 
+/// What a migration does with the rows that are there. Without them, the cluster has a new identity.
+enum class Rows { keep, discard };
+
 /// The scripts that `migrate` would run; none if the schema is up to date. Throws `UsageError` if it is newer.
-std::vector<std::string> pending_migrations(pg::Connection& connection);
+std::vector<std::string> pending_migrations(pg::Connection& connection, Rows rows = Rows::keep);
 
 /// Creates or upgrades the schema, and the cluster's identity with it. Safe to repeat and to run concurrently.
-void migrate(pg::Connection& connection);
+void migrate(pg::Connection& connection, Rows rows = Rows::keep);
 
 /// The script that removes the schema. It fails rather than drop anything that somebody else put there.
 std::string uninstall_script();

@@ -2,13 +2,13 @@
 -- depends on any more.
 do $$
 declare
-  statements text[] := array(select format('drop %s if exists %s', kind, identity) from freshet.objects);
+  statements text[] := array(select pg_catalog.format('drop %s if exists %s', kind, identity) from freshet.objects);
   statement text;
   blocked text[];
   reason text;
   reasons text;
 begin
-  while cardinality(statements) > 0 loop
+  while pg_catalog.cardinality(statements) > 0 loop
     blocked := '{}';
     reasons := null;
     foreach statement in array statements loop
@@ -17,11 +17,11 @@ begin
       exception when dependent_objects_still_exist then
         get stacked diagnostics reason = pg_exception_detail;
         blocked := blocked || statement;
-        reasons := concat_ws('; ', reasons, reason);
+        reasons := pg_catalog.concat_ws('; ', reasons, reason);
       end;
     end loop;
-    if cardinality(blocked) = cardinality(statements) then
-      raise exception 'other objects depend on Freshet''s: %', reasons using hint = 'Drop them, then uninstall again.';
+    if pg_catalog.cardinality(blocked) = pg_catalog.cardinality(statements) then
+      raise exception 'other objects depend on Freshet''s: %', reasons using hint = 'Drop them, then try again.';
     end if;
     statements := blocked;
   end loop;

@@ -9,8 +9,11 @@
 #include <thread>
 
 #include "common/migration/base.sql.h"
+#include "common/migration/default_executors.sql.h"
 #include "common/migration/drop_objects.sql.h"
 #include "common/migration/installed_triggers.sql.h"
+#include "common/migration/open_trigger_functions.sql.h"
+#include "common/migration/recall_objects.sql.h"
 #include "common/migration/record_objects.sql.h"
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
@@ -73,8 +76,19 @@ std::string installation_of(pg::Connection& primary, const TriggerSpec& trigger)
   const std::string function = fmt::format("function freshet.{}()", pg::quote_identifier(trigger.name));
   const pg::Result owner =
       primary.exec("select relowner::regrole from pg_catalog.pg_class where oid = $1::regclass", {trigger.table});
-  return fmt::format("{0}comment on {1} is '{2}';\nrevoke all on {1} from public;\ngrant execute on {1} to {3};\n",
-                     definition_of(trigger), function, comment_of(trigger), owner[0].view(0));
+  const pg::Result executors = primary.exec(embedded::common_migration_default_executors_sql);
+  return fmt::format("{0}comment on {1} is '{2}';\nrevoke all on {1} from {4};\ngrant execute on {1} to {3};\n",
+                     definition_of(trigger), function, comment_of(trigger), owner[0].view(0), executors[0].view(0));
+}
+
+/// Takes that privilege from all others who have come by it.
+void plan_revocations(pg::Connection& primary, std::vector<Step>& steps) {
+  std::string sql;
+  for (const pg::Row& row : primary.exec(embedded::common_migration_open_trigger_functions_sql)) {
+    sql += fmt::format("revoke all on function freshet.{}() from {} cascade;\n", pg::quote_identifier(row.view(0)),
+                       row.view(1));
+  }
+  if (!sql.empty()) steps.push_back({"close the trigger functions to other roles", sql});
 }
 
 /// A table's triggers change in one transaction, so that no write falls between the old ones and the new.
@@ -117,6 +131,29 @@ void plan_triggers(pg::Connection& primary, std::map<std::string, const TriggerS
   if (!drops.empty()) steps.push_back({"drop unused trigger functions", drops});
 }
 
+/// For a schema that the steps before have removed.
+void plan_triggers_anew(pg::Connection& primary, const std::map<std::string, const TriggerSpec*>& triggers,
+                        std::vector<Step>& steps) {
+  std::map<std::string, std::string> sql_by_table;
+  for (const auto& [name, spec] : triggers) sql_by_table[spec->table] += installation_of(primary, *spec);
+  for (const auto& [table, sql] : sql_by_table) steps.push_back(table_step(table, sql, true));
+}
+
+/// The names that the migrations use in the schema, as an array literal.
+std::string names_in(const std::vector<SchemaPart>& parts) {
+  constexpr std::string_view kPrefix = "freshet.";
+  std::string text(embedded::common_migration_base_sql);
+  for (const SchemaPart& part : parts) text += fmt::format("{}", fmt::join(part.migrations, "\n"));
+  std::set<std::string> names;
+  for (std::size_t at = text.find(kPrefix); at != std::string::npos; at = text.find(kPrefix, at)) {
+    at += kPrefix.size();
+    names.insert(text.substr(at, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_", at) - at));
+  }
+  pg::ArrayText array;
+  for (const std::string& name : names) array.add(name);
+  return pg::quote_literal(array.str());
+}
+
 void plan_versions(pg::Connection& primary, const SchemaPart& part, std::vector<Step>& steps) {
   const std::size_t installed = installed_version(primary, part.name);
   if (installed > part.migrations.size()) {
@@ -141,25 +178,38 @@ std::size_t installed_version(pg::Connection& primary, std::string_view part) {
   return version.empty() ? 0 : version[0].integer(0);
 }
 
+bool is_empty_copy(pg::Connection& primary) {
+  return has_base(primary) &&
+         primary.exec("select from freshet.versions union all select from freshet.objects limit 1").empty();
+}
+
 std::vector<Step> plan_migration(pg::Connection& primary, const std::vector<SchemaPart>& parts) {
+  // Nothing tells which version a copy has, and nothing is lost by making it anew.
+  const bool anew = is_empty_copy(primary);
   std::vector<Step> steps;
-  if (!has_base(primary)) steps.push_back(recorded("create the schema freshet", embedded::common_migration_base_sql));
+  if (anew) steps = plan_removal(primary, parts);
+  if (!anew) plan_revocations(primary, steps);
+  if (anew || !has_base(primary))
+    steps.push_back(recorded("create the schema freshet", embedded::common_migration_base_sql));
   for (const SchemaPart& part : parts) plan_versions(primary, part, steps);
   std::map<std::string, const TriggerSpec*> triggers;
   for (const SchemaPart& part : parts) {
     for (const Step& step : part.steps) steps.push_back(recorded(step.purpose, step.sql));
     for (const TriggerSpec& trigger : part.triggers) triggers.emplace(trigger.name, &trigger);
   }
-  plan_triggers(primary, std::move(triggers), steps);
+  anew ? plan_triggers_anew(primary, triggers, steps) : plan_triggers(primary, triggers, steps);
   return steps;
 }
 
-std::vector<Step> plan_removal(pg::Connection& primary) {
+std::vector<Step> plan_removal(pg::Connection& primary, const std::vector<SchemaPart>& parts) {
   std::vector<Step> steps;
   plan_triggers(primary, {}, steps);
-  if (has_base(primary)) {
-    steps.push_back({"drop the schema freshet", std::string(embedded::common_migration_drop_objects_sql)});
+  if (!has_base(primary)) return steps;
+  std::string sql(embedded::common_migration_drop_objects_sql);
+  if (is_empty_copy(primary)) {
+    sql.insert(0, pg::fill(embedded::common_migration_recall_objects_sql, {{"names", names_in(parts)}}));
   }
+  steps.push_back({"drop the schema freshet", sql});
   return steps;
 }
 

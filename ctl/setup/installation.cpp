@@ -1,11 +1,15 @@
 #include "ctl/setup/installation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
 
 #include "common/migration/migration.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "ctl/setup/resolve.h"
+#include "ctl/setup/rights.h"
 #include "ctl/worker/worker_commands.h"
 #include "feeder/capture/source/source.h"
 #include "searchdb/migrations.h"
@@ -15,11 +19,26 @@ namespace {
 
 constexpr std::int64_t kSetupLock = 0x66726573686574;  // "freshet"
 constexpr int kOldestServer = 130000;                  // the first with xid8
+constexpr std::string_view kMigrateSearch = "migrate the search DB";
+
+std::string obstacle_in(pg::Connection& database, std::string_view name) {
+  const pg::Result found = database.exec(
+      "select pg_catalog.quote_ident(pubname) from pg_catalog.pg_publication where puballtables order by 1");
+  if (found.empty()) return "";
+  return fmt::format(
+      "{0} has the publication {1} FOR ALL TABLES, which would take in Freshet's tables, and a subscriber halts at a "
+      "table that it lacks. Publish your own tables alone: `begin; drop publication {1}; create publication {1} for "
+      "table ...; commit` (from PostgreSQL 15 also `for tables in schema public`). If every subscriber skips the "
+      "schemas "
+      "freshet and freshet_search, or has their tables, run `freshetctl init --allow-publication`",
+      name, found[0].view(0));
+}
 
 }  // namespace
 
-Installation::Installation(const Config& config)
+Installation::Installation(const Config& config, InstallationOptions options)
     : config_(config),
+      options_(std::move(options)),
       primary_(config.primary_url(), {"freshetctl"}),
       reading_(capture::connect_for_reading(config.primary_url(), {"freshetctl"})),
       search_(config.searchdb_url(), {"freshetctl"}) {
@@ -32,6 +51,10 @@ Installation::Installation(const Config& config)
   }
   definition_ = resolve(config, reading_);
   encoded_ = capture::encode_definition(definition_);
+  // A dump that left out only the rows of the schema freshet has brought the original's documents and secret along.
+  if (migration::is_empty_copy(primary_) && capture::address_of(primary_) == capture::address_of(search_)) {
+    search_rows_ = searchdb::Rows::discard;
+  }
 }
 
 void Installation::require_paired() {
@@ -50,7 +73,7 @@ void Installation::require_paired() {
 }
 
 std::vector<searchdb::StoredGeneration> Installation::generations() {
-  if (searchdb::installed_version(search_) == 0) return {};
+  if (search_rows_ == searchdb::Rows::discard || searchdb::installed_version(search_) == 0) return {};
   return searchdb::live_generations(search_);
 }
 
@@ -65,25 +88,51 @@ std::vector<migration::Step> Installation::primary_steps() {
   }
   std::vector<migration::SchemaPart> parts = worker_schema_parts(config_, primary_);
   parts.insert(parts.begin(), capture_schema_part(reading_, definition_, still_fed));
-  return migration::plan_migration(primary_, parts);
+  std::vector<migration::Step> steps = migration::plan_migration(primary_, parts);
+  plan_grants(primary_, "freshet", options_.grant, !steps.empty(), steps);
+  return steps;
 }
 
-std::vector<std::string> Installation::search_scripts() {
-  return searchdb::pending_migrations(search_);
+std::vector<migration::Step> Installation::search_steps() {
+  std::vector<migration::Step> steps;
+  const std::vector<std::string> scripts = searchdb::pending_migrations(search_, search_rows_);
+  if (scripts.empty()) {
+    plan_closing_secret(search_, options_.grant, steps);
+  } else {
+    steps.push_back({fmt::format("{} to version {}", kMigrateSearch, searchdb::kSchemaVersion),
+                     fmt::format("{}", fmt::join(scripts, "\n"))});
+  }
+  plan_grants(search_, "freshet_search", options_.grant, !scripts.empty(), steps);
+  return steps;
+}
+
+std::string Installation::publication_obstacle(const std::vector<migration::Step>& primary_steps) {
+  if (options_.allow_publication) return "";
+  const bool adds_tables = std::ranges::any_of(
+      primary_steps, [](const migration::Step& step) { return step.sql.find("create table ") != std::string::npos; });
+  // A copy has the tables already, and no subscribers.
+  std::string obstacle = adds_tables && !migration::is_empty_copy(primary_) ? obstacle_in(primary_, "the primary") : "";
+  return obstacle.empty() && !searchdb::has_tables(search_) ? obstacle_in(search_, "the search DB") : obstacle;
 }
 
 std::size_t Installation::migrate(Duration patience) {
-  const std::vector<migration::Step> steps = primary_steps();
-  const bool search_is_due = !search_scripts().empty();
-  if (search_is_due) {
-    searchdb::migrate(search_);
-    fmt::print("done: migrate the search DB to version {}\n", searchdb::kSchemaVersion);
+  const std::vector<migration::Step> on_primary = primary_steps();
+  const std::vector<migration::Step> on_search = search_steps();
+  if (const std::string obstacle = publication_obstacle(on_primary); !obstacle.empty()) throw UsageError(obstacle);
+  for (const migration::Step& step : on_search) {
+    if (step.purpose.starts_with(kMigrateSearch)) {
+      // This takes a lock and looks again, since a feeder may be making a wiped search DB anew.
+      searchdb::migrate(search_, std::exchange(search_rows_, searchdb::Rows::keep));
+    } else {
+      migration::apply(search_, step, patience);
+    }
+    fmt::print("done: {}\n", step.purpose);
   }
-  for (const migration::Step& step : steps) {
+  for (const migration::Step& step : on_primary) {
     migration::apply(primary_, step, patience);
     fmt::print("done: {}\n", step.purpose);
   }
-  return steps.size() + (search_is_due ? 1 : 0);
+  return on_primary.size() + on_search.size();
 }
 
 GenerationId Installation::add_generation() {

@@ -190,7 +190,7 @@ migration::TriggerSpec spec_of(const capture::CaptureTrigger& trigger, const Wat
           .table = trigger.table,
           .timing = timing,
           .level = level,
-          .body = capture::trigger_body(watch, trigger.kind),
+          .body = capture::trigger_body(watch, key, trigger.kind),
           .settings = capture::trigger_settings(watch, key),
           .always = trigger.firing == capture::Firing::always,
           .replica = trigger.firing == capture::Firing::replica};

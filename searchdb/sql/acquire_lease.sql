@@ -3,6 +3,6 @@
 update freshet_search.lease
 set epoch = greatest(epoch + 1, extract(epoch from clock_timestamp())::bigint),
     token = $1, holder = $2, repair_address = $3,
-    expires_at = clock_timestamp() + $4::integer * interval '1 millisecond'
+    expires_at = clock_timestamp() + $4::float8 * interval '1 millisecond'
 where expires_at < clock_timestamp()
 returning epoch

@@ -22,30 +22,42 @@ std::int64_t name_hash(std::string_view text) {
   return static_cast<std::int64_t>(XXH3_64bits(text.data(), text.size()) >> 1);
 }
 
-std::string column_list(std::string_view row, const std::vector<std::string>& columns, std::string_view suffix = "") {
+std::string column_list(std::string_view row, const std::vector<std::string>& columns) {
   std::string list;
   for (const std::string& column : columns) {
-    list += fmt::format("{}{}.{}{}", list.empty() ? "" : ", ", row, pg::quote_identifier(column), suffix);
+    list += fmt::format("{}{}.{}", list.empty() ? "" : ", ", row, pg::quote_identifier(column));
   }
   return list;
 }
 
-/// Under "C", keys that differ only in case are distinct whatever the column's own collation says.
-std::string key_as_text(std::string_view row, const Watch& watch) {
-  return column_list(row, watch.key, "::text collate \"C\"");
+/// Under "C", keys that differ only in case are distinct whatever the column's own collation says. A type's
+/// owner may define its cast to text, which would run with our rights, so such a type is written by its output
+/// function.
+std::string key_as_text(std::string_view row, const std::vector<SqlColumn>& key) {
+  constexpr std::string_view kUsersCategories = "ACER";  // arrays, composites, enums and ranges
+  std::string list;
+  for (const SqlColumn& column : key) {
+    const std::string value = fmt::format("{}.{}", row, pg::quote_identifier(column.name));
+    const std::string text = kUsersCategories.find(column.category) == std::string_view::npos
+                                 ? value + "::text"
+                                 : fmt::format("case num_nulls({0}) when 0 then concat({0}) end", value);
+    list += fmt::format("{}{} collate \"C\"", list.empty() ? "" : ", ", text);
+  }
+  return list;
 }
 
-std::string read_keys(const Watch& watch, CaptureTrigger::Kind kind) {
+std::string read_keys(const Watch& watch, const std::vector<SqlColumn>& key_columns, CaptureTrigger::Kind kind) {
   const std::string most = std::to_string(kMostKeyPartsPerStatement);
-  const std::string key = fmt::format(fmt::runtime(watch.key.size() > 1 ? "array[{}]" : "{}"), key_as_text("r", watch));
+  const std::string key =
+      fmt::format(fmt::runtime(watch.key.size() > 1 ? "array[{}]" : "{}"), key_as_text("r", key_columns));
   if (kind == CaptureTrigger::Kind::each_row) {
     const std::string unchanged =
         watch.columns.empty() ? "false"
                               : fmt::format("tg_op = 'UPDATE' and row({})::text = row({})::text",
                                             column_list("new", watch.columns), column_list("old", watch.columns));
-    return pg::fill(
-        embedded::feeder_capture_outbox_read_row_sql,
-        {{"new_key", key_as_text("new", watch)}, {"old_key", key_as_text("old", watch)}, {"unchanged", unchanged}});
+    return pg::fill(embedded::feeder_capture_outbox_read_row_sql, {{"new_key", key_as_text("new", key_columns)},
+                                                                   {"old_key", key_as_text("old", key_columns)},
+                                                                   {"unchanged", unchanged}});
   }
   if (kind == CaptureTrigger::Kind::updates) {
     return pg::fill(watch.columns.empty() ? embedded::feeder_capture_outbox_read_updates_sql
@@ -84,12 +96,12 @@ std::vector<CaptureTrigger> capture_triggers(const Watch& watch, const pg::Table
   return triggers;
 }
 
-std::string trigger_body(const Watch& watch, CaptureTrigger::Kind kind) {
+std::string trigger_body(const Watch& watch, const std::vector<SqlColumn>& key, CaptureTrigger::Kind kind) {
   const std::string id = std::to_string(raw(watch_id(watch)));
   if (kind == CaptureTrigger::Kind::truncate) {
     return fmt::format("begin\n  insert into freshet.outbox (tap, keys) values ({}, null);\n  return null;\nend\n", id);
   }
-  std::string read = read_keys(watch, kind);
+  std::string read = read_keys(watch, key, kind);
   read.pop_back();
   return pg::fill(embedded::feeder_capture_outbox_trigger_sql,
                   {{"read", read},
