@@ -12,8 +12,8 @@ from localcluster.postgres import postgres_program
 from marketplace.demo import configure
 from marketplace.generator import generate
 
-from bench.systems.postgres import SETTINGS, settle
-from bench.systems.system import FILES
+from bench.database import SETTINGS, settle
+from bench.listings import SCHEMA as LISTINGS
 
 ROWS = """
 copy (select n as id, md5(n::text) || ', ' || md5(n || 'b') as title, 'category ' || n % 300 as category,
@@ -45,7 +45,7 @@ def timed(cluster: Cluster, command: list[object], script: str = "") -> tuple[fl
 def measure_import(database: Database, directory: Path, rows: int) -> None:
     cluster = Cluster(directory, database)
     cluster.configure("")
-    database.sql((FILES / "listings.sql").read_text())
+    database.sql(LISTINGS)
     with database.connect() as db, db.cursor().copy(ROWS.format(rows)) as copy:
         (directory / "listings.csv").write_bytes(b"".join(copy))
     plain = [postgres_program("psql"), "-q1", "-v", "ON_ERROR_STOP=1", "-f", "-", database.url]

@@ -2,17 +2,14 @@
 
 import argparse
 import os
-import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from localcluster import Cluster, Postgres, wait_until
-from localcluster.postgres import postgres_program
 
-from bench.systems.postgres import SETTINGS, settle
-from bench.systems.system import FILES
+from bench.database import SETTINGS, pgbench, settle
+from bench.listings import CONFIG, SCHEMA
 
 FILL = """
 insert into listings
@@ -20,16 +17,8 @@ select n, md5(n::text) || ' ' || md5(n || 'b'), 'category ' || n %% 300, 'used',
        'active'
 from generate_series(1, %s) n
 """
-BID = "update listings set price = price + 1 where id = :id"
+BID = "\\set id random(1, {listings})\nupdate listings set price = price + 1 where id = :id"
 STEADY_RATE = 2000
-
-
-def bid(cluster: Cluster, listings: int, seconds: int, *options: str) -> tuple[int, float]:
-    """Runs transactions of one bid each, and gives their count and their rate."""
-    script = f"\\set id random(1, {listings})\n{BID}\n"
-    command = [str(postgres_program("pgbench")), "-n", "-M", "prepared", "-c", "4", "-T", str(seconds), "-f", "-"]
-    report = subprocess.check_output([*command, *options, cluster.primary.url], input=script, text=True)
-    return int(re.findall(r"processed: (\d+)", report)[0]), float(re.findall(r"tps = ([\d.]+)", report)[0])
 
 
 def cpu_seconds(pids: list[int]) -> float:
@@ -58,9 +47,10 @@ def seconds_until(cluster: Cluster, condition: str) -> float:
 
 
 def measure(cluster: Cluster, listings: int, seconds: int) -> None:
-    _, plain = bid(cluster, listings, seconds)
+    bid = BID.format(listings=listings)
+    _, plain = pgbench(cluster.primary, bid, seconds)
     cluster.ctl("init")
-    count, triggered = bid(cluster, listings, seconds)
+    count, triggered = pgbench(cluster.primary, bid, seconds)
     size = cluster.primary.value("select pg_total_relation_size('freshet.outbox')")
     print(f"Bids: {plain:,.0f}/s without triggers, {triggered:,.0f}/s with; {size / count:.0f} outbox bytes each")
     cluster.primary.sql("truncate freshet.outbox")
@@ -71,7 +61,7 @@ def measure(cluster: Cluster, listings: int, seconds: int) -> None:
     wait_until(lambda: not cluster.primary.sql("select 1 from freshet.outbox limit 1"))
 
     before = capture_cpu(cluster)
-    bid(cluster, listings, seconds, "-R", str(STEADY_RATE))
+    pgbench(cluster.primary, bid, seconds, STEADY_RATE)
     print(f"At {STEADY_RATE:,} bids/s: {cpu_since(cluster, before, 100 / seconds, '%')}")
 
     feeder.freeze()
@@ -95,11 +85,11 @@ def main() -> None:
 
     with Postgres(SETTINGS) as server, tempfile.TemporaryDirectory(prefix="freshet-bench-") as directory:
         database = server.create_database()
-        database.sql((FILES / "listings.sql").read_text())
+        database.sql(SCHEMA)
         database.sql(FILL, [options.listings])
         settle(database)
         with Cluster(Path(directory), database) as cluster:
-            cluster.configure((FILES / "freshet.toml").read_text())
+            cluster.configure(CONFIG)
             measure(cluster, options.listings, options.seconds)
 
 

@@ -1,57 +1,103 @@
-"""Runs Freshet and each installed peer in turn, through the same load generator, and compares them."""
+"""A shop's seven requests on Freshet and on each installed peer in turn, checked and timed alike."""
 
 import argparse
+import gc
 import json
 import sys
+from collections.abc import Sequence
+from multiprocessing.connection import Client, Listener
 from pathlib import Path
-from typing import Any
 
-from bench.report import chart, table
-from bench.systems import KINDS, SYSTEMS, System
+from bench.shop.catalogue import make_products, make_queries
+from bench.shop.measure import WRITES, Plan, measure
+from bench.shop.report import Results, chart, objections, tables
+from bench.shop.requests import REQUESTS
+from bench.systems import SYSTEMS, Freshet
 
-# 2,000 price updates a second, in the small bulks in which a connector would hand them to a search engine.
-UPDATES = {"update_rate": 2000, "batch": 20}
-# The peers do not stem, so now and then Freshet finds one more form of a word.
-LEAST_AGREEMENT = 0.96
+SOCKET = "build/bench.socket"
 
 
-def measure(system: System, seconds: float) -> dict[str, Any]:
-    figures: dict[str, Any] = {"load_per_second": system.listings / system.load()}
-    checks = [system.run("check", kind=kind) for kind in KINDS]
-    figures["agreement"] = min(check["right"] / check["asked"] for check in checks)
-    for kind in KINDS:
-        system.run("queries", kind=kind, seconds=system.warm_up_seconds / len(KINDS), **UPDATES)
-    figures["queries"] = {kind: system.run("queries", kind=kind, seconds=seconds, **UPDATES) for kind in KINDS}
-    figures["memory"] = system.memory()
-    half = figures["queries"]["words"]["per_second"] / 2
-    # Each probe forces a refresh on OpenSearch, and many more than these would swamp it.
-    figures["freshness"] = system.run("freshness", seconds=6 * seconds, query_rate=half, probe_rate=4, **UPDATES)
-    figures["updates"] = system.run("updates", seconds=seconds, batch=1000, connections=2)
-    return figures
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--catalogue", type=Path, help="CSV, or .csv.xz, with title and any of description, category and brand")
+    add("--queries", type=Path, help="CSV with the column query; by default they are drawn from the titles")
+    add("--size", type=int, default=1_000_000, help="the most products")
+    add("--systems", nargs="+", choices=SYSTEMS, default=[name for name, kind in SYSTEMS.items() if kind.installed()])
+    add("--rows", nargs="+", choices=REQUESTS, default=list(REQUESTS))
+    add("--writes", nargs="+", choices=WRITES, default=list(WRITES), help="a table for each")
+    add("--seconds", type=float, default=3, help="of each figure")
+    add("--most-seconds", type=float, default=20, help="of a figure that needs longer for the samples of its p99")
+    add("--searches-only", action="store_true", help="leave out the checks, freshness and the burst of bids")
+    add("--columns", type=int, default=1, help="of Freshet")
+    add("--output", type=Path, default=Path("build/compare"), help="for OUTPUT.json and OUTPUT.svg")
+    add("--keep", action="store_true", help="only load Freshet, and keep it up for runs with --kept")
+    add(
+        "--kept", choices=["run", "restart", "stop"], help="measure that cluster, restart its programs first, or end it"
+    )
+    return parser.parse_args()
+
+
+def plan_of(options: argparse.Namespace) -> Plan:
+    writes = [mix for mix in WRITES if mix in options.writes]
+    return Plan(options.rows, writes, options.seconds, options.most_seconds, options.searches_only)
+
+
+def keep(freshet: Freshet, queries: Sequence[str]) -> None:
+    """Takes its orders on a socket in the file system, which reaches into this network namespace."""
+    freshet.load()
+    Path(SOCKET).unlink(missing_ok=True)
+    with Listener(SOCKET) as listener:
+        print(f"Ready for `scripts/bench --kept run`. The config and logs are in {freshet.directory}")
+        while True:
+            with listener.accept() as caller:
+                order, plan = caller.recv()
+                if order == "stop":
+                    return caller.send({})
+                if order == "restart":
+                    freshet.restart()
+                caller.send({freshet.title: measure(freshet, queries, plan)})
+
+
+def compare(options: argparse.Namespace) -> Results:
+    try:
+        products = make_products(options.catalogue, options.size)
+        queries = make_queries(products, options.queries)
+    except (OSError, ValueError) as error:
+        sys.exit(str(error))
+    gc.freeze()  # or a collection of these would hold up the writes
+    print(f"{len(products):,} products and {len(queries):,} queries", file=sys.stderr)
+    Freshet.columns = options.columns
+    if options.keep:
+        with Freshet(products) as freshet:
+            keep(freshet, queries)
+        return {}
+
+    results: Results = {}
+    for name in options.systems:
+        with SYSTEMS[name](products) as system:
+            loaded = {"load_per_second": len(products) / system.load()}
+            results[system.title] = loaded | measure(system, queries, plan_of(options))
+        options.output.with_suffix(".json").write_text(json.dumps(results, indent=2) + "\n")
+    if "bids" in options.writes:
+        options.output.with_suffix(".svg").write_text(chart(results))
+    return results
+
+
+def ask_kept(options: argparse.Namespace) -> Results:
+    with Client(SOCKET) as cluster:
+        cluster.send((options.kept, plan_of(options)))
+        return dict(cluster.recv())
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--listings", type=int, default=1_000_000)
-    parser.add_argument("--seconds", type=float, default=10, help="of each measurement")
-    parser.add_argument(
-        "--systems", nargs="+", choices=SYSTEMS, default=[n for n, s in SYSTEMS.items() if s.installed()]
-    )
-    parser.add_argument("--output", type=Path, default=Path("build/compare"), help="for OUTPUT.json and OUTPUT.svg")
-    options = parser.parse_args()
-
-    results = {}
-    for name in options.systems:
-        print(f"Measuring {name}", file=sys.stderr)
-        with SYSTEMS[name](options.listings) as system:
-            results[name] = measure(system, options.seconds)
-        options.output.with_suffix(".json").write_text(json.dumps(results, indent=2) + "\n")
-    options.output.with_suffix(".svg").write_text(chart(results))
-    print(table(results))
-    wrong = [name for name, figures in results.items() if figures["agreement"] < LEAST_AGREEMENT]
-    if wrong:
-        print(f"These answered differently from a scan, so their figures do not compare: {', '.join(wrong)}")
-    return 1 if wrong else 0
+    options = parse_options()
+    results = ask_kept(options) if options.kept else compare(options)
+    if not results:
+        return 0
+    found = list(objections(results))
+    print(tables(results), *found, sep="\n")
+    return 1 if found else 0
 
 
 if __name__ == "__main__":

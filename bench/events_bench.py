@@ -1,16 +1,13 @@
 """Event streams: the cost to a writer, the delay to a handler, and how fast a queue drains."""
 
 import argparse
-import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from localcluster import Cluster, Database, Postgres, wait_until
-from localcluster.postgres import postgres_program
 
-from bench.systems.postgres import SETTINGS, settle
+from bench.database import SETTINGS, pgbench, settle
 
 SCHEMA = """
 create table bids (id bigint generated always as identity primary key, at timestamptz default clock_timestamp());
@@ -29,20 +26,12 @@ sql = "insert into seen values ($1::bigint)"
 [consumers.pulled]
 events = ["PULL"]
 """
+BID = "insert into bids default values"
 # From the insert, which is a little before the commit.
 DELAYS = """
 select percentile_cont(array[0.5, 0.99]) within group (order by 1000 * extract(epoch from seen.at - bids.at))
 from seen join bids on bids.id = seen.key
 """
-
-
-def write(database: Database, seconds: int, *options: str) -> float:
-    """Transactions a second, of one insert each."""
-    command = [str(postgres_program("pgbench")), "-n", "-M", "prepared", "-c", "4", "-T", str(seconds), "-f", "-"]
-    report = subprocess.check_output(
-        [*command, *options, database.url], input="insert into bids default values", text=True
-    )
-    return float(re.findall(r"tps = ([\d.]+)", report)[0])
 
 
 def await_drained(database: Database) -> None:
@@ -83,15 +72,15 @@ def main() -> None:
         database.sql(SCHEMA)
         with Cluster(Path(directory), database) as cluster:
             cluster.configure(CONFIG)
-            plain = write(database, options.seconds)
+            _, plain = pgbench(database, BID, options.seconds)
             cluster.ctl("init")
-            raising = write(database, options.seconds)
+            _, raising = pgbench(database, BID, options.seconds)
             print(f"One-row transactions: {plain:,.0f}/s without an event, {raising:,.0f}/s with one")
 
             cluster.start_worker()
             await_drained(database)
             database.sql("truncate seen")
-            write(database, options.seconds, "-R", "1000")
+            pgbench(database, BID, options.seconds, rate=1000)
             await_drained(database)
             print(
                 "At 1,000/s, from the insert to the handler, p50 / p99: {:.1f} / {:.1f} ms".format(

@@ -10,8 +10,9 @@
 #include <set>
 #include <thread>
 
-#include "bench/load.h"
-#include "bench/targets/http_socket.h"
+#include "bench/listings/client.h"
+#include "bench/load/load.h"
+#include "common/json/json_value.h"
 #include "common/runtime/command_line.h"
 #include "common/runtime/crypto.h"
 
@@ -19,7 +20,7 @@ namespace freshet::bench {
 namespace {
 
 struct LiveOptions {
-  TargetAddress where;
+  Addresses where;
   std::int64_t listings = 1'000'000;
   std::int64_t subscribers = 1000;
   double seconds = 10;
@@ -32,17 +33,17 @@ class LiveBench {
  public:
   explicit LiveBench(const LiveOptions& options) : options_(options), poll_(epoll_create1(0)) {
     const Workload workload(options.listings);
-    const std::unique_ptr<Target> target = connect(options.where);
+    ListingsClient client(options.where);
     std::set<std::int64_t> listings;
     for (std::uint64_t number = 0; std::ssize(streams_) < options.subscribers; ++number) {
       std::string request =
-          target->request_for(workload.query(number % 2 ? QueryKind::words : QueryKind::browse, number));
-      Answer first;
-      target->search(request, &first);
-      if (first.ids.empty()) continue;
+          client.request_for(workload.query(number % 2 ? QueryKind::words : QueryKind::browse, number));
+      const JsonValue answer = parse_json(client.search(request));
+      const std::vector<JsonValue>& hits = answer.find("hits")->items;
+      if (hits.empty()) continue;
       // A parameter that differs keeps the node from sharing the work of equal searches.
       request.replace(request.find("/search"), 7, fmt::format("/live?timeout_ms={}", 2000 + number));
-      Stream& stream = streams_.emplace_back(options.where.address, first.ids[0]);
+      Stream& stream = streams_.emplace_back(options.where.node, std::stoll(hits[0].find("id")->text));
       if (listings.insert(stream.listing).second) probed_.push_back(&stream);
       epoll_event event{EPOLLIN, {&stream}};
       epoll_ctl(poll_, EPOLL_CTL_ADD, stream.socket.open_stream(request), &event);
@@ -55,8 +56,8 @@ class LiveBench {
     fmt::print("ready\n");
     std::fflush(stdout);
     const Load load{.connections = 2, .rate = options_.probe_rate, .seconds = options_.seconds};
-    const LoadResult probes =
-        run_load(options_.where, load, [this](Target& target, std::uint64_t number) { probe(target, number); });
+    const LoadResult probes = run_load<ListingsClient>(
+        options_.where, load, [this](ListingsClient& client, std::uint64_t number) { probe(client, number); });
     std::this_thread::sleep_for(std::chrono::seconds(2));
     const std::scoped_lock lock(mutex_);
     return fmt::format(R"({{"from_commit": {}, "never_seen": {}, "pushes": {}}})", delays_.json(),
@@ -73,14 +74,14 @@ class LiveBench {
     std::optional<TimePoint> committed;
   };
 
-  void probe(Target& target, std::uint64_t number) {
+  void probe(ListingsClient& client, std::uint64_t number) {
     Stream& stream = *probed_[number % probed_.size()];
     const PriceChange change{stream.listing, static_cast<std::int64_t>(random_u64() % 10'000'000) * 10 + 1};
     std::unique_lock lock(mutex_);
     stream.awaited = "\"price\":" + price_text(change.price_cents);
     stream.committed.reset();
     lock.unlock();
-    target.set_prices({&change, 1}, true);
+    client.set_prices({&change, 1});
     const TimePoint now = Clock::now();
     lock.lock();
     stream.committed = now;
@@ -118,7 +119,7 @@ class LiveBench {
 void add_live(Command& root) {
   const auto o = std::make_shared<LiveOptions>();
   root.subcommand("subscribers", "Time from a commit until a live search pushes it")
-      .option("--address", o->where.address, "Where the node listens")
+      .option("--address", o->where.node, "Where the node listens")
       .option("--database", o->where.database, "The libpq string of the database with the table listings")
       .option("--listings", o->listings, "How many listings there are")
       .option("--subscribers", o->subscribers, "How many live searches to hold open")

@@ -6,21 +6,19 @@ import resource
 import statistics
 import subprocess
 
-from localcluster.cluster import PROGRAMS
+from bench.listings import WARM_UP_SECONDS, Listings, serve_listings
+from bench.tools import command_line, percentiles
 
-from bench.compare_bench import UPDATES
-from bench.report import percentiles
-from bench.systems import Freshet
+UPDATES = {"update_rate": 2000, "batch": 20}
 
 
-def with_subscribers(freshet: Freshet, subscribers: int, seconds: float) -> tuple[float, str]:
+def with_subscribers(listings: Listings, subscribers: int, seconds: float) -> tuple[float, str]:
     """Gives the searches a second beside them, and a line about the pushes."""
-    command = [str(PROGRAMS / "freshet-bench"), "subscribers", f"--subscribers={subscribers}", f"--seconds={seconds}"]
-    command += [f"--address={freshet.address}", f"--database={freshet.database}", f"--listings={freshet.listings}"]
+    command = command_line("freshet-bench", "subscribers", subscribers=subscribers, seconds=seconds, **listings.options)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as live:
         if not live.stdout or live.stdout.readline() != "ready\n":
             raise RuntimeError("the subscribers did not connect")
-        rate = freshet.run("queries", seconds=seconds, **UPDATES)["per_second"]
+        rate = listings.run("queries", seconds=seconds, **UPDATES)["per_second"]
         pushes = json.load(live.stdout)
     timed = pushes["from_commit"]
     return rate, f"p50 / p99 {percentiles(timed)} ms over {timed['count']}; {pushes['never_seen']} never seen"
@@ -35,13 +33,12 @@ def main() -> None:
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
-    with Freshet(options.listings, options.columns) as freshet:
-        freshet.load()
-        freshet.run("queries", seconds=freshet.warm_up_seconds, **UPDATES)
+    with serve_listings(options.listings, options.columns) as listings:
+        listings.run("queries", seconds=WARM_UP_SECONDS, **UPDATES)
         falls = []
         for _ in range(3):
-            alone = freshet.run("queries", seconds=options.seconds, **UPDATES)["per_second"]
-            beside, pushes = with_subscribers(freshet, options.subscribers, options.seconds)
+            alone = listings.run("queries", seconds=options.seconds, **UPDATES)["per_second"]
+            beside, pushes = with_subscribers(listings, options.subscribers, options.seconds)
             print(f"Commit to push: {pushes}. Searches/s: {alone:,} without subscribers, {beside:,} with")
             falls.append(1 - beside / alone)
         print(f"Search throughput falls by {statistics.median(falls):.0%} at the median")

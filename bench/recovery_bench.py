@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from localcluster import Cluster, wait_until
 
-from bench.systems import Freshet
+from bench.listings import serve_listings
 
 # Each round, every word gets another ending, so that no term of an earlier round is left.
 REWRITE = r"""
@@ -78,12 +78,11 @@ def main() -> None:
     parser.add_argument("--rest", type=float, default=15, help="seconds before the two rounds that are compared")
     options = parser.parse_args()
 
-    with Freshet(options.listings) as freshet:
-        freshet.load()
-        measure_takeover(freshet.cluster)
-        measure_restarts(freshet.cluster)
+    with serve_listings(options.listings) as listings:
+        measure_takeover(listings.cluster)
+        measure_restarts(listings.cluster)
         if options.rounds >= 2:
-            measure_growth(freshet.cluster, options.listings, options.rounds, options.rest)
+            measure_growth(listings.cluster, options.listings, options.rounds, options.rest)
 
 
 if __name__ == "__main__":

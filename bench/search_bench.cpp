@@ -1,16 +1,14 @@
-// Loads, queries and updates a running Freshet or one of its peers. Each subcommand prints one JSON object.
+// Loads, queries and updates the generated listings of a running cluster. Each subcommand prints one JSON object.
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <future>
 #include <mutex>
 #include <thread>
 
-#include "bench/agreement.h"
-#include "bench/load.h"
-#include "bench/targets/http_socket.h"
+#include "bench/listings/client.h"
+#include "bench/load/load.h"
 #include "common/runtime/command_line.h"
 #include "common/runtime/crypto.h"
 #include "common/runtime/error.h"
@@ -24,17 +22,15 @@ using namespace std::chrono_literals;
 constexpr std::int64_t kProbedListings = 1000;
 
 struct SearchOptions {
-  TargetAddress where;
+  Addresses where;
   std::int64_t listings = 1'000'000;
   double seconds = 10;
   std::string kind = "words";
-  std::string requests;
   std::int64_t connections = 4;
   double query_rate = 0;
   double update_rate = 2000;
   std::int64_t batch = 1;
   double probe_rate = 100;
-  std::int64_t checks = 50;
 };
 
 class SearchBench {
@@ -49,20 +45,15 @@ class SearchBench {
     constexpr std::int64_t kChunk = 5000;
     const Load load{
         .connections = 2, .seconds = 7200, .requests = std::uint64_t(workload_.size() + kChunk - 1) / kChunk};
-    const LoadResult result = run_load(options_.where, load, [&](Target& target, std::int64_t chunk) {
-      std::vector<Listing> listings;
-      for (std::int64_t id = chunk * kChunk + 1; id <= std::min(workload_.size(), (chunk + 1) * kChunk); ++id) {
-        listings.push_back(workload_.listing(id));
-      }
-      target.insert(listings);
-    });
-    connect(options_.where)->finish_inserting();
+    const LoadResult result =
+        run_load<ListingsClient>(options_.where, load, [&](ListingsClient& client, std::int64_t chunk) {
+          std::vector<Listing> listings;
+          for (std::int64_t id = chunk * kChunk + 1; id <= std::min(workload_.size(), (chunk + 1) * kChunk); ++id) {
+            listings.push_back(workload_.listing(id));
+          }
+          client.insert(listings);
+        });
     return fmt::format(R"({{"seconds": {:.3f}}})", result.seconds);
-  }
-
-  std::string check() const {
-    const std::int64_t right = count_right_answers(workload_, *connect(options_.where), kind(), options_.checks);
-    return fmt::format(R"({{"asked": {}, "right": {}}})", options_.checks, right);
   }
 
   std::string queries() const {
@@ -81,11 +72,12 @@ class SearchBench {
     std::mutex mutex;
     Latencies from_commit;
     const Load load{.connections = 8, .rate = options_.probe_rate, .seconds = options_.seconds};
-    const LoadResult probes = run_load(options_.where, load, [&](Target& target, std::uint64_t number) {
-      const Duration waited = probe(target, number);
-      const std::scoped_lock lock(mutex);
-      from_commit.add(waited);
-    });
+    const LoadResult probes =
+        run_load<ListingsClient>(options_.where, load, [&](ListingsClient& client, std::uint64_t number) {
+          const Duration waited = probe(client, number);
+          const std::scoped_lock lock(mutex);
+          from_commit.add(waited);
+        });
     return fmt::format(
         R"({{"from_write": {}, "from_commit": {}, "updates_per_second": {:.0f}, "queries_per_second": {:.0f}}})",
         probes.latencies.json(), from_commit.json(), updates.get(), searches.get());
@@ -95,7 +87,8 @@ class SearchBench {
   std::string updates() const {
     const TimePoint start = Clock::now();
     const LoadResult result = change_prices({.connections = options_.connections, .seconds = options_.seconds});
-    probe(*connect(options_.where), 0);
+    ListingsClient client(options_.where);
+    probe(client, 0);
     const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
     return fmt::format(R"({{"per_second": {:.0f}, "backlog_seconds": {:.3f}}})",
                        static_cast<double>(result.latencies.size() * options_.batch) / seconds,
@@ -112,23 +105,17 @@ class SearchBench {
   std::vector<std::string> write_requests() const {
     constexpr std::uint64_t kDistinctQueries = 100'000;
     std::vector<std::string> requests;
-    if (options_.requests.empty()) {
-      const std::unique_ptr<Target> target = connect(options_.where);
-      while (requests.size() < kDistinctQueries)
-        requests.push_back(target->request_for(workload_.query(kind(), requests.size())));
+    const ListingsClient client(options_.where);
+    while (requests.size() < kDistinctQueries) {
+      requests.push_back(client.request_for(workload_.query(kind(), requests.size())));
     }
-    std::ifstream file(options_.requests);
-    for (std::string route, body; file >> route && std::getline(file, body);) {
-      requests.push_back(HttpSocket(options_.where.address).post(route, body));
-    }
-    if (requests.empty()) throw UsageError("there are no requests in " + options_.requests);
     return requests;
   }
 
   LoadResult ask(const std::vector<std::string>& requests) const {
-    return run_load(
+    return run_load<ListingsClient>(
         options_.where, {options_.connections, options_.query_rate, options_.seconds},
-        [&](Target& target, std::uint64_t number) { target.search(requests[number % requests.size()], nullptr); });
+        [&](ListingsClient& client, std::uint64_t number) { client.search(requests[number % requests.size()]); });
   }
 
   /// Gives the updates a second that the system took.
@@ -141,7 +128,7 @@ class SearchBench {
   LoadResult change_prices(const Load& load) const {
     // A run must not repeat the prices of the last, or its updates would change nothing.
     const std::uint64_t first = random_u64() >> 8;
-    return run_load(options_.where, load, [&](Target& target, std::uint64_t number) {
+    return run_load<ListingsClient>(options_.where, load, [&](ListingsClient& client, std::uint64_t number) {
       std::vector<PriceChange> changes;
       for (std::int64_t i = 0; i < options_.batch; ++i) {
         changes.push_back(workload_.price_change(first + number * options_.batch + i));
@@ -149,17 +136,17 @@ class SearchBench {
       }
       // In one order, so that two transactions cannot deadlock.
       std::ranges::sort(changes, {}, &PriceChange::id);
-      target.set_prices(changes, false);
+      client.set_prices(changes);
     });
   }
 
   /// Changes a price, and gives the time from the acknowledgement until a search shows it.
-  static Duration probe(Target& target, std::uint64_t number) {
+  static Duration probe(ListingsClient& client, std::uint64_t number) {
     const PriceChange change{1 + static_cast<std::int64_t>(number % kProbedListings),
                              static_cast<std::int64_t>(random_u64() % 100'000'000)};
-    target.set_prices({&change, 1}, true);
+    client.set_prices({&change, 1});
     const TimePoint committed = Clock::now();
-    while (!target.shows(change)) {
+    while (!client.shows(change)) {
       if (Clock::now() - committed > 60s) throw std::runtime_error("a price did not become searchable within a minute");
       std::this_thread::sleep_for(1ms);
     }
@@ -176,8 +163,7 @@ void add_search(Command& root) {
   const auto o = std::make_shared<SearchOptions>();
   const auto add = [&](const std::string& name, const std::string& help, std::string (SearchBench::*run)() const) {
     Command command = root.subcommand(name, help);
-    command.option("--system", o->where.system, "freshet, opensearch, postgres or sphinx")
-        .option("--address", o->where.address, "Where the node or the peer listens")
+    command.option("--address", o->where.node, "Where the node listens")
         .option("--database", o->where.database, "The libpq string of the database with the table listings")
         .option("--listings", o->listings, "How many listings there are")
         .action([o, run] {
@@ -189,19 +175,15 @@ void add_search(Command& root) {
   const auto with_load = [&](Command command) {
     return command.option("--seconds", o->seconds, "How long to run")
         .option("--connections", o->connections, "Connections for the measured load")
-        .option("--batch", o->batch, "Price updates in each transaction or request");
+        .option("--batch", o->batch, "Price updates in each transaction");
   };
   const auto with_traffic = [&](const Command& command) {
     return with_load(command)
         .option("--kind", o->kind, "words, filtered, facets, browse or prefix")
-        .option("--requests", o->requests, "A file of other searches, each a line with a route and a JSON body")
         .option("--query-rate", o->query_rate, "Queries a second, in place of a closed loop or of none")
         .option("--update-rate", o->update_rate, "Price updates a second");
   };
   add("fill", "Inserts the listings", &SearchBench::fill);
-  add("check", "Compares answers with a scan of the workload", &SearchBench::check)
-      .option("--kind", o->kind, "words, filtered, facets, browse or prefix")
-      .option("--queries", o->checks, "How many to compare");
   with_traffic(add("queries", "Query throughput while prices change", &SearchBench::queries));
   with_traffic(add("freshness", "Time from a write until a search shows it", &SearchBench::freshness))
       .option("--probe-rate", o->probe_rate, "Timed writes a second");

@@ -9,7 +9,7 @@
 #include <limits>
 #include <thread>
 
-#include "bench/load.h"
+#include "bench/load/load.h"
 #include "common/runtime/command_line.h"
 #include "feeder/publish/publisher.h"
 #include "searchnode/replica/subscribe/subscription.h"

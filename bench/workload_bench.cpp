@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "bench/targets/listings_table.h"
+#include "bench/listings/client.h"
 #include "common/runtime/command_line.h"
 
 namespace freshet::bench {

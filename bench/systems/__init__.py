@@ -1,12 +1,16 @@
-"""Freshet and its peers, each set up for the benchmark's listings."""
+"""Freshet and its peers, each set up at its best for the shop's requests."""
 
 from .freshet import Freshet
+from .meilisearch import Meilisearch
 from .opensearch import OpenSearch
 from .postgres import PostgresGin
-from .sphinx import Sphinx
-from .system import KINDS, System
+from .system import System
 
-_ALL: list[type[System]] = [Freshet, OpenSearch, PostgresGin, Sphinx]
-SYSTEMS = {system.name: system for system in _ALL}
+SYSTEMS: dict[str, type[System]] = {
+    "freshet": Freshet,
+    "opensearch": OpenSearch,
+    "meilisearch": Meilisearch,
+    "postgres": PostgresGin,
+}
 
-__all__ = ["KINDS", "SYSTEMS", "Freshet", "System"]
+__all__ = ["SYSTEMS", "Freshet"]

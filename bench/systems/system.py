@@ -1,29 +1,60 @@
-"""What every system under test offers, and the load generator's commands on it."""
+"""What every system under test offers."""
 
+import http.client
 import json
-import subprocess
+import select
 import tempfile
 from abc import ABC, abstractmethod
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from localcluster.cluster import PROGRAMS
+from bench.shop.catalogue import Product
+from bench.shop.requests import Answer, Request
 
-KINDS = ("words", "filtered", "facets", "browse", "prefix")
 FILES = Path(__file__).parent
+
+# Stores these products, of which only the price has changed unless the flag is set. Gives the transaction's id, if any.
+Write = Callable[[Sequence[Product], bool], str]
+
+
+class JsonClient:
+    """One connection, which is opened when it is first used."""
+
+    def __init__(self, address: str) -> None:
+        self._connection = http.client.HTTPConnection(address, timeout=3600)
+
+    def call(self, method: str, target: str, body: object = None, headers: Mapping[str, str] | None = None) -> Any:
+        """A body that is not bytes goes as JSON. Raises OSError unless it succeeds."""
+        sent = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        if self._connection.sock and select.select([self._connection.sock], [], [], 0)[0]:
+            self.close()  # the server has closed it for being idle
+        try:
+            self._connection.request(method, target, sent, {"Content-Type": "application/json", **(headers or {})})
+            response = self._connection.getresponse()
+            text = response.read()
+        except OSError:
+            self.close()
+            raise
+        if response.status >= 300:
+            raise OSError(f"{method} {target} gave {response.status}: {text[:2000].decode(errors='replace')}")
+        return json.loads(text)
+
+    def close(self) -> None:
+        self._connection.close()
 
 
 class System(ABC):
-    """Runs from `load` until it is closed."""
+    """Runs from `load` until it is closed. `products` is what it ought to hold: whoever writes changes that too."""
 
-    name: ClassVar[str]
-    warm_up_seconds: ClassVar[float] = 5
+    title: ClassVar[str]
+    warm_up: ClassVar[float] = 0.2  # for each request, in units of a measurement's length
+    warms_up_under_writes: ClassVar[bool] = False
 
-    def __init__(self, listings: int) -> None:
-        self.listings = listings
-        self.address = ""
-        self.database = ""
+    def __init__(self, products: Sequence[Product]) -> None:
+        self.products = list(products)
+        self.text_fields = ["title", "description"] if any(product.description for product in products) else ["title"]
         self.resources = ExitStack()
         self.directory = Path(self.resources.enter_context(tempfile.TemporaryDirectory(prefix="freshet-bench-")))
 
@@ -33,22 +64,38 @@ class System(ABC):
 
     @abstractmethod
     def load(self) -> float:
-        """Starts it with all listings searchable, and gives the seconds that indexing them took."""
+        """Starts it, and gives the seconds from sending the first product, already encoded, until all are searchable
+        in the form that is then measured."""
 
-    def memory(self) -> int | None:
-        """Resident bytes, where one process holds the index."""
-        return None
+    @abstractmethod
+    def encode(self, request: Request, text: str) -> str:
+        """A line for freshet-replay."""
 
-    def run(self, command: str, **options: object) -> Any:
-        """A subcommand of freshet-bench."""
-        options = {
-            "system": self.name,
-            "address": self.address,
-            "database": self.database,
-            "listings": self.listings,
-        } | options
-        words = [f"--{name.replace('_', '-')}={value}" for name, value in options.items() if value != ""]
-        return json.loads(subprocess.check_output([PROGRAMS / "freshet-bench", command, *words]))
+    @abstractmethod
+    def replay_options(self, request: Request) -> dict[str, str]:
+        """Where freshet-replay sends those lines."""
+
+    @abstractmethod
+    def search(self, request: Request, text: str) -> Answer:
+        """Asks as `encode` does."""
+
+    @abstractmethod
+    def writer(self) -> AbstractContextManager[Write]:
+        """On a connection of its own."""
+
+    @abstractmethod
+    def prices(self, ids: Sequence[int], xid: str) -> dict[int, int]:
+        """As a search shows them. It may wait for that transaction."""
+
+    def catch_up(self) -> None:
+        """Waits until every write is searchable."""
+
+    def rest(self) -> None:
+        """Brings it to its best form for a time without writes."""
+
+    def memory(self) -> dict[str, int]:
+        """Resident bytes, by part, where processes of its own hold the index."""
+        return {}
 
     def __enter__(self) -> Self:
         return self

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "bench/targets/target.h"
 #include "common/runtime/time.h"
 
 namespace freshet::bench {
@@ -28,6 +28,9 @@ struct Load {
   double rate = 0;  ///< requests a second over all connections; 0: each sends again as soon as it is answered
   double seconds = 10;
   std::uint64_t requests = UINT64_MAX;  ///< ends the run early
+  /// After `seconds` the run goes on until it has this many, if its pace brings them within `most_seconds`.
+  std::int64_t samples = 0;
+  double most_seconds = 0;
 };
 
 struct LoadResult {
@@ -39,7 +42,16 @@ struct LoadResult {
 };
 
 /// Calls `request` with the numbers from 0 up, on a thread for each connection. Rethrows the first failure.
-LoadResult run_load(const TargetAddress& where, const Load& load,
-                    const std::function<void(Target&, std::uint64_t)>& request);
+LoadResult run_connections(const Load& load,
+                           const std::function<void(std::size_t connection, std::uint64_t number)>& request);
+
+/// The same with a `Client` for each connection, which is made from `address` before the clock starts.
+template <class Client>
+LoadResult run_load(const auto& address, const Load& load, const std::function<void(Client&, std::uint64_t)>& request) {
+  std::deque<Client> clients;
+  while (std::ssize(clients) < load.connections) clients.emplace_back(address);
+  return run_connections(load,
+                         [&](std::size_t connection, std::uint64_t number) { request(clients[connection], number); });
+}
 
 }  // namespace freshet::bench

@@ -14,8 +14,8 @@ class HttpSocket {
   HttpSocket(const HttpSocket&) = delete;
   HttpSocket& operator=(const HttpSocket&) = delete;
 
-  /// The bytes of a request with a JSON body.
-  std::string post(std::string_view target, std::string_view body) const;
+  /// The bytes of a request with a JSON body, and with a bearer token if `key` is not empty.
+  std::string post(std::string_view target, std::string_view body, std::string_view key = {}) const;
   /// Gives the body, valid until the next call. Throws unless the status is 200.
   std::string_view exchange(std::string_view request);
 

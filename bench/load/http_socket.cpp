@@ -1,4 +1,4 @@
-#include "bench/targets/http_socket.h"
+#include "bench/load/http_socket.h"
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -17,9 +17,10 @@ HttpSocket::~HttpSocket() {
   if (socket_ >= 0) close(socket_);
 }
 
-std::string HttpSocket::post(std::string_view target, std::string_view body) const {
-  return fmt::format("POST {} HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n{}",
-                     target, address_, body.size(), body);
+std::string HttpSocket::post(std::string_view target, std::string_view body, std::string_view key) const {
+  const std::string authorization = key.empty() ? "" : fmt::format("Authorization: Bearer {}\r\n", key);
+  return fmt::format("POST {} HTTP/1.1\r\nHost: {}\r\n{}Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{}",
+                     target, address_, authorization, body.size(), body);
 }
 
 void HttpSocket::send_request(std::string_view request) {

@@ -1,4 +1,4 @@
-#include "bench/load.h"
+#include "bench/load/load.h"
 
 #include <fmt/core.h>
 
@@ -20,31 +20,33 @@ std::string Latencies::json() const {
                      percentile_ms(99));
 }
 
-LoadResult run_load(const TargetAddress& where, const Load& load,
-                    const std::function<void(Target&, std::uint64_t)>& request) {
-  std::vector<std::unique_ptr<Target>> targets(load.connections);
-  std::ranges::generate(targets, [&] { return connect(where); });
+LoadResult run_connections(const Load& load, const std::function<void(std::size_t, std::uint64_t)>& request) {
   const TimePoint start = Clock::now();
   const auto after = [&](double seconds) {
     return start + std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
   };
   const TimePoint end = after(load.seconds);
+  const auto lacks_samples = [&](std::int64_t taken, TimePoint now) {
+    return taken < load.samples &&
+           now < after(load.most_seconds * static_cast<double>(taken) / static_cast<double>(load.samples));
+  };
 
   std::atomic<std::uint64_t> next = 0;
-  const auto drive = [&](Target* target) {
+  const auto drive = [&](std::size_t connection) {
     Latencies latencies;
-    for (std::uint64_t number = next++; number < load.requests && Clock::now() < end; number = next++) {
-      const TimePoint due = load.rate > 0 ? after(static_cast<double>(number) / load.rate) : Clock::now();
-      if (due >= end) break;
+    for (std::uint64_t number = next++; number < load.requests; number = next++) {
+      const TimePoint now = Clock::now();
+      const TimePoint due = load.rate > 0 ? after(static_cast<double>(number) / load.rate) : now;
+      if (std::max(due, now) >= end && !lacks_samples(static_cast<std::int64_t>(number), now)) break;
       std::this_thread::sleep_until(due);
-      request(*target, number);
+      request(connection, number);
       latencies.add(Clock::now() - due);
     }
     return latencies;
   };
   std::vector<std::future<Latencies>> threads;
-  threads.reserve(targets.size());
-  for (const auto& target : targets) threads.push_back(std::async(std::launch::async, drive, target.get()));
+  while (std::ssize(threads) < load.connections)
+    threads.push_back(std::async(std::launch::async, drive, threads.size()));
 
   LoadResult result;
   for (auto& thread : threads) result.latencies.add(thread.get());
