@@ -37,7 +37,7 @@ def send_bulk(client: JsonClient, body: bytes) -> str:
 class OpenSearch(System):
     title = "OpenSearch"
     # The JVM compiles what it has seen, and a segment with deletions takes other paths.
-    warm_up = 3.0
+    warm_up = 4.0
     warms_up_under_writes = True
 
     @classmethod
@@ -80,6 +80,11 @@ class OpenSearch(System):
         if request.highlight:
             tags = {"pre_tags": ["<mark>"], "post_tags": ["</mark>"]}
             body["highlight"] = {"fields": {"title": {"number_of_fragments": 0}}} | tags
+        if request.highlight and request.prefix:
+            # The highlighter does not see a match in the indexed prefixes.
+            head, _, last = text.lower().rpartition(" ")
+            marked = [{"match": {"title": head}}, {"wildcard": {"title": last + "*"}}]
+            body["highlight"]["highlight_query"] = {"bool": {"should": marked}}
         return json.dumps(body, ensure_ascii=False)
 
     def replay_options(self, request: Request) -> dict[str, str]:
