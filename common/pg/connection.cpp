@@ -5,7 +5,8 @@
 #include <poll.h>
 
 #include <array>
-#include <cstdlib>
+#include <future>
+#include <thread>
 
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
@@ -15,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-using LibpqText = std::unique_ptr<char, decltype(&PQfreemem)>;
+constexpr std::chrono::milliseconds kStopCheck = 50ms;
 
 std::string one_line(std::string text) {
   while (text.ends_with('\n')) text.pop_back();
@@ -37,14 +38,13 @@ void require_well_formed(const std::string& url) {
   }
 }
 
-Duration connect_timeout_of(PGconn* connection) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfo(connection), PQconninfoFree);
-  for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
-    if (option->keyword == std::string_view("connect_timeout") && option->val != nullptr) {
-      return std::chrono::seconds(std::strtol(option->val, nullptr, 10));
-    }
-  }
-  return {};
+PGconn* connect_blocking(const std::string& url, const std::string& application) {
+  // The URL, which is expanded in the place of `dbname`, overrides what stands before it.
+  const std::array<const char*, 8> names{
+      "connect_timeout",           "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
+      "fallback_application_name", "dbname",          "client_encoding",     nullptr};
+  const std::array<const char*, 8> values{"10", "5", "2", "10000", application.c_str(), url.c_str(), "UTF8"};
+  return PQconnectdbParams(names.data(), values.data(), 1);
 }
 
 bool failed(const Result& result) {
@@ -65,19 +65,22 @@ void Connection::Finish::operator()(pg_conn* connection) const {
 
 Connection::Connection(const std::string& url, ConnectOptions options) : options_(std::move(options)) {
   require_well_formed(url);
-  // The URL, which is expanded in the place of `dbname`, overrides what stands before it.
-  const std::array<const char*, 8> names{
-      "connect_timeout",           "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
-      "fallback_application_name", "dbname",          "client_encoding",     nullptr};
-  const std::array<const char*, 8> values{"10", "5", "2", "10000", options_.application.c_str(), url.c_str(), "UTF8"};
-  connection_.reset(PQconnectStartParams(names.data(), values.data(), 1));
+  // Only libpq's blocking call goes on to the next host after a timeout. A stop leaves it to end on its own thread.
+  std::packaged_task connect([url, application = options_.application] {
+    return std::unique_ptr<pg_conn, Finish>(connect_blocking(url, application));
+  });
+  auto connected = connect.get_future();
+  std::thread connecting(std::move(connect));
+  while (connected.wait_for(kStopCheck) != std::future_status::ready) {
+    if (!options_.stop.stop_requested()) continue;
+    connecting.detach();
+    abandon("stopped while waiting for PostgreSQL");
+  }
+  connecting.join();
+  connection_ = connected.get();
+  if (!is_open()) abandon(one_line(PQerrorMessage(native())));
   PQsetNoticeProcessor(
       native(), [](void*, const char* notice) { log::debug("PostgreSQL: {}", one_line(notice)); }, nullptr);
-  const Duration limit = connect_timeout_of(native());
-  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK; state = PQconnectPoll(native())) {
-    if (PQstatus(native()) == CONNECTION_BAD) abandon(one_line(PQerrorMessage(native())));
-    wait(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, limit);
-  }
   PQsetnonblocking(native(), 1);
 }
 
@@ -144,21 +147,17 @@ Result Connection::copy_in(std::string_view sql, const std::function<std::string
   return last_result();
 }
 
-void Connection::copy_out(std::string_view sql, const std::function<void(std::string_view)>& row) {
-  script(sql);
-  for (int size = 0; size >= 0;) {
-    char* data = nullptr;
-    size = PQgetCopyData(live(), &data, 1);
-    const LibpqText owner(data, PQfreemem);
-    try {
-      if (size > 0) row({data, static_cast<std::size_t>(size)});
-    } catch (...) {
-      connection_.reset();
-      throw;
-    }
-    if (size == 0) await_input(POLLIN);
+std::vector<std::string> Connection::take_notifications() {
+  check_sent(PQconsumeInput(live()));
+  std::vector<std::string> payloads;
+  while (const std::unique_ptr<PGnotify, decltype(&PQfreemem)> notification{PQnotifies(native()), PQfreemem}) {
+    payloads.emplace_back(notification->extra);
   }
-  last_result();
+  return payloads;
+}
+
+int Connection::socket() const {
+  return PQsocket(live());
 }
 
 void Connection::require_direct(std::string_view purpose) {
@@ -213,12 +212,13 @@ void Connection::check_sent(int status) {
   if (status != 1) abandon(one_line(PQerrorMessage(native())));
 }
 
-void Connection::wait(short events, Duration limit) {
-  constexpr int kStopCheckMs = 50;
+void Connection::wait(short events) {
+  const Duration limit = options_.timeout;
   const TimePoint start = Clock::now();
   pollfd socket{PQsocket(native()), events, 0};
-  while (poll(&socket, 1, kStopCheckMs) <= 0) {
+  while (poll(&socket, 1, static_cast<int>(kStopCheck.count())) <= 0) {
     if (options_.stop.stop_requested()) abandon("stopped while waiting for PostgreSQL");
+    if (options_.while_waiting) options_.while_waiting(*this, Clock::now() - start);
     if (limit > 0s && Clock::now() - start > limit) {
       abandon(fmt::format("PostgreSQL at {}:{} did not answer within {} ms", PQhost(native()), PQport(native()),
                           limit / 1ms));
@@ -227,7 +227,7 @@ void Connection::wait(short events, Duration limit) {
 }
 
 void Connection::await_input(short events) {
-  wait(events, options_.timeout);
+  wait(events);
   check_sent(PQconsumeInput(native()));
 }
 

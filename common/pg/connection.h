@@ -43,14 +43,19 @@ struct Query {
   bool prepare = false;          ///< keep its plan for as long as the connection lives; not through a pooler
 };
 
+class Connection;
+
 struct ConnectOptions {
   std::string application = "freshet";  ///< shown in `pg_stat_activity`
   std::stop_token stop = {};            ///< a stop ends any wait, and with it the connection
   Duration timeout = {};                ///< the longest that the server may stay silent in a call; zero: no limit
+  /// Called many times a second, on the caller's thread, while the server is silent in a call; with how long it has
+  /// been.
+  std::function<void(const Connection&, Duration)> while_waiting = {};
 };
 
-/// A libpq connection in UTF-8, with a connect timeout, keepalives and `tcp_user_timeout` unless the URL sets them.
-/// Every call blocks and throws `Error`. Not thread-safe.
+/// A libpq connection in UTF-8, with a connect timeout, keepalives and `tcp_user_timeout` unless the URL sets them. The
+/// timeout is for each host that the URL names. Every call blocks and throws `Error`. Not thread-safe.
 class Connection {
  public:
   explicit Connection(const std::string& url, ConnectOptions options = {});
@@ -69,8 +74,10 @@ class Connection {
   /// `COPY … FROM STDIN`. `next` gives the data piece by piece, and an empty one at the end. If it throws, the COPY
   /// is abandoned.
   Result copy_in(std::string_view sql, const std::function<std::string_view()>& next);
-  /// `COPY … TO STDOUT`, row by row. If `row` throws, the connection is closed.
-  void copy_out(std::string_view sql, const std::function<void(std::string_view)>& row);
+
+  /// The payloads that have come on the channels that it listens to. It does not wait: `socket` tells of more.
+  std::vector<std::string> take_notifications();
+  int socket() const;
 
   /// Throws `UsageError`, saying that `purpose` needs a direct connection, if a pooler stands in between.
   void require_direct(std::string_view purpose);
@@ -89,7 +96,7 @@ class Connection {
   void send(const Query& query);
   void prepare(const Query& query);
   void check_sent(int status);
-  void wait(short events, Duration limit);
+  void wait(short events);
   void await_input(short events);
   void flush();
   Result next_result();

@@ -1,9 +1,13 @@
 #include "common/pg/connection.h"
 
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
 #include <array>
 #include <utility>
 
 #include "common/pg/sql_text.h"
+#include "common/runtime/descriptor.h"
 #include "common/runtime/error.h"
 #include "tests/support/catch.h"
 #include "tests/support/database.h"
@@ -65,7 +69,7 @@ TEST_CASE("a connection") {
     CHECK(error_from([&] { connection.describe("select nothing"); }).sqlstate() == "42703");
     CHECK(rows() == 0);
   }
-  SECTION("copies in and out, all or nothing") {
+  SECTION("copies in, all or nothing") {
     const auto copy = [&](std::string_view data) {
       connection.copy_in("copy t from stdin", [&] { return std::exchange(data, {}); });
     };
@@ -73,9 +77,7 @@ TEST_CASE("a connection") {
     CHECK_THROWS_AS(connection.copy_in("copy t from stdin", []() -> std::string_view { throw UsageError("no"); }),
                     UsageError);
     copy("1\n2\n");
-    std::string copied;
-    connection.copy_out("copy t to stdout", [&](std::string_view row) { copied += row; });
-    CHECK(copied == "1\n2\n");
+    CHECK(connection.exec("select string_agg(t::text, '') from t")[0].view(0) == "(1)(2)");
   }
   SECTION("does not pass off a failed transaction as committed") {
     Transaction transaction(connection);
@@ -97,6 +99,28 @@ TEST_CASE("a connection") {
     source.request_stop();
     CHECK_THROWS_WITH(stoppable.exec("select pg_sleep(600)"), ContainsSubstring("stopped"));
   }
+}
+
+TEST_CASE("a host that stays silent has its own timeout, and the next is tried") {
+  // Nothing accepts on this socket, so a client connects and then hears nothing.
+  const Descriptor listener(socket(AF_INET, SOCK_STREAM, 0), "socket");
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  REQUIRE(bind(listener.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
+  REQUIRE(listen(listener.get(), 8) == 0);
+  REQUIRE(getsockname(listener.get(), reinterpret_cast<sockaddr*>(&address), &size) == 0);
+  const test::Database database;
+  const Result live =
+      database.connect().exec("select current_setting('unix_socket_directories'), current_setting('port')");
+  const std::string url = fmt::format("{} host=127.0.0.1,{} port={},{}", database.url(), live[0].view(0),
+                                      ntohs(address.sin_port), live[0].view(1));
+
+  CHECK(Connection(url + " connect_timeout=2").exec("select 1")[0].integer(0) == 1);
+
+  std::stop_source source;
+  source.request_stop();
+  CHECK_THROWS_WITH(Connection(url + " connect_timeout=600", {.stop = source.get_token()}),
+                    ContainsSubstring("stopped"));
 }
 
 TEST_CASE("a malformed URL is refused without being repeated") {
