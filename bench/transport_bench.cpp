@@ -87,7 +87,7 @@ void offer(const TransportRun& run, const std::function<void(std::string_view, s
 
 void send_by_freshet(const TransportRun& run) {
   Metrics metrics;
-  Publisher publisher(transport_cluster(run), "secret", metrics);
+  publish::Publisher publisher(transport_cluster(run), "secret", metrics);
   Logged logged{kTransportGeneration, {kTransportEpoch}, {Batch{}}};
   offer(run, [&](std::string_view message, std::int64_t count) {
     Batch& batch = logged.batches[0];

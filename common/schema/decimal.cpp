@@ -5,20 +5,17 @@
 #include <limits>
 
 namespace freshet {
-namespace {
 
 bool all_digits(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
-/// Removes a leading sign, and tells whether it was a minus.
 bool take_sign(std::string_view& text) {
   const bool minus = text.starts_with('-');
   if (minus || text.starts_with('+')) text.remove_prefix(1);
   return minus;
 }
 
-/// Removes a trailing exponent and gives it. One of over four digits is refused, which bounds the work.
 std::optional<int> take_exponent(std::string_view& text) {
   const std::size_t mark = text.find_first_of("eE");
   if (mark == std::string_view::npos) return 0;
@@ -30,8 +27,6 @@ std::optional<int> take_exponent(std::string_view& text) {
   std::from_chars(digits.data(), digits.data() + digits.size(), exponent);
   return minus ? -exponent : exponent;
 }
-
-}  // namespace
 
 std::optional<ScaledDecimal> parse_decimal(std::string_view text, int scale) {
   const bool minus = take_sign(text);

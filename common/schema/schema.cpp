@@ -71,12 +71,6 @@ std::string_view name_of(FieldType type) {
   return kFieldTypeNames.at(raw(type));
 }
 
-std::optional<FieldType> parse_field_type(std::string_view name) {
-  const auto* found = std::ranges::find(kFieldTypeNames, name);
-  if (found == kFieldTypeNames.end()) return std::nullopt;
-  return static_cast<FieldType>(found - kFieldTypeNames.begin());
-}
-
 std::optional<FieldIndex> Collection::find_field(std::string_view field) const {
   return position_of(fields, field);
 }

@@ -16,7 +16,6 @@ enum class KeyType { integer, text, uuid };
 
 /// The name that the config uses.
 std::string_view name_of(FieldType type);
-std::optional<FieldType> parse_field_type(std::string_view name);
 
 /// A position in `Collection::fields`.
 using FieldIndex = std::uint32_t;

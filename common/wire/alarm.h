@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/runtime/descriptor.h"
 #include "common/runtime/time.h"
-#include "common/wire/descriptor.h"
 #include "common/wire/udp_socket.h"
 
 namespace freshet::wire {

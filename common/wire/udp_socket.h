@@ -7,8 +7,8 @@
 #include <system_error>
 #include <vector>
 
+#include "common/runtime/descriptor.h"
 #include "common/wire/address.h"
-#include "common/wire/descriptor.h"
 
 namespace freshet::wire {
 

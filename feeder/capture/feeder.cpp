@@ -108,7 +108,7 @@ class Feeder {
   std::stop_token stop_;
   StatusReporter reporter_;
   searchdb::Identity identity_;
-  std::optional<Publisher> publisher_;
+  std::optional<publish::Publisher> publisher_;
   std::string problem_;  ///< the last that was logged
 };
 

@@ -46,8 +46,8 @@ void add_generation_from(pg::Connection& search, const Pairing& pairing) {
 
 }  // namespace
 
-Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, Publisher& publisher,
-                 Metrics& metrics, const FeederOptions& options)
+Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease,
+                 publish::Publisher& publisher, Metrics& metrics, const FeederOptions& options)
     : connections_(connections),
       lease_(lease),
       publisher_(publisher),

@@ -21,7 +21,7 @@ struct Connections {
 /// outlive it. Not thread-safe.
 class Session {
  public:
-  Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, Publisher& publisher,
+  Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease, publish::Publisher& publisher,
           Metrics& metrics, const FeederOptions& options);
   ~Session();
 
@@ -43,7 +43,7 @@ class Session {
 
   Connections& connections_;
   searchdb::Lease& lease_;
-  Publisher& publisher_;
+  publish::Publisher& publisher_;
   Duration poll_interval_;
   CacheBudget cache_budget_;
   StateStore state_store_;

@@ -43,12 +43,12 @@ void StatusReporter::standing_by() {
   report("standby", "", {}, {});
 }
 
-void StatusReporter::feeding(const SessionStatus& session, const PublisherStatus& publisher) {
+void StatusReporter::feeding(const SessionStatus& session, const publish::PublisherStatus& publisher) {
   report("active", "", session, publisher);
 }
 
 void StatusReporter::report(std::string_view state, const std::string& problem, const SessionStatus& session,
-                            const PublisherStatus& publisher) {
+                            const publish::PublisherStatus& publisher) {
   const double lag_ms = std::chrono::duration<double, std::milli>(session.lag.value_or(0s)).count();
   std::string status;
   JsonWriter json(status);

@@ -23,11 +23,11 @@ class StatusReporter {
 
   void waiting(const std::string& problem);
   void standing_by();
-  void feeding(const SessionStatus& session, const PublisherStatus& publisher);
+  void feeding(const SessionStatus& session, const publish::PublisherStatus& publisher);
 
  private:
   void report(std::string_view state, const std::string& problem, const SessionStatus& session,
-              const PublisherStatus& publisher);
+              const publish::PublisherStatus& publisher);
   void announce_until(const std::stop_token& stop);
 
   const std::string url_;

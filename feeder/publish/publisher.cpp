@@ -8,7 +8,7 @@
 #include "common/wire/counter_mirror.h"
 #include "feeder/publish/sender.h"
 
-namespace freshet {
+namespace freshet::publish {
 namespace {
 
 constexpr std::chrono::seconds kSendWarningInterval{30};
@@ -66,7 +66,7 @@ class Publisher::Loop {
     const std::stop_callback wake(stop, [this] { alarm_.set({}); });
     while (!stop.stop_requested()) {
       alarm_.wait(socket_);
-      drive([received = socket_.receive()](publish::Sender& sender, TimePoint now) {
+      drive([received = socket_.receive()](Sender& sender, TimePoint now) {
         for (const auto& [bytes, from] : received) {
           sender.on_datagram(bytes, from, now);
         }
@@ -87,7 +87,7 @@ class Publisher::Loop {
   wire::UdpSocket socket_;
   wire::Alarm alarm_;
   std::mutex mutex_;  ///< guards sending, and all below but the thread
-  publish::Sender sender_;
+  Sender sender_;
   wire::CounterMirror<PublisherStatus> counters_;
   PublisherStatus status_;
   std::uint64_t send_errors_ = 0;
@@ -105,19 +105,19 @@ std::string Publisher::address() const {
 }
 
 void Publisher::publish(const Logged& logged) {
-  loop_->drive([&](publish::Sender& sender, TimePoint now) { sender.publish(logged, now); });
+  loop_->drive([&](Sender& sender, TimePoint now) { sender.publish(logged, now); });
 }
 
 void Publisher::retire(GenerationId generation) {
-  loop_->drive([&](publish::Sender& sender, TimePoint) { sender.retire(generation); });
+  loop_->drive([&](Sender& sender, TimePoint) { sender.retire(generation); });
 }
 
 void Publisher::clear() {
-  loop_->drive([](publish::Sender& sender, TimePoint) { sender.clear(); });
+  loop_->drive([](Sender& sender, TimePoint) { sender.clear(); });
 }
 
 PublisherStatus Publisher::status() const {
   return loop_->status();
 }
 
-}  // namespace freshet
+}  // namespace freshet::publish

@@ -8,7 +8,7 @@
 #include "common/runtime/metrics.h"
 #include "common/wire/logged.h"
 
-namespace freshet {
+namespace freshet::publish {
 
 struct PublisherStatus {
   std::uint64_t updates = 0;
@@ -49,4 +49,4 @@ class Publisher {
   std::unique_ptr<Loop> loop_;
 };
 
-}  // namespace freshet
+}  // namespace freshet::publish

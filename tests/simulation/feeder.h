@@ -29,7 +29,7 @@ class Feeder {
   }
 
   wire::Address address() const { return address_; }
-  const PublisherStatus& status() const { return sender_.status(); }
+  const publish::PublisherStatus& status() const { return sender_.status(); }
 
   TimePoint frozen_until;
   TimePoint stalled_until;  ///< it does not reach the databases, and has yet to notice; its publisher runs on

@@ -44,7 +44,7 @@ struct Bench {
   ClusterConfig cluster;
   std::vector<std::string> sent;
   publish::Sender sender;
-  const PublisherStatus& status = sender.status();
+  const publish::PublisherStatus& status = sender.status();
   TimePoint now{1h};
   Sequence next{};
   std::uint64_t serial = 0;

@@ -15,11 +15,13 @@
 #include <optional>
 #include <system_error>
 
+#include "common/runtime/descriptor.h"
+
 namespace freshet::worker {
 namespace {
 
 constexpr std::size_t kOutputKept = 2000;
-constexpr int kCheckpointMs = 50;
+constexpr int kHeartbeatMs = 50;
 
 template <typename Number>
 Number checked(Number result, const char* call) {
@@ -28,19 +30,6 @@ Number checked(Number result, const char* call) {
   }
   return result;
 }
-
-class Descriptor {
- public:
-  explicit Descriptor(int fd) : fd_(fd) {}
-  ~Descriptor() { close(fd_); }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-
-  int get() const { return fd_; }
-
- private:
-  int fd_;
-};
 
 std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
@@ -131,22 +120,22 @@ Program read_program(const ConfigValue& command, const std::filesystem::path& fo
 
 std::string run_program(const Program& program, std::string_view input, const Heartbeat& heartbeat) {
   // A file, unlike a pipe, takes input of any size whether or not the program reads it.
-  const Descriptor file(checked(memfd_create("input", MFD_CLOEXEC), "memfd_create"));
+  const Descriptor file(memfd_create("input", MFD_CLOEXEC), "memfd_create");
   for (std::size_t done = 0; done < input.size();) {
     done += checked(pwrite(file.get(), input.data() + done, input.size() - done, static_cast<off_t>(done)), "write");
   }
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_CLOEXEC), "pipe");
-  const Descriptor pipe(ends[0]);
-  const Child child(program, file.get(), Descriptor(ends[1]).get());
+  const Descriptor pipe(ends[0], "pipe");
+  const Child child(program, file.get(), Descriptor(ends[1], "pipe").get());
 
   std::string output;
   std::optional<siginfo_t> ending;
   for (int nap_ms = 1; !(ending = child.ending());) {
     heartbeat();
-    if (!read_output(pipe.get(), kCheckpointMs, output)) {
+    if (!read_output(pipe.get(), kHeartbeatMs, output)) {
       poll(nullptr, 0, nap_ms);
-      nap_ms = std::min(nap_ms * 2, kCheckpointMs);
+      nap_ms = std::min(nap_ms * 2, kHeartbeatMs);
     }
   }
   read_output(pipe.get(), 0, output);

@@ -2,112 +2,71 @@
 
 #include <fmt/core.h>
 
-#include <boost/json/basic_parser_impl.hpp>
 #include <optional>
 #include <utility>
 
+#include "common/json/json_events.h"
 #include "common/json/json_writer.h"
+#include "common/runtime/error.h"
 #include "worker/import/read/import_error.h"
 
 namespace freshet::importing {
 namespace {
 
-/// Boost.JSON's values hold numbers as doubles; only its events give the digits.
-class MemberCollector {
+constexpr std::size_t kMaxMemberDepth = 200;
+
+/// Builds no tree: a nested value goes straight back into text.
+class MemberCollector final : public JsonVisitor {
  public:
-  using Text = boost::json::string_view;
-  using Error = boost::system::error_code;
+  using Kind = JsonValue::Kind;
 
-  static constexpr std::size_t max_object_size = SIZE_MAX;
-  static constexpr std::size_t max_array_size = SIZE_MAX;
-  static constexpr std::size_t max_key_size = SIZE_MAX;
-  static constexpr std::size_t max_string_size = SIZE_MAX;
+  std::vector<JsonMember> take() { return std::move(members_); }
 
-  bool on_document_begin(Error&) { return true; }
-  bool on_document_end(Error&) { return true; }
-  bool on_comment_part(Text, Error&) { return true; }
-  bool on_comment(Text, Error&) { return true; }
-  bool on_object_begin(Error&) { return open(&JsonWriter::begin_object); }
-  bool on_array_begin(Error&) { return open(&JsonWriter::begin_array); }
-  bool on_object_end(std::size_t, Error&) { return close(&JsonWriter::end_object); }
-  bool on_array_end(std::size_t, Error&) { return close(&JsonWriter::end_array); }
-  bool on_key_part(Text part, std::size_t, Error&) { return gather(part); }
-  bool on_string_part(Text part, std::size_t, Error&) { return gather(part); }
-  bool on_number_part(Text part, Error&) { return gather(part); }
-  bool on_string(Text last, std::size_t, Error&) { return scalar(Cell::Kind::string, last); }
-  bool on_int64(std::int64_t, Text last, Error&) { return scalar(Cell::Kind::exact, last); }
-  bool on_uint64(std::uint64_t, Text last, Error&) { return scalar(Cell::Kind::exact, last); }
-  bool on_double(double, Text last, Error&) { return scalar(Cell::Kind::exact, last); }
-  bool on_bool(bool value, Error&) { return scalar(Cell::Kind::exact, value ? "true" : "false"); }
-  bool on_null(Error&) { return scalar(Cell::Kind::null, "null"); }
-
-  bool on_key(Text last, std::size_t, Error&) {
-    gather(last);
-    if (depth_ > 1) {
-      nested_->key(std::exchange(text_, {}));
-    } else {
-      name_ = std::exchange(text_, {});
-    }
-    return true;
+  void begin(Kind kind) override {
+    if (++depth_ == 2) nested_.emplace(members_.emplace_back(JsonMember{name_, {Cell::Kind::exact}}).value.text);
+    if (depth_ > 1) kind == Kind::object ? nested_->begin_object() : nested_->begin_array();
   }
 
-  std::vector<JsonMember> members;
+  void end(Kind kind) override {
+    if (depth_-- > 1) kind == Kind::object ? nested_->end_object() : nested_->end_array();
+  }
+
+  void key(std::string name) override {
+    if (depth_ > 1) {
+      nested_->key(name);
+    } else {
+      name_ = std::move(name);
+    }
+  }
+
+  void scalar(Kind kind, std::string text) override {
+    if (kind == Kind::null) text = "null";
+    if (depth_ > 1) {
+      kind == Kind::string ? nested_->string(text) : nested_->raw(text);
+    } else if (kind == Kind::null) {
+      members_.push_back({name_, {Cell::Kind::null, std::move(text)}});
+    } else {
+      members_.push_back({name_, {kind == Kind::string ? Cell::Kind::string : Cell::Kind::exact, std::move(text)}});
+    }
+  }
 
  private:
-  using Bracket = JsonWriter& (JsonWriter::*)();
-
-  bool gather(Text part) {
-    text_.append(part.data(), part.size());
-    return true;
-  }
-
-  bool scalar(Cell::Kind kind, Text last) {
-    gather(last);
-    if (depth_ <= 1) {
-      members.push_back({name_, {kind, std::exchange(text_, {})}});
-    } else if (kind == Cell::Kind::string) {
-      nested_->string(std::exchange(text_, {}));
-    } else {
-      nested_->raw(std::exchange(text_, {}));
-    }
-    return true;
-  }
-
-  bool open(Bracket bracket) {
-    if (++depth_ == 2) {
-      nested_.emplace(members.emplace_back(JsonMember{name_, {Cell::Kind::exact}}).value.text);
-    }
-    if (depth_ > 1) {
-      (*nested_.*bracket)();
-    }
-    return true;
-  }
-
-  bool close(Bracket bracket) {
-    if (depth_-- > 1) {
-      (*nested_.*bracket)();
-    }
-    return true;
-  }
-
+  std::vector<JsonMember> members_;
   int depth_ = 0;
   std::string name_;
-  std::string text_;
   std::optional<JsonWriter> nested_;  ///< writes the last member's value
 };
 
 }  // namespace
 
 std::vector<JsonMember> json_members(std::string_view json) {
-  boost::json::parse_options options;
-  options.max_depth = 200;
-  boost::json::basic_parser<MemberCollector> parser(options);
-  boost::system::error_code error;
-  const std::size_t used = parser.write_some(false, json.data(), json.size(), error);
-  if (error || used < json.size()) {
-    throw BadValue(fmt::format("is not JSON: {} at byte {}", error ? error.message() : "more text", used + 1));
+  MemberCollector collector;
+  try {
+    visit_json(json, kMaxMemberDepth, collector);
+  } catch (const FormatError& error) {
+    throw BadValue(fmt::format("is not JSON: {}", error.what()));
   }
-  return std::move(parser.handler().members);
+  return collector.take();
 }
 
 }  // namespace freshet::importing

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
+#include <cstdlib>
 
+#include "common/schema/decimal.h"
 #include "worker/import/read/import_error.h"
 
 namespace freshet::importing {
@@ -23,34 +24,14 @@ struct Number {
   int exponent = 0;
 };
 
-bool only_digits(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
-}
-
 [[noreturn]] void fail_as_no_number() {
   throw BadValue("is not a number");
 }
 
-bool take_minus(std::string_view& text) {
-  const bool minus = text.starts_with('-');
-  text.remove_prefix(minus || text.starts_with('+') ? 1 : 0);
-  return minus;
-}
-
-int take_exponent(std::string_view& text) {
-  const std::size_t at = text.find_first_of("eE");
-  if (at == kNowhere) {
-    return 0;
-  }
-  std::string_view digits = text.substr(at + 1);
-  text = text.substr(0, at);
-  const bool minus = take_minus(digits);
-  int exponent = 0;
-  if (!only_digits(digits) || std::from_chars(digits.begin(), digits.end(), exponent).ec != std::errc() ||
-      exponent > kMaxExponent) {
-    fail_as_no_number();
-  }
-  return minus ? -exponent : exponent;
+int take_bounded_exponent(std::string_view& text) {
+  const std::optional<int> exponent = take_exponent(text);
+  if (!exponent || std::abs(*exponent) > kMaxExponent) fail_as_no_number();
+  return *exponent;
 }
 
 /// One separator, with three digits after the last and, as in India, two or three between the others.
@@ -76,8 +57,7 @@ void split_mantissa(std::string_view mantissa, char mark, Number& number) {
   const std::size_t at = mantissa.find(mark);
   number.whole = ungrouped(mantissa.substr(0, at));
   number.fraction = at == kNowhere ? "" : mantissa.substr(at + 1);
-  if (!only_digits(number.whole) || !only_digits(number.fraction) ||
-      (number.whole.empty() && number.fraction.empty())) {
+  if (!all_digits(number.whole) || !all_digits(number.fraction) || (number.whole.empty() && number.fraction.empty())) {
     fail_as_no_number();
   }
 }
@@ -114,7 +94,7 @@ std::string spell(const Number& number, std::optional<int> scale, const Options&
 }
 
 bool is_special(std::string_view text) {
-  take_minus(text);
+  take_sign(text);
   return std::ranges::any_of(std::array<std::string_view, 3>{"nan", "inf", "infinity"}, [&](std::string_view word) {
     return std::ranges::equal(text, word, {}, [](unsigned char letter) { return std::tolower(letter); });
   });
@@ -123,7 +103,7 @@ bool is_special(std::string_view text) {
 }  // namespace
 
 std::string NumberReader::read(std::string_view text, const Target& target) {
-  if (only_digits(text) && target.scale >= 0) {
+  if (all_digits(text) && target.scale >= 0) {
     return std::string(text);
   }
   if (is_special(text)) {
@@ -132,10 +112,10 @@ std::string NumberReader::read(std::string_view text, const Target& target) {
     }
     return std::string(text);
   }
-  Number number{.negative = take_minus(text)};
+  Number number{.negative = take_sign(text)};
   take_currency(text, target.column);
-  number.negative = number.negative || take_minus(text);
-  number.exponent = take_exponent(text);
+  number.negative = number.negative || take_sign(text);
+  number.exponent = take_bounded_exponent(text);
   if (text.find_first_not_of("0123456789.,' ") != kNowhere) {
     throw BadValue("is not a number; if it means null, use " + options_.spelled("null"));
   }
@@ -151,8 +131,8 @@ std::string NumberReader::read_exact(std::string_view text, const Target& target
   if (is_special(text)) {
     return std::string(text);
   }
-  Number number{.negative = take_minus(text)};
-  number.exponent = take_exponent(text);
+  Number number{.negative = take_sign(text)};
+  number.exponent = take_bounded_exponent(text);
   split_mantissa(text, '.', number);
   return spell(number, target.scale, options_);
 }

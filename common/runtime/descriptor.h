@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace freshet::wire {
+namespace freshet {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -26,4 +26,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace freshet::wire
+}  // namespace freshet
