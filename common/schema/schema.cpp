@@ -35,8 +35,12 @@ void encode_collection(const Collection& collection, pb::Collection& out) {
     stored.set_language(field.language);
     stored.set_scale(field.scale);
     stored.set_array(field.array);
+    stored.set_fold(field.fold);
+    stored.set_collation(field.collation);
+    stored.set_ltree(field.ltree);
   }
   if (collection.expires) out.set_expires(*collection.expires);
+  if (collection.distinct) out.set_distinct(*collection.distinct);
   out.set_boost(collection.boost);
   for (const auto& phrases : collection.synonyms) {
     out.add_synonyms()->mutable_phrases()->Add(phrases.begin(), phrases.end());
@@ -52,12 +56,17 @@ Collection decode_collection(const pb::Collection& stored) {
   for (const pb::Field& field : stored.fields()) {
     require_known(field.type() < kFieldTypeNames.size() && field.scale() <= kMaxScale);
     collection.fields.push_back({field.name(), static_cast<FieldType>(field.type()), field.weight(), field.language(),
-                                 static_cast<int>(field.scale()), field.array()});
+                                 static_cast<int>(field.scale()), field.array(), field.fold(), field.collation(),
+                                 field.ltree()});
   }
   require_known(collection.fields.size() <= kMaxFields);
   if (stored.has_expires()) {
     require_known(stored.expires() < collection.fields.size());
     collection.expires = stored.expires();
+  }
+  if (stored.has_distinct()) {
+    require_known(stored.distinct() < collection.fields.size());
+    collection.distinct = stored.distinct();
   }
   for (const pb::Synonyms& group : stored.synonyms()) {
     collection.synonyms.emplace_back(group.phrases().begin(), group.phrases().end());

@@ -28,11 +28,16 @@ inline constexpr std::size_t kMaxCollections = 256;
 struct Field {
   std::string name;
   FieldType type = FieldType::text;
-  double weight = 1;     ///< text
-  std::string language;  ///< text: a Snowball language or "none"; the collection's where the field names none
-  int scale = 0;         ///< decimal: digits after the point
-  bool array = false;    ///< keyword, path: the source column is an array; known once the primary was asked
+  double weight = 1;      ///< text
+  std::string language;   ///< text: a Snowball language or "none"; the collection's where the field names none
+  int scale = 0;          ///< decimal: digits after the point
+  bool array = false;     ///< keyword, path: the source column is an array; known once the primary was asked
+  bool fold = false;      ///< keyword: spellings that differ in case, Unicode form or white space are one value
+  std::string collation;  ///< keyword: the language tag of ICU's order; empty: by bytes
+  bool ltree = false;     ///< path: the source column is an `ltree`; known once the primary was asked
 
+  /// See keyword.h.
+  bool is_normalized() const { return fold || !collation.empty(); }
   bool operator==(const Field&) const = default;
 };
 
@@ -44,6 +49,7 @@ struct Collection {
   std::optional<FieldIndex> expires;  ///< a timestamp field
   std::string boost;                  ///< an expression over fields, or empty
   std::vector<std::vector<std::string>> synonyms;
+  std::optional<FieldIndex> distinct;  ///< an integer or a keyword, whose equal values make one hit
 
   std::optional<FieldIndex> find_field(std::string_view field) const;
   bool operator==(const Collection&) const = default;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "common/schema/update.h"
+
+/// Which column holds a document. Part of the stored format.
+namespace freshet {
+
+/// Whether a document's key alone tells its column.
+inline bool is_placed_by_key(const Collection& collection, std::uint32_t columns) {
+  return !collection.distinct || columns == 1;
+}
+
+/// Documents that share a value of the collection's `distinct` lie in one column, so that each column counts its own
+/// groups and none is sent between nodes. Any other document goes by its key. `values` has one for each field.
+Column column_of(const Collection& collection, std::string_view key, std::span<const Value> values,
+                 std::uint32_t columns);
+
+}  // namespace freshet
