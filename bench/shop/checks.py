@@ -4,12 +4,14 @@ Engines cut and stem text in their own ways, so a scan gives two sets for a quer
 find, and those that one may. Without words the two are equal, and the check is exact.
 """
 
+import re
 import statistics
 import string
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from .catalogue import WORD, Product
 from .requests import FACET_VALUES, Answer, Request, band_of, boost_of
@@ -18,7 +20,7 @@ Search = Callable[[Request, str], Answer]
 
 CHECKED_QUERIES = 16
 SHORTEST_WORD = 6  # above any engine's stop words
-STEM_LETTERS = 4  # no stemmer cuts a word of that length shorter
+TYPED_LETTERS = 4  # of an unfinished word: few enough to begin its stem too
 DEPTH = 100  # of the ranking whose head the hits must be
 NOT_LETTERS = bytes(set(range(128)) - set(b"\0" + string.ascii_lowercase.encode()))
 FACETS: dict[str, Callable[[Product], str | None]] = {
@@ -33,6 +35,11 @@ class Verdict:
     asked: int
     faults: list[str]  # at most one for each answer
     ranking: float | None  # 1 is as good as BM25 times the boost, and 0 as good as any ten matches
+
+
+def _root(word: str) -> bytes:
+    """Letters that all its forms have, such as `can` for `canned`, and `tr` for `trying`."""
+    return re.sub(r"(.)\1$", r"\1", word[: min(4, len(word) - 1)]).rstrip("iy").encode()
 
 
 class Scan:
@@ -52,15 +59,15 @@ class Scan:
         others = [" ".join(words[: 1 + place % 2]) for place, words in enumerate(filter(None, plain))]
         return [word for word, _ in common] + others[: CHECKED_QUERIES // 2]
 
-    def matches(self, request: Request, query: str) -> tuple[list[Product], list[Product]]:
-        """Those that must be found, and those that may."""
+    def matches(self, request: Request, query: str, text: str) -> tuple[list[Product], list[Product]]:
+        """Those that must be found, and those that may. `text` is as much of the query as was typed."""
         words = query.split()
-        if query not in self._found:
+        if text not in self._found:
             ids: Sequence[int] = range(len(self.products))
-            for stem in (word[:STEM_LETTERS].encode() for word in words):
-                ids = [id for id in ids if stem in self._letters[id]]
-            self._found[query] = [self.products[id] for id in ids]
-        may = [product for product in self._found[query] if product.active or not request.scoped]
+            for root in map(_root, text.split()):
+                ids = [id for id in ids if root in self._letters[id]]
+            self._found[text] = [self.products[id] for id in ids]
+        may = [product for product in self._found[text] if product.active or not request.scoped]
         return [product for product in may if set(product.title.lower().split()) >= set(words)] if words else may, may
 
     def score(self, request: Request, product: Product) -> float:
@@ -111,12 +118,10 @@ def check(search: Search, products: Sequence[Product], requests: Sequence[Reques
     gained = possible = 0.0
     for request in requests:
         for query in scan.queries() if request.words else [""]:
-            must, may = scan.matches(request, query)
-            text = query[: query.rfind(" ") + 1 + STEM_LETTERS] if request.prefix else query
+            text = query[: query.rfind(" ") + 1 + TYPED_LETTERS] if request.prefix else query
+            must, may = scan.matches(request, query, text)
             answer = search(request, text)
-            fault = next(_hit_faults(request, answer, must, may), "") or next(
-                _count_faults(request, answer, must, may), ""
-            )
+            fault = next(chain(_hit_faults(request, answer, must, may), _count_faults(request, answer, must, may)), "")
             if request.words and not fault:
                 deeper = search(replace(request, limit=DEPTH, total=True, facets=False, highlight=False), text)
                 if [hit.id for hit in deeper.hits[: request.limit]] != [hit.id for hit in answer.hits]:
