@@ -38,6 +38,9 @@ void encode_collection(const Collection& collection, pb::Collection& out) {
     stored.set_fold(field.fold);
     stored.set_collation(field.collation);
     stored.set_ltree(field.ltree);
+    stored.set_html(field.html);
+    stored.set_infix(field.infix);
+    stored.set_searchable(field.searchable);
   }
   if (collection.expires) out.set_expires(*collection.expires);
   if (collection.distinct) out.set_distinct(*collection.distinct);
@@ -57,7 +60,7 @@ Collection decode_collection(const pb::Collection& stored) {
     require_known(field.type() < kFieldTypeNames.size() && field.scale() <= kMaxScale);
     collection.fields.push_back({field.name(), static_cast<FieldType>(field.type()), field.weight(), field.language(),
                                  static_cast<int>(field.scale()), field.array(), field.fold(), field.collation(),
-                                 field.ltree()});
+                                 field.ltree(), field.html(), field.infix(), field.searchable()});
   }
   require_known(collection.fields.size() <= kMaxFields);
   if (stored.has_expires()) {

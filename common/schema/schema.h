@@ -28,14 +28,19 @@ inline constexpr std::size_t kMaxCollections = 256;
 struct Field {
   std::string name;
   FieldType type = FieldType::text;
-  double weight = 1;      ///< text
-  std::string language;   ///< text: a Snowball language or "none"; the collection's where the field names none
-  int scale = 0;          ///< decimal: digits after the point
-  bool array = false;     ///< keyword, path: the source column is an array; known once the primary was asked
-  bool fold = false;      ///< keyword: spellings that differ in case, Unicode form or white space are one value
-  std::string collation;  ///< keyword: the language tag of ICU's order; empty: by bytes
-  bool ltree = false;     ///< path: the source column is an `ltree`; known once the primary was asked
+  double weight = 1;        ///< text, searchable
+  std::string language;     ///< text, searchable: see language.h; the collection's where the field names none
+  int scale = 0;            ///< decimal: digits after the point
+  bool array = false;       ///< keyword, path: the source column is an array; known once the primary was asked
+  bool fold = false;        ///< keyword: spellings that differ in case, Unicode form or white space are one value
+  std::string collation;    ///< keyword: the language tag of ICU's order; empty: by bytes
+  bool ltree = false;       ///< path: the source column is an `ltree`; known once the primary was asked
+  bool html = false;        ///< text: only what a browser would show is searched
+  bool infix = false;       ///< text, searchable: a query may be any part of a word
+  bool searchable = false;  ///< keyword, path, attributes: `q` also looks at the words of its values
 
+  /// Whether `q` can search it.
+  bool has_terms() const { return type == FieldType::text || searchable; }
   /// See keyword.h.
   bool is_normalized() const { return fold || !collation.empty(); }
   bool operator==(const Field&) const = default;
