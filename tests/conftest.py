@@ -1,6 +1,8 @@
 """Fixtures for the tests with real processes. Run them with scripts/test, which gives them a network of their own."""
 
+import ctypes
 import signal
+import subprocess
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -11,7 +13,18 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 SERVER_SETTINGS = {"listen_addresses": "127.0.0.1", "shared_buffers": "64MB"}
 
 
-def pytest_configure():
+def enter_own_network():
+    """Chromium ends its requests with ERR_NETWORK_CHANGED whenever an address comes or goes, as they do while another
+    of pytest's workers sets up hosts."""
+    clone_newnet = 0x40000000
+    if ctypes.CDLL(None, use_errno=True).unshare(clone_newnet) != 0:
+        raise OSError(ctypes.get_errno(), "cannot make a network namespace; run the tests with scripts/test")
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        enter_own_network()
     routes = Path("/proc/net/route").read_text().splitlines()[1:]
     if any(line.split()[0] != "lo" and line.split()[1] == "00000000" for line in routes):
         raise pytest.UsageError(

@@ -9,7 +9,7 @@ from .cluster import Cluster
 from .postgres import Database
 from .service import Service
 
-# Apart for each of pytest's workers, which share a namespace.
+# Apart for each of pytest's workers, which share the names of namespaces.
 _first_subnet = 16 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
 _subnets = itertools.cycle(range(_first_subnet, _first_subnet + 16))
 

@@ -15,9 +15,7 @@ T = TypeVar("T")
 
 # The parent-death signal follows the thread that forked, so one thread that lives to the end forks them all.
 _launcher = ThreadPoolExecutor(max_workers=1)
-# Below the kernel's ephemeral range, and apart for each of pytest's workers.
-_first_port = 12000 + 2000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
-_ports = itertools.cycle(range(_first_port, _first_port + 2000))
+_ports = itertools.cycle(range(12000, 28000))  # below the kernel's ephemeral range
 
 
 def free_port() -> int:
