@@ -21,7 +21,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict)  # false alarms inside std::string
 endif()
 if(FRESHET_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=${FRESHET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options($<$<CONFIG:Release>:-O1>)
+  add_compile_options(-g1 -fsanitize=${FRESHET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${FRESHET_SANITIZE})
 endif()
 find_program(CCACHE ccache)
