@@ -7,6 +7,25 @@
 #include "common/runtime/error.h"
 
 namespace freshet {
+namespace {
+
+using StoredSyncs = google::protobuf::RepeatedPtrField<pb::Sync>;
+
+void store_syncs(const std::vector<Sync>& syncs, StoredSyncs& stored) {
+  for (const Sync& sync : syncs) {
+    pb::Sync& one = *stored.Add();
+    one.set_node(sync.node);
+    one.set_number(sync.number);
+  }
+}
+
+std::vector<Sync> load_syncs(const StoredSyncs& stored) {
+  std::vector<Sync> syncs;
+  for (const pb::Sync& one : stored) syncs.push_back({one.node(), one.number()});
+  return syncs;
+}
+
+}  // namespace
 
 Snapshot Snapshot::parse(std::string_view text) {
   const char* at = text.data();
@@ -38,9 +57,28 @@ bool Snapshot::sees(Xid xid) const {
   return xid < xmax && !std::ranges::binary_search(in_progress, xid);
 }
 
+bool XidBitmap::contains(Xid xid) const {
+  const std::uint64_t bit = raw(xid) - raw(first);
+  return xid >= first && bit / 8 < bits.size() && ((static_cast<unsigned char>(bits[bit / 8]) >> (bit % 8)) & 1U) != 0;
+}
+
+bool Sync::is_answered_by(const std::vector<Sync>& syncs) const {
+  return std::ranges::any_of(syncs, [&](const Sync& heard) { return heard.node == node && heard.number >= number; });
+}
+
 const Stall* Watermark::stall_of(CollectionIndex collection) const {
   const auto found = std::ranges::find(stalls, collection, &Stall::collection);
   return found == stalls.end() ? nullptr : &*found;
+}
+
+bool Watermark::reflects(CollectionIndex collection, Xid xid) const {
+  const Stall* stall = stall_of(collection);
+  return snapshot.sees(xid) && (stall == nullptr || stall->snapshot.sees(xid) || stall->reflected.contains(xid));
+}
+
+bool Watermark::reflects(CollectionIndex collection, Sync sync) const {
+  const Stall* stall = stall_of(collection);
+  return syncs && sync.is_answered_by(stall != nullptr ? stall->syncs : *syncs);
 }
 
 std::string encode_watermark(const Watermark& watermark) {
@@ -59,7 +97,13 @@ std::string encode_watermark(const Watermark& watermark) {
     stored.set_collection(stall.collection);
     stored.set_as_of(stall.as_of.time_since_epoch().count());
     stored.set_reason(stall.reason);
+    if (stall.snapshot != Snapshot()) stored.set_snapshot(stall.snapshot.to_string());
+    store_syncs(stall.syncs, *stored.mutable_syncs());
+    stored.set_first_reflected(raw(stall.reflected.first));
+    stored.set_reflected(stall.reflected.bits);
   }
+  out.set_listens(watermark.syncs.has_value());
+  if (watermark.syncs) store_syncs(*watermark.syncs, *out.mutable_syncs());
   return out.SerializeAsString();
 }
 
@@ -70,8 +114,14 @@ Watermark decode_watermark(std::string_view bytes) {
   std::uint64_t xid = in.xmin();
   for (const std::uint64_t step : in.in_progress()) watermark.snapshot.in_progress.push_back(Xid{xid += step});
   for (const pb::Stall& stall : in.stalls()) {
-    watermark.stalls.push_back({stall.collection(), WallTime(WallTime::duration(stall.as_of())), stall.reason()});
+    watermark.stalls.push_back({stall.collection(),
+                                WallTime(WallTime::duration(stall.as_of())),
+                                stall.reason(),
+                                stall.snapshot().empty() ? Snapshot() : Snapshot::parse(stall.snapshot()),
+                                load_syncs(stall.syncs()),
+                                {Xid{stall.first_reflected()}, stall.reflected()}});
   }
+  if (in.listens()) watermark.syncs = load_syncs(in.syncs());
   return watermark;
 }
 

@@ -9,6 +9,7 @@
 #include "common/expression/formula.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "feeder/capture/catalogue/table.h"
 #include "feeder/capture/outbox/triggers.h"
 #include "feeder/capture/source/source.h"
 #include "feeder/capture/state/pairing.h"

@@ -93,13 +93,12 @@ class Feeder {
     const searchdb::Compactor compactor(options_.searchdb_url, metrics_);
     log::info("feeding, in epoch {}", raw(lease.epoch()));
     for (TimePoint report_due; !stop_.stop_requested();) {
-      const TimePoint next = session.step();
+      session.step();
       if (Clock::now() >= report_due) {
         problem_.clear();
         reporter_.feeding(session.status(), publisher_->status());
         report_due = Clock::now() + kReportInterval;
       }
-      std::this_thread::sleep_until(next);
     }
   }
 

@@ -1,6 +1,9 @@
 #include "feeder/capture/session.h"
 
+#include <poll.h>
+
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "common/runtime/log.h"
@@ -56,6 +59,7 @@ Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lea
       state_store_(connections.polling, pairing.cluster,
                    wal_identity(connections.reading) == wal_identity(connections.search)),
       outbox_(connections.polling),
+      syncs_(connections.search),
       context_{
           connections.reading, connections.polling, connections.search, state_store_, cache_budget_, metrics, vouched_},
       notes_(metrics.counter("freshet_feeder_outbox_rows_total", "Outbox rows read")),
@@ -80,7 +84,7 @@ void Session::heal(const Pairing& pairing) {
   }
 }
 
-TimePoint Session::step() {
+void Session::step() {
   const TimePoint start = Clock::now();
   if (lease_.lost()) throw searchdb::Deposed();
   if (start >= review_due_) review_generations();
@@ -94,7 +98,7 @@ TimePoint Session::step() {
     for (CollectionFeed* collection : collections_) worked |= collection->work_in_background();
   }
   const bool advance = worked || is_behind();
-  if (advance || noted || !vouched_at_ || start - *vouched_at_ >= kIdleWatermarkInterval) {
+  if (advance || noted || owes_watermark_ || !vouched_at_ || start - *vouched_at_ >= kIdleWatermarkInterval) {
     read_back(advance);
     append(advance);
   }
@@ -102,14 +106,31 @@ TimePoint Session::step() {
     busy_at_ = start;
     latency_.Observe(std::chrono::duration<double>(Clock::now() - start).count());
   }
-  if (worked || is_behind() || !outbox_.caught_up()) return start;
-  return start + (noted ? busy_pause(notes, poll_interval_) : idle_pause(start - busy_at_, poll_took, poll_interval_));
+  if (worked || is_behind() || !outbox_.caught_up()) return;
+  const Duration wanted =
+      noted ? busy_pause(notes, poll_interval_) : idle_pause(start - busy_at_, poll_took, poll_interval_);
+  pause(notes > 1 ? start + wanted : start, start + wanted);
+}
+
+/// A sync ends it early.
+void Session::pause(TimePoint at_least, TimePoint at_most) {
+  std::this_thread::sleep_until(at_least);
+  while (!syncs_.receive() && Clock::now() < at_most) {
+    const timespec rest{0, std::max(std::chrono::nanoseconds(at_most - Clock::now()), 0ns).count()};
+    pollfd search{connections_.search.socket(), POLLIN, 0};
+    ppoll(&search, 1, &rest, nullptr);
+  }
 }
 
 /// Returns how many outbox rows it read.
 std::size_t Session::poll() {
-  if (outbox_.caught_up()) polled_at_ = Clock::now();
-  const std::vector<OutboxEntry> notes = outbox_.poll();
+  std::vector<Sync> syncs;
+  if (outbox_.caught_up()) {
+    polled_at_ = Clock::now();
+    owes_watermark_ |= syncs_.receive();
+    syncs = syncs_.take();
+  }
+  const std::vector<OutboxEntry> notes = outbox_.poll(std::move(syncs));
   for (CollectionFeed* collection : collections_) {
     for (const OutboxEntry& note : notes) collection->note(note);
   }
@@ -171,6 +192,7 @@ void Session::append(bool advance) {
   if (!complete) return;
   vouched_ = outbox_.position();
   vouched_at_ = polled_at_;
+  owes_watermark_ = false;
   if (outbox_.has_rows_to_purge() && Clock::now() >= purge_due_) purge();
 }
 

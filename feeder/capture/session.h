@@ -7,6 +7,7 @@
 #include "feeder/capture/feeder.h"
 #include "feeder/capture/state/pairing.h"
 #include "feeder/publish/publisher.h"
+#include "searchdb/sync.h"
 
 namespace freshet::capture {
 
@@ -25,8 +26,8 @@ class Session {
           Metrics& metrics, const FeederOptions& options);
   ~Session();
 
-  /// One round. Returns when the next is due.
-  TimePoint step();
+  /// One round, and the pause after it.
+  void step();
 
   SessionStatus status() const;
 
@@ -35,6 +36,7 @@ class Session {
   void review_generations();
   void follow(const std::vector<searchdb::StoredGeneration>& live);
   std::size_t poll();
+  void pause(TimePoint at_least, TimePoint at_most);
   bool is_behind() const;
   void inspect_due();
   void read_back(bool advance);
@@ -48,6 +50,7 @@ class Session {
   CacheBudget cache_budget_;
   StateStore state_store_;
   Outbox outbox_;
+  searchdb::SyncListener syncs_;
   DdlDetector ddl_detector_;
   Position vouched_;
   FeedContext context_;
@@ -56,6 +59,7 @@ class Session {
   std::vector<CollectionFeed*> collections_;  ///< of all generations
 
   TimePoint polled_at_;
+  bool owes_watermark_ = false;  ///< a node is waiting for the one of the current poll
   std::optional<TimePoint> vouched_at_;
   TimePoint busy_at_;
   TimePoint review_due_;

@@ -59,7 +59,7 @@ void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView&
 /// Until when a shortfall is worth waiting out.
 TimePoint patience_for(replica::Shortfall shortfall, const ColumnJob& job,
                        const std::optional<replica::ReplicaView>& reading, WallTime now) {
-  if (shortfall != replica::Shortfall::too_stale) return job.need.after_xids.empty() ? TimePoint{} : job.deadline;
+  if (shortfall != replica::Shortfall::too_stale) return job.need.awaits_commits() ? job.deadline : TimePoint{};
   if (freshness_of(*reading, job.need, now).lag > kWatermarksStopped) return {};
   return std::min(job.deadline, Clock::now() + kWatermarkPatience);
 }

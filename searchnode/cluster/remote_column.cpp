@@ -25,6 +25,10 @@ std::string encode_call(const ColumnJob& job) {
   for (const CollectionIndex collection : job.need.collections) call.add_collections(collection);
   for (const Xid xid : job.need.after_xids) call.add_after_xids(raw(xid));
   if (job.need.max_lag) call.set_max_lag_ms(job.need.max_lag->count());
+  call.set_after_now(job.need.after_now);
+  call.set_sync_node(job.need.sync.value_or(Sync()).node);
+  call.set_sync_number(job.need.sync.value_or(Sync()).number);
+  call.set_not_before_us(job.need.not_before.time_since_epoch().count());
   call.set_timeout_us(std::max(std::chrono::ceil<microseconds>(job.deadline - Clock::now()), microseconds{}).count());
   call.set_request(encode_request(*job.request));
   return call.SerializeAsString();
@@ -36,6 +40,7 @@ std::string encode_reply(const Outcome<ColumnAnswer>& outcome) {
     reply.set_as_of_us(answer->as_of.time_since_epoch().count());
     reply.set_lag_us(answer->lag.count());
     reply.set_next(raw(answer->next));
+    reply.set_knows_after_now(true);
     reply.set_response(encode_response(*answer->response));
   } else {
     const auto& failure = std::get<Failure>(outcome);
@@ -48,13 +53,16 @@ std::string encode_reply(const Outcome<ColumnAnswer>& outcome) {
   return reply.SerializeAsString();
 }
 
-Outcome<ColumnAnswer> decode_reply(const std::string& bytes) try {
+Outcome<ColumnAnswer> decode_reply(const std::string& bytes, bool after_now) try {
   pb::ColumnReply reply;
   if (!reply.ParseFromString(bytes)) throw FormatError("a node's reply is damaged");
   if (reply.has_failure()) {
     const auto& failure = reply.failure();
     return Failure{static_cast<Failure::Kind>(failure.kind()), failure.detail(), failure.cause(),
                    static_cast<int>(failure.refusal())};
+  }
+  if (after_now && !reply.knows_after_now()) {
+    return Failure{.detail = "a column has no node that knows after=now", .cause = "upgrade its nodes"};
   }
   return ColumnAnswer{decode_response(reply.response()), WallTime(microseconds(reply.as_of_us())),
                       microseconds(reply.lag_us()), Sequence{reply.next()}};
@@ -85,15 +93,16 @@ void call_peer(Reactor& reactor, const Layout& layout, const std::shared_ptr<Pee
 
 void serve_remotely(Reactor& reactor, const ColumnJob& job, const std::shared_ptr<Peer>& peer, TimePoint give_up_at,
                     OnAnswer done) {
-  call_peer(reactor, *job.layout, peer, {"POST", std::string(kColumnPath), {}, encode_call(job)}, give_up_at,
-            [column = job.column, done = std::move(done)](Outcome<std::string> outcome) {
-              if (const auto* body = std::get_if<std::string>(&outcome)) return done(decode_reply(*body));
-              auto& failure = std::get<Failure>(outcome);
-              failure.detail = failure.kind == Failure::Kind::overloaded
-                                   ? fmt::format("overloaded: column {} takes no more searches", raw(column))
-                                   : no_node_for(column);
-              done(std::move(failure));
-            });
+  call_peer(
+      reactor, *job.layout, peer, {"POST", std::string(kColumnPath), {}, encode_call(job)}, give_up_at,
+      [column = job.column, after_now = job.need.after_now, done = std::move(done)](Outcome<std::string> outcome) {
+        if (const auto* body = std::get_if<std::string>(&outcome)) return done(decode_reply(*body, after_now));
+        auto& failure = std::get<Failure>(outcome);
+        failure.detail = failure.kind == Failure::Kind::overloaded
+                             ? fmt::format("overloaded: column {} takes no more searches", raw(column))
+                             : no_node_for(column);
+        done(std::move(failure));
+      });
 }
 
 ColumnJob read_column_call(const std::string& bytes, const Topology& topology) {
@@ -103,6 +112,9 @@ ColumnJob read_column_call(const std::string& bytes, const Topology& topology) {
   job.need.collections.assign(call.collections().begin(), call.collections().end());
   for (const std::uint64_t xid : call.after_xids()) job.need.after_xids.push_back(Xid{xid});
   if (call.has_max_lag_ms()) job.need.max_lag = std::chrono::milliseconds(call.max_lag_ms());
+  job.need.after_now = call.after_now();
+  if (call.sync_number() > 0) job.need.sync = {call.sync_node(), call.sync_number()};
+  job.need.not_before = WallTime(microseconds(call.not_before_us()));
   job.deadline = Clock::now() + microseconds(call.timeout_us());
   return job;
 }

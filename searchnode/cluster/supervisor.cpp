@@ -26,6 +26,7 @@ constexpr auto kRetiredKept = 10s;
 Supervisor::Supervisor(SupervisorOptions options, Metrics& metrics)
     : options_(std::move(options)),
       metrics_(metrics),
+      syncs_(options_.searchdb_url),
       members_(options_.address.to_string(), options_.column),
       topology_(std::make_shared<const Topology>()),
       report_(std::make_shared<const NodeReport>(NodeReport{.obstacle = "the node is starting"})) {

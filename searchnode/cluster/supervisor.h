@@ -10,6 +10,7 @@
 #include "common/config/cluster_config.h"
 #include "searchnode/cluster/member_list.h"
 #include "searchnode/cluster/registrar.h"
+#include "searchnode/cluster/sync_sender.h"
 #include "searchnode/replica/replicator.h"
 
 namespace freshet::cluster {
@@ -58,6 +59,7 @@ class Supervisor {
 
   std::shared_ptr<const Topology> topology() const;
   std::shared_ptr<const NodeReport> report() const;
+  SyncSender& syncs() const { return syncs_; }
 
  private:
   struct Kept {
@@ -83,6 +85,7 @@ class Supervisor {
   Metrics& metrics_;
   Hooks hooks_;
   std::optional<replica::DataDirectory> data_;
+  mutable SyncSender syncs_;
 
   // The thread's alone.
   MemberList members_;

@@ -32,6 +32,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
       return finish(Failure::of_current_exception());
     }
     result_.freshness.as_of = WallTime::max();
+    make_need();
     ++reactor_.turn;
     advance();
   }
@@ -44,9 +45,16 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     result_.operation = task_.start({layout->catalog, task_.scope, wall_now()});
   }
 
+  void make_need() {
+    const parse::ReadOptions& wanted = read_options();
+    need_ = {wanted.collections, wanted.after_xids, wanted.max_lag, wanted.after_now && !task_.is_refresh};
+    if (need_.awaits_commits() && !task_.is_refresh) sync_ = supervisor_.syncs().add_to(need_);
+  }
+
   // A generation that is no longer fed will never see the transaction, or, after a restore, saw another of that id.
   const std::shared_ptr<const cluster::Layout>& layout_in(const cluster::Topology& topology) const {
-    return read_options().after_xids.empty() || !topology.current ? topology.serving : topology.current;
+    const bool awaits_commits = read_options().after_now || !read_options().after_xids.empty();
+    return awaits_commits && topology.current ? topology.current : topology.serving;
   }
 
   void advance() {
@@ -75,11 +83,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   void ask(Column column) {
     if (missing_[raw(column)]) return gather(nullptr);
     const parse::ReadOptions& wanted = read_options();
-    cluster::ColumnJob job{result_.layout,
-                           column,
-                           request_,
-                           {wanted.collections, wanted.after_xids, wanted.max_lag},
-                           began_ + wanted.timeout};
+    cluster::ColumnJob job{result_.layout, column, request_, need_, began_ + wanted.timeout};
     ask_column(reactor_, std::move(job), wanted.allow_partial,
                [self = shared_from_this(), column](Outcome<cluster::ColumnAnswer> outcome) {
                  if (!self->done_) return;
@@ -134,6 +138,8 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   const TimePoint began_;
   Done done_;
   Gathered result_;
+  replica::Need need_;
+  cluster::SyncSender::Pending sync_;
   std::bitset<kMaxColumns> missing_;
   // The present round.
   ColumnRequestPtr request_;

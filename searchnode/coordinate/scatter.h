@@ -15,6 +15,7 @@ struct ScatterTask {
   std::function<std::unique_ptr<Operation>(const parse::Context&)> start;
   std::shared_ptr<const parse::Scope> scope;
   bool keep_dependencies = false;
+  bool is_refresh = false;  ///< nobody has just asked for it, so there is no "now" to be after
 };
 
 /// Something that an answer rests on: what a column said when it stood at `since`.

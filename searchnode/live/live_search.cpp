@@ -79,7 +79,7 @@ coordinate::ScatterTask LiveSearch::begin(TimePoint now) {
   const auto start = [this](const parse::Context& context) {
     return request_.start(context, request_.collection, {request_.query_string, request_.body});
   };
-  return {start, request_.scope, true};
+  return {start, request_.scope, true, awaiting_.empty()};
 }
 
 void LiveSearch::finish(Outcome<coordinate::Gathered> outcome, std::uint64_t& next_id) {

@@ -22,6 +22,11 @@ ReadOptions parse_read_options(const Parameters& parameters, CollectionIndex col
   if (const auto xid = parameters.count("after_xid", UINT64_MAX, "; pg_current_xact_id() gives one")) {
     add_once(read_options.after_xids, Xid{*xid});
   }
+  if (const auto after = parameters.filled("after")) {
+    if (*after != "now")
+      throw QueryError(R"(after takes only "now"; for a transaction's id use after_xid, and for the next page cursor)");
+    read_options.after_now = true;
+  }
   if (const auto timeout = parameters.count("timeout_ms", kMaxTimeout.count())) {
     read_options.timeout = milliseconds(*timeout);
   }
@@ -39,6 +44,7 @@ ReadOptions combine(ReadOptions a, const ReadOptions& b) {
   for (const Xid xid : b.after_xids) {
     add_once(a.after_xids, xid);
   }
+  a.after_now = a.after_now || b.after_now;
   if (b.max_lag) {
     a.max_lag = std::min(a.max_lag.value_or(*b.max_lag), *b.max_lag);
   }

@@ -14,13 +14,14 @@ namespace freshet::parse {
 struct ReadOptions {
   std::vector<CollectionIndex> collections;  ///< those that it reads
   std::vector<Xid> after_xids;               ///< more than one only where several searches come together
+  bool after_now = false;
   std::optional<std::chrono::milliseconds> max_lag;
   std::chrono::milliseconds timeout{2000};
   bool allow_partial = false;
   std::optional<Column> only_column;  ///< if set, no other is asked
 };
 
-inline constexpr std::array<std::string_view, 4> kReadOptionParameters{"after_xid", "timeout_ms", "max_lag_ms",
+inline constexpr std::array<std::string_view, 5> kReadOptionParameters{"after", "after_xid", "timeout_ms", "max_lag_ms",
                                                                        "allow_partial"};
 inline constexpr std::chrono::milliseconds kMaxTimeout{120'000};
 

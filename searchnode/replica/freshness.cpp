@@ -21,9 +21,17 @@ const Stall* first_stall(const Watermark& watermark, const Need& need) {
 
 std::optional<Xid> first_unseen(const Watermark& watermark, const Need& need) {
   for (const Xid xid : need.after_xids) {
-    if (!watermark.snapshot.sees(xid) || first_stall(watermark, need) != nullptr) return xid;
+    const auto reflects = [&](CollectionIndex collection) { return watermark.reflects(collection, xid); };
+    if (!watermark.snapshot.sees(xid) || !std::ranges::all_of(need.collections, reflects)) return xid;
   }
   return std::nullopt;
+}
+
+bool is_recent_enough(const Watermark& watermark, const Need& need) {
+  if (!need.sync) return watermark.as_of >= need.not_before;
+  if (!need.after_now) return !watermark.syncs || need.sync->is_answered_by(*watermark.syncs);
+  return std::ranges::all_of(need.collections,
+                             [&](CollectionIndex collection) { return watermark.reflects(collection, *need.sync); });
 }
 
 }  // namespace
@@ -43,7 +51,7 @@ std::chrono::microseconds lag_of(WallTime as_of, WallTime now) {
 Shortfall shortfall_of(const Watermark* watermark, const Need& need, WallTime now) {
   const auto as_of = watermark != nullptr ? vouched_as_of(*watermark, need.collections) : std::nullopt;
   if (!as_of) return Shortfall::incomplete;
-  if (first_unseen(*watermark, need)) return Shortfall::before_xid;
+  if (first_unseen(*watermark, need) || !is_recent_enough(*watermark, need)) return Shortfall::before_commit;
   if (need.max_lag && std::chrono::ceil<std::chrono::milliseconds>(lag_of(*as_of, now)) > *need.max_lag) {
     return Shortfall::too_stale;
   }
@@ -64,6 +72,14 @@ Failure explain_shortfall(const Watermark* watermark, const Need& need, Column c
             fmt::format("after_xid {} did not reach column {} within timeout_ms; the column is {} ms behind. Has the "
                         "transaction committed?",
                         raw(*xid), raw(column), lag_ms),
+            std::move(cause)};
+  }
+  if (!is_recent_enough(*watermark, need)) {
+    if (!watermark->syncs) cause = "the feeder is of a release that does not know after=now; upgrade it";
+    if (cause.empty()) cause = "a feeder must be running, and this node must reach the search DB";
+    return {Failure::Kind::timed_out,
+            fmt::format("{} was not confirmed for column {} within timeout_ms; the column is {} ms behind",
+                        need.after_now ? "after=now" : "after_xid", raw(column), lag_ms),
             std::move(cause)};
   }
   return {Failure::Kind::too_stale,

@@ -37,7 +37,7 @@ void GenerationFeed::save() {
 }
 
 Watermark GenerationFeed::watermark(const Position& position) const {
-  Watermark mark{position.snapshot, position.as_of};
+  Watermark mark{.snapshot = position.snapshot, .as_of = position.as_of, .syncs = position.syncs};
   for (const CollectionFeed& collection : collections_) {
     if (std::optional<Stall> stall = collection.stall()) mark.stalls.push_back(std::move(*stall));
   }

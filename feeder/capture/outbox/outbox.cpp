@@ -41,8 +41,11 @@ bool Outbox::skip_if_nothing_ended() {
   return true;
 }
 
-std::vector<OutboxEntry> Outbox::poll() {
-  if (caught_up() && position_.poll > last_poll_with_rows_ && skip_if_nothing_ended()) return {};
+std::vector<OutboxEntry> Outbox::poll(std::vector<Sync> syncs) {
+  if (caught_up() && position_.poll > last_poll_with_rows_ && skip_if_nothing_ended()) {
+    position_.syncs = std::move(syncs);
+    return {};
+  }
   const Snapshot& previous = position_.snapshot;
   page_ =
       connection_.exec_prepared(embedded::feeder_capture_outbox_poll_sql,
@@ -51,7 +54,7 @@ std::vector<OutboxEntry> Outbox::poll() {
                                 pg::Format::binary);
   if (!pinned_) {
     pinned_ = {position_.poll + 1, Snapshot::parse(*pg::array_elements(page_[0].view(3)).front()),
-               *pg::from_postgres_time(page_[0].integer(4))};
+               *pg::from_postgres_time(page_[0].integer(4)), std::move(syncs)};
   }
   std::vector<OutboxEntry> notes;
   for (int i = 1; i < page_.size(); ++i) {

@@ -15,6 +15,7 @@ struct Position {
   std::uint64_t poll = 0;  ///< orders the positions of one `Outbox`
   Snapshot snapshot;
   WallTime as_of{};
+  std::vector<Sync> syncs = {};  ///< that were heard before it began
 };
 
 /// The keys that one statement changed, or some of them.
@@ -34,8 +35,9 @@ class Outbox {
  public:
   explicit Outbox(pg::Connection& connection);
 
-  /// The next page of the current poll, or the first of a new one. The notes are valid until the next call.
-  std::vector<OutboxEntry> poll();
+  /// The next page of the current poll, or the first of a new one. The notes are valid until the next call. `syncs` are
+  /// for the position of a new one.
+  std::vector<OutboxEntry> poll(std::vector<Sync> syncs = {});
   /// Whether the last page ended its poll.
   bool caught_up() const { return !pinned_; }
   /// Where the last complete poll ended.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/config/collection_config.h"
-#include "feeder/capture/catalogue/table.h"
+#include "common/pg/catalogue.h"
 #include "feeder/capture/source/columns.h"
 
 namespace freshet::capture {

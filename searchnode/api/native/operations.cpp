@@ -9,7 +9,8 @@
 namespace freshet::api {
 namespace {
 
-constexpr std::array<std::string_view, 4> kDocumentParameters{"fields", "after_xid", "timeout_ms", "max_lag_ms"};
+constexpr std::array<std::string_view, 5> kDocumentParameters{"fields", "after", "after_xid", "timeout_ms",
+                                                              "max_lag_ms"};
 constexpr std::array<std::string_view, 1> kSearchesParameter{"searches"};
 constexpr std::array<std::string_view, 1> kCollectionParameter{"collection"};
 

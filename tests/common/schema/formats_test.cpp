@@ -63,6 +63,21 @@ TEST_CASE("a watermark keeps its snapshot and stalls") {
   CHECK(decode_watermark(decode_base64(stored).value()) == watermark);
 }
 
+TEST_CASE("a stalled collection reflects an earlier poll, and the later transactions that are listed") {
+  const Stall stall{1, {}, "catching up", Snapshot::parse("10:12:10"), {{7, 1}}, {Xid{8}, {'\x20', '\x01'}}};
+  const Watermark sent{Snapshot::parse("15:20:16"), {}, {}, {stall}, {{{7, 3}}}};
+  const Watermark watermark = decode_watermark(encode_watermark(sent));
+  CHECK(watermark == sent);
+  for (const int xid : {9, 11, 13}) CHECK(watermark.reflects(1, static_cast<Xid>(xid)));
+  for (const int xid : {10, 12, 14, 16, 24}) CHECK_FALSE(watermark.reflects(1, static_cast<Xid>(xid)));
+  CHECK(watermark.reflects(0, Xid{12}));
+  CHECK(watermark.reflects(1, Sync{7, 1}));
+  CHECK_FALSE(watermark.reflects(1, Sync{7, 2}));
+  CHECK(watermark.reflects(0, Sync{7, 2}));
+  CHECK_FALSE(watermark.reflects(0, Sync{7, 4}));
+  CHECK_FALSE(watermark.reflects(0, Sync{8, 1}));
+}
+
 TEST_CASE("a snapshot sees what had ended when it was taken") {
   const Snapshot snapshot = Snapshot::parse("10:20:10,14");
   CHECK(snapshot.to_string() == "10:20:10,14");
