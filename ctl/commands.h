@@ -37,6 +37,7 @@ int uninstall(const Config& config, const UninstallOptions& options);
 
 struct VerifyOptions {
   bool repair = false;
+  bool strict = false;          ///< rows that cannot be indexed are a failure too
   std::int64_t timeout_s = 60;  ///< for a node to catch up
 };
 int verify(const Config& config, const VerifyOptions& options);

@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
   ctl::VerifyOptions verify;
   root.subcommand("verify", "Compare every node with the primary; exit with 1 if they differ")
       .flag("--repair", verify.repair, "Send the documents that differ again")
+      .flag("--strict", verify.strict, "Also exit with 1 if any row cannot be indexed")
       .option("--timeout", verify.timeout_s, "Seconds to wait for a node to catch up")
       .action([&] { return ctl::verify(config(), verify); });
 

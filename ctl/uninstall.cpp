@@ -5,6 +5,7 @@
 #include "common/runtime/log.h"
 #include "ctl/commands.h"
 #include "ctl/worker/worker_commands.h"
+#include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/state/pairing.h"
 #include "searchdb/migrations.h"
 
@@ -15,6 +16,7 @@ namespace {
 std::vector<migration::SchemaPart> bare_parts(pg::Connection& primary) {
   std::vector<migration::SchemaPart> parts = worker_schema_parts(Config(ConfigValue::parse("", "")), primary);
   parts.push_back({std::string(capture::kSchemaPart), capture::schema_migrations()});
+  parts.push_back(audit::schema_part());
   return parts;
 }
 

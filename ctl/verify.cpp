@@ -1,13 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "common/json/json_writer.h"
-#include "common/pg/sql_text.h"
 #include "ctl/commands.h"
-#include "ctl/verify/audit.h"
-#include "feeder/capture/outbox/triggers.h"
+#include "ctl/verify/digests.h"
+#include "feeder/capture/audit/comparison.h"
 #include "feeder/capture/source/definition.h"
 #include "searchdb/generations.h"
 #include "searchdb/membership.h"
@@ -16,8 +15,16 @@
 namespace freshet::ctl {
 namespace {
 
+using audit::Drift;
+
 constexpr std::size_t kMostListed = 100;
-constexpr std::size_t kKeysPerRepairRow = 500;
+
+/// So that a row's text cannot pass for a line of ours or steer the terminal.
+std::string json_quoted(std::string_view text) {
+  std::string quoted;
+  JsonWriter(quoted).string(text);
+  return quoted;
+}
 
 /// One run of `freshetctl verify`, on the current generation.
 class Verification {
@@ -46,29 +53,48 @@ class Verification {
     }
     for (std::size_t i = 0; i < definition_.sources.size() && !nodes_.empty(); ++i) {
       const Collection& collection = definition_.schema.collections[i];
-      Audit audit(primary_, collection, definition_.sources[i], definition_.columns);
-      fmt::print("{}: {} documents on the primary\n", collection.name, audit.documents());
-      if (audit.unfit() > 0) fmt::print("  {} more cannot be indexed; see `freshetctl status`\n", audit.unfit());
-      for (const searchdb::Member& node : nodes_) check_node(audit, collection, node);
+      audit::Comparison comparison(primary_, collection, definition_.sources[i]);
+      const Digests digests(comparison.source());
+      fmt::print("{}: {} documents on the primary\n", collection.name, digests.documents());
+      report_unfit(collection, digests);
+      for (const searchdb::Member& node : nodes_) check_node(comparison, digests, collection, node);
     }
     return equal_;
   }
 
+  /// For each collection with rows that cannot be indexed, how many.
+  const std::vector<std::string>& gaps() const { return gaps_; }
+
  private:
-  void check_node(Audit& audit, const Collection& collection, const searchdb::Member& node) {
+  void report_unfit(const Collection& collection, const Digests& digests) {
+    if (digests.unfit() == 0) return;
+    gaps_.push_back(
+        fmt::format("{} of {} rows of {}", digests.unfit(), digests.unfit() + digests.documents(), collection.name));
+    fmt::print("  {} more cannot be indexed, and are missing from search\n", digests.unfit());
+    for (const capture::Document& row : digests.unfit_sample()) {
+      fmt::print("    {} is set aside: {}\n", json_quoted(key_to_id(collection.key, row.key)),
+                 json_quoted(row.problem));
+    }
+  }
+
+  void check_node(audit::Comparison& comparison, const Digests& digests, const Collection& collection,
+                  const searchdb::Member& node) {
     const std::string label = fmt::format("  node {}, column {}", node.id, raw(*node.column));
-    NodeReader reader(Endpoint::parse(node.address), secret_, generation_, collection,
-                      std::chrono::seconds(options_.timeout_s));
+    audit::NodeReader reader(Endpoint::parse(node.address), secret_, generation_, collection,
+                             std::chrono::seconds(options_.timeout_s));
     try {
-      std::vector<Drift> drift = audit.compare(reader, *node.column);
-      fmt::print("{}: {}\n", label, drift.empty() ? "equal" : fmt::format("{} documents have drifted", drift.size()));
+      std::vector<Drift> drift = comparison.confirm(
+          reader, digests.suspects(reader, comparison.commit_barrier(), *node.column, definition_.columns));
+      const std::string_view sound = digests.unfit() == 0 ? "equal" : "no drift, but without those rows";
+      fmt::print("{}: {}\n", label,
+                 drift.empty() ? std::string(sound) : fmt::format("{} documents have drifted", drift.size()));
       list(collection, drift);
       if (options_.repair && !drift.empty()) {
-        drift = audit.confirm(reader, request_repair(collection, drift));
+        drift = comparison.repair(reader, drift);
         fmt::print("{}: {}\n", label, drift.empty() ? "repaired" : fmt::format("{} are not repaired", drift.size()));
       }
       equal_ &= drift.empty();
-    } catch (const NodeUnavailable& error) {
+    } catch (const audit::NodeUnavailable& error) {
       fmt::print("{}: could not be compared: {}\n", label, error.what());
       equal_ = false;
     }
@@ -77,25 +103,9 @@ class Verification {
 
   static void list(const Collection& collection, std::span<const Drift> drift) {
     for (const Drift& entry : drift.first(std::min(drift.size(), kMostListed))) {
-      std::string id;
-      JsonWriter(id).string(key_to_id(collection.key, entry.key));
-      fmt::print("    {} {}\n", id, entry.what);
+      fmt::print("    {} {}\n", json_quoted(key_to_id(collection.key, entry.key)), entry.what);
     }
     if (drift.size() > kMostListed) fmt::print("    and {} more\n", drift.size() - kMostListed);
-  }
-
-  /// Goes through the outbox, so that the repair takes its place in the column's one order. Returns the keys.
-  std::vector<Key> request_repair(const Collection& collection, std::span<const Drift> drift) {
-    std::vector<Key> keys;
-    pg::ArrayText parts;
-    for (const Drift& entry : drift) {
-      keys.push_back(entry.key);
-      for (const std::string& part : key_parts(collection.key, entry.key)) parts.add(part);
-      if (keys.size() % kKeysPerRepairRow != 0 && keys.size() < drift.size()) continue;
-      primary_.exec("insert into freshet.outbox (tap, keys) values ($1, $2)",
-                    {raw(capture::repair_watch_id(collection.name)), std::exchange(parts, {}).str()});
-    }
-    return keys;
   }
 
   VerifyOptions options_;
@@ -105,14 +115,22 @@ class Verification {
   capture::Definition definition_;
   std::vector<searchdb::Member> nodes_;
   bool equal_ = true;
+  std::vector<std::string> gaps_;
 };
 
 }  // namespace
 
 int verify(const Config& config, const VerifyOptions& options) {
-  const bool equal = Verification(config, options).run();
-  if (equal) fmt::print("Every live node is equal to the primary.\n");
-  return equal ? 0 : 1;
+  Verification verification(config, options);
+  const bool equal = verification.run();
+  const std::vector<std::string>& gaps = verification.gaps();
+  if (!gaps.empty()) {
+    fmt::print("Missing from search, since they cannot be indexed: {}.{}\n", fmt::join(gaps, ", "),
+               equal ? " No live node has drifted." : "");
+  } else if (equal) {
+    fmt::print("Every live node is equal to the primary.\n");
+  }
+  return equal && (gaps.empty() || !options.strict) ? 0 : 1;
 }
 
 }  // namespace freshet::ctl

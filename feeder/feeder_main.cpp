@@ -15,11 +15,14 @@ struct FeederArguments {
   std::string advertise;
   double poll_ms = 4;
   std::int64_t cache_mb = 256;
+  std::int64_t audit_rate = 500;
 };
 
 int serve_as_feeder(const std::string& config_path, const FeederArguments& arguments) {
   if (!(arguments.poll_ms >= 0 && arguments.poll_ms <= 100)) throw UsageError("--poll-ms must be from 0 to 100");
   if (arguments.cache_mb < 0 || arguments.cache_mb > 100'000) throw UsageError("--cache-mb must be from 0 to 100000");
+  if (arguments.audit_rate < 0 || arguments.audit_rate > 1'000'000)
+    throw UsageError("--audit-rate must be from 0 to 1000000");
   const Config config = Config::load(config_path);
   capture::FeederOptions options{
       .primary_url = config.primary_url(),
@@ -27,7 +30,8 @@ int serve_as_feeder(const std::string& config_path, const FeederArguments& argum
       .cluster = read_cluster(config),
       .address = arguments.advertise,
       .poll_interval = std::chrono::microseconds(static_cast<std::int64_t>(arguments.poll_ms * 1000)),
-      .cache_bytes = arguments.cache_mb << 20};
+      .cache_bytes = arguments.cache_mb << 20,
+      .audit_rate = arguments.audit_rate};
   if (!arguments.interface.empty()) options.cluster.interface = arguments.interface;
 
   const std::stop_source stop = stop_on_signal();
@@ -54,7 +58,10 @@ int main(int argc, char** argv) {
       .option("--advertise", arguments.advertise, "ADDR:PORT by which others reach --listen")
       .option("--poll-ms", arguments.poll_ms, "The time between polls while many transactions commit")
       .option("--cache-mb", arguments.cache_mb,
-              "Memory for remembering documents, so that only changed fields are sent");
+              "Memory for remembering documents, so that only changed fields are sent")
+      .option("--audit-rate", arguments.audit_rate,
+              "Rows a second that the audit may read from the primary; 0 turns it off")
+      .environment("--audit-rate", "FRESHET_AUDIT_RATE");
   command.action([&] { return freshet::serve_as_feeder(command.config_path(), arguments); });
   return command.run(argc, argv);
 }

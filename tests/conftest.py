@@ -1,5 +1,6 @@
 """Fixtures for the tests with real processes. Run them with scripts/test, which gives them a network of their own."""
 
+import os
 import ctypes
 import signal
 import subprocess
@@ -11,6 +12,8 @@ from localcluster import Cluster, Postgres
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SERVER_SETTINGS = {"listen_addresses": "127.0.0.1", "shared_buffers": "64MB"}
+# The audit would repair, and so hide, what the tests of capture look for. Its own tests turn it on.
+os.environ.setdefault("FRESHET_AUDIT_RATE", "0")
 
 
 def enter_own_network():

@@ -48,6 +48,11 @@ Command& Command::flag(const std::string& name, bool& target, const std::string&
   return *this;
 }
 
+Command& Command::environment(const std::string& name, const std::string& variable) {
+  app_->get_option(name)->envname(variable);
+  return *this;
+}
+
 Command Command::subcommand(const std::string& name, const std::string& help) {
   return {shared_, app_->require_subcommand(0, 1)->add_subcommand(name, help)->fallthrough()};
 }

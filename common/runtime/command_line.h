@@ -28,6 +28,8 @@ class Command {
   Command& option(const std::string& name, double& target, const std::string& help);
   Command& option(const std::string& name, std::vector<std::string>& target, const std::string& help);
   Command& flag(const std::string& name, bool& target, const std::string& help);
+  /// Takes the value of an option that the call leaves out from this variable.
+  Command& environment(const std::string& name, const std::string& variable);
   Command subcommand(const std::string& name, const std::string& help);
   /// What to do if this is the innermost command that was named. It returns the exit code.
   void action(std::function<int()> run);

@@ -6,19 +6,20 @@
 #include <utility>
 
 #include "common/migration/migration.h"
+#include "common/migration/setup_lock.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "ctl/setup/resolve.h"
 #include "ctl/setup/rights.h"
 #include "ctl/worker/worker_commands.h"
+#include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/source/source.h"
 #include "searchdb/migrations.h"
 
 namespace freshet::ctl {
 namespace {
 
-constexpr std::int64_t kSetupLock = 0x66726573686574;  // "freshet"
-constexpr int kOldestServer = 130000;                  // the first with xid8
+constexpr int kOldestServer = 130000;  // the first with xid8
 constexpr std::string_view kMigrateSearch = "migrate the search DB";
 
 std::string obstacle_in(pg::Connection& database, std::string_view name) {
@@ -45,9 +46,9 @@ Installation::Installation(const Config& config, InstallationOptions options)
   if (primary_.exec("show server_version_num")[0].integer(0) < kOldestServer) {
     throw UsageError("the primary must run PostgreSQL 13 or later");
   }
-  if (!reading_.exec("select pg_catalog.pg_try_advisory_lock($1)", {kSetupLock})[0].boolean(0)) {
+  if (!reading_.exec("select pg_catalog.pg_try_advisory_lock($1)", {migration::kSetupLock})[0].boolean(0)) {
     log::info("waiting for another freshetctl to finish with this primary");
-    reading_.exec("select pg_catalog.pg_advisory_lock($1)", {kSetupLock});
+    reading_.exec("select pg_catalog.pg_advisory_lock($1)", {migration::kSetupLock});
   }
   definition_ = resolve(config, reading_);
   encoded_ = capture::encode_definition(definition_);
@@ -88,6 +89,7 @@ std::vector<migration::Step> Installation::primary_steps() {
   }
   std::vector<migration::SchemaPart> parts = worker_schema_parts(config_, primary_);
   parts.insert(parts.begin(), capture_schema_part(reading_, definition_, still_fed));
+  parts.push_back(audit::schema_part());
   std::vector<migration::Step> steps = migration::plan_migration(primary_, parts);
   plan_grants(primary_, "freshet", options_.grant, !steps.empty(), steps);
   return steps;

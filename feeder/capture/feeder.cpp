@@ -3,6 +3,7 @@
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
+#include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/session.h"
 #include "feeder/capture/status_reporter.h"
 #include "searchdb/compactor.h"
@@ -39,7 +40,8 @@ class Feeder {
       : options_(options),
         metrics_(metrics),
         stop_(std::move(stop)),
-        reporter_(options.searchdb_url, options.address, metrics) {}
+        auditor_({options.primary_url, options.searchdb_url, options.audit_rate}, metrics),
+        reporter_(options.searchdb_url, options.address, metrics, [this] { return auditor_.status(); }) {}
 
   void run() {
     do {
@@ -53,6 +55,7 @@ class Feeder {
         problem_ = error.what();
         reporter_.waiting(problem_);
       }
+      auditor_.set_active(false);
     } while (sleep_for(stop_, kReconnectPause));
   }
 
@@ -91,6 +94,7 @@ class Feeder {
     if (!pairing || pairing->cluster != identity_.id) throw std::runtime_error("the primary has changed its search DB");
     Session session(connections, *pairing, lease, *publisher_, metrics_, options_);
     const searchdb::Compactor compactor(options_.searchdb_url, metrics_);
+    auditor_.set_active(true);
     log::info("feeding, in epoch {}", raw(lease.epoch()));
     for (TimePoint report_due; !stop_.stop_requested();) {
       session.step();
@@ -105,6 +109,7 @@ class Feeder {
   const FeederOptions& options_;
   Metrics& metrics_;
   std::stop_token stop_;
+  audit::Auditor auditor_;
   StatusReporter reporter_;
   searchdb::Identity identity_;
   std::optional<publish::Publisher> publisher_;

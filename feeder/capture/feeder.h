@@ -18,6 +18,7 @@ struct FeederOptions {
   /// The time between two polls that find many changes. More gathers more into one append, for less CPU.
   Duration poll_interval{};
   std::int64_t cache_bytes = 0;  ///< for all change caches together
+  std::int64_t audit_rate = 0;   ///< rows a second
 };
 
 /// Stands by, and feeds whenever it can get the lease, until `stop`. It outlasts outages of both databases, and throws

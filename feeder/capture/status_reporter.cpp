@@ -26,10 +26,12 @@ void write_collection(JsonWriter& json, const CollectionStatus& collection) {
 
 }  // namespace
 
-StatusReporter::StatusReporter(std::string searchdb_url, const std::string& address, Metrics& metrics)
+StatusReporter::StatusReporter(std::string searchdb_url, const std::string& address, Metrics& metrics,
+                               std::function<std::string()> audit_status)
     : url_(std::move(searchdb_url)),
       id_(searchdb::process_member_id()),
       metrics_(metrics),
+      audit_status_(std::move(audit_status)),
       member_{searchdb::Role::feeder, id_, address} {
   waiting("starting");
   thread_ = std::jthread([this](const std::stop_token& stop) { announce_until(stop); });
@@ -63,6 +65,7 @@ void StatusReporter::report(std::string_view state, const std::string& problem, 
       .integer(publisher.repairs)
       .key("gone")
       .integer(publisher.gone);
+  if (state == "active") json.key("audit").raw(audit_status_());
   json.key("collections").begin_array();
   for (const CollectionStatus& collection : session.collections) write_collection(json, collection);
   json.end_array().end_object();

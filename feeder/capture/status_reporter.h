@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -16,8 +17,9 @@ namespace freshet::capture {
 /// methods belong to one thread.
 class StatusReporter {
  public:
-  /// `address` is that of the feeder's HTTP server, if it has one.
-  StatusReporter(std::string searchdb_url, const std::string& address, Metrics& metrics);
+  /// `address` is that of the feeder's HTTP server, if it has one. `audit_status` gives JSON, on any thread.
+  StatusReporter(std::string searchdb_url, const std::string& address, Metrics& metrics,
+                 std::function<std::string()> audit_status);
 
   const std::string& id() const { return id_; }
 
@@ -33,6 +35,7 @@ class StatusReporter {
   const std::string url_;
   const std::string id_;
   Metrics& metrics_;
+  const std::function<std::string()> audit_status_;
   std::vector<prometheus::Gauge*> collection_gauges_;
   std::mutex mutex_;
   searchdb::Member member_;  ///< under `mutex_`

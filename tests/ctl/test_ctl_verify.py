@@ -61,3 +61,20 @@ def test_status_shows_every_member_and_a_dead_one_as_dead(cluster):
     cluster.nodes[3].kill()
     wait_until(lambda: f"{cluster.nodes[3].address}, column 1: DEAD" in cluster.ctl("status").stdout)
     assert "is dead, and is left out" in cluster.ctl("verify").stdout
+
+
+def test_the_verdict_names_rows_that_cannot_be_indexed_and_strict_fails_on_them(make_cluster):
+    config = """
+        [collections.items]
+        source = "select id, 100 / (price - price) as price from items"
+        key = "id"
+        watch = [{table = "items"}]
+        fields.price = "integer"
+    """
+    cluster = make_cluster(config, ITEMS_SCHEMA).start()
+    report = cluster.ctl("verify").stdout
+    assert "equal" not in report and '"7" is set aside: "division by zero"' in report
+    assert "20 of 20 rows of items" in report.splitlines()[-1]
+    assert cluster.ctl("verify", "--strict", check=False).returncode == 1
+    cluster.primary.sql("update items set price = null")
+    assert "equal" in cluster.ctl("verify", "--strict").stdout

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 #include "common/runtime/time.h"
 #include "feeder/capture/source/document.h"
 
-namespace freshet::ctl {
+namespace freshet::audit {
 
 /// The node does not answer, or does not catch up in time.
 class NodeUnavailable : public std::runtime_error {
@@ -17,8 +18,8 @@ class NodeUnavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Reads the documents that one node holds of one collection, each time as of a transaction or later. Calls throw
-/// `NodeUnavailable`. The collection must outlive it. Not thread-safe.
+/// Reads the documents that one node holds of one collection, as of the transaction `after` or later, if one is given.
+/// Calls throw `NodeUnavailable`. The collection must outlive it. Not thread-safe.
 class NodeReader {
  public:
   NodeReader(Endpoint node, std::string secret, GenerationId generation, const Collection& collection,
@@ -32,14 +33,16 @@ class NodeReader {
   /// All of them, in no order. One that changes meanwhile may be missed, or come twice.
   void walk(Xid after, const std::function<void(const capture::Document&)>& visit);
   /// Those of at most 1,000 keys that it holds.
-  std::vector<capture::Document> read(std::span<const Key> keys, Xid after);
+  std::vector<capture::Document> read(std::span<const Key> keys, std::optional<Xid> after);
+  /// Some of its keys above `start`, in order and without a gap; none at the end. At most `limit`.
+  std::vector<Key> keys_above(const std::optional<Key>& start, std::size_t limit);
 
  private:
   struct Answer {
     std::string cursor;
     std::vector<capture::Document> documents;
   };
-  Answer ask(Xid after, const std::string& cursor, std::string body);
+  Answer ask(std::optional<Xid> after, const std::string& parameters, std::string body);
   Answer decode(std::string_view body);
 
   Endpoint node_;
@@ -50,4 +53,4 @@ class NodeReader {
   UpdateCodec codec_;
 };
 
-}  // namespace freshet::ctl
+}  // namespace freshet::audit

@@ -1,4 +1,4 @@
-#include "ctl/verify/node_reader.h"
+#include "feeder/capture/audit/node_reader.h"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,10 @@
 
 #include "common/http/client.h"
 #include "common/http/signature.h"
+#include "common/runtime/crypto.h"
 #include "common/runtime/error.h"
 
-namespace freshet::ctl {
+namespace freshet::audit {
 namespace {
 
 using namespace std::chrono_literals;
@@ -36,22 +37,32 @@ std::string_view take_frame(std::string_view& in) {
 void NodeReader::walk(Xid after, const std::function<void(const capture::Document&)>& visit) {
   Answer page;
   do {
-    page = ask(after, page.cursor, "");
+    page = ask(after, page.cursor.empty() ? "" : "&cursor=" + page.cursor, "");
     for (const capture::Document& document : page.documents) visit(document);
   } while (!page.cursor.empty());
 }
 
-std::vector<capture::Document> NodeReader::read(std::span<const Key> keys, Xid after) {
+std::vector<capture::Document> NodeReader::read(std::span<const Key> keys, std::optional<Xid> after) {
   std::string body;
   for (const Key& key : keys) append_frame(body, key);
   return ask(after, "", std::move(body)).documents;
 }
 
-NodeReader::Answer NodeReader::ask(Xid after, const std::string& cursor, std::string body) {
+std::vector<Key> NodeReader::keys_above(const std::optional<Key>& start, std::size_t limit) {
+  // A letter leads the cursor, since a key may be empty.
+  Answer page = ask(std::nullopt, fmt::format("&limit={}{}", limit, start ? "&cursor=k" + base64url(*start) : ""), "");
+  std::vector<Key> keys;
+  for (capture::Document& document : page.documents) {
+    if (keys.size() < limit) keys.push_back(std::move(document.key));
+  }
+  return keys;
+}
+
+NodeReader::Answer NodeReader::ask(std::optional<Xid> after, const std::string& parameters, std::string body) {
   http::Request request{
       "POST",
-      fmt::format("/internal/documents?generation={}&collection={}&after_xid={}&timeout_ms=1000{}{}", raw(generation_),
-                  collection_.name, raw(after), cursor.empty() ? "" : "&cursor=", cursor),
+      fmt::format("/internal/documents?generation={}&collection={}&timeout_ms=1000{}{}", raw(generation_),
+                  collection_.name, after ? fmt::format("&after_xid={}", raw(*after)) : "", parameters),
       {},
       std::move(body)};
   http::sign(request, secret_);
@@ -81,4 +92,4 @@ NodeReader::Answer NodeReader::decode(std::string_view body) {
   return answer;
 }
 
-}  // namespace freshet::ctl
+}  // namespace freshet::audit
