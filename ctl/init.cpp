@@ -27,6 +27,7 @@ int print_sql(Installation& installation) {
   const std::vector<migration::Step> steps = installation.primary_steps();
   if (const std::string obstacle = installation.publication_obstacle(steps); !obstacle.empty())
     log::warn("{}", obstacle);
+  for (const WatchRules& rules : installation.watch_rules()) fmt::print("{}\n", sql_comment_of(rules));
   for (const migration::Step& step : installation.search_steps()) {
     fmt::print("-- In the search DB\n{}\n", migration::script_of(step));
   }
@@ -45,6 +46,11 @@ int check_installation(Installation& installation) {
   const GenerationNeed need = generation_need(installation);
   if (need == GenerationNeed::first || !installation.is_paired()) due.emplace_back("record the collections");
   if (need == GenerationNeed::reindex) due.emplace_back(kReindexAdvice);
+  for (const WatchRules& rules : installation.watch_rules()) {
+    for (const std::string& mistake : rules.derivation.mistakes) {
+      due.push_back(fmt::format("correct {}, where {}", rules.where, mistake));
+    }
+  }
   for (const std::string& purpose : due) fmt::print("due: {}\n", purpose);
   if (due.empty()) fmt::print("The databases match the config.\n");
   return due.empty() ? 0 : 1;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cctype>
 
-#include "common/json/json_writer.h"
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
 #include "common/schema/decimal.h"
 #include "ctl/commands.h"
 #include "ctl/scaffold_sample.sql.h"
+#include "ctl/toml_text.h"
 #include "feeder/capture/catalogue/table.h"
 #include "feeder/capture/source/columns.h"
 
@@ -16,22 +16,6 @@ namespace freshet::ctl {
 namespace {
 
 using capture::SqlColumn;
-
-/// A JSON string is a TOML string too.
-std::string toml_quoted(std::string_view text) {
-  std::string quoted;
-  JsonWriter(quoted).string(text);
-  return quoted;
-}
-
-std::string toml_value(std::string text) {
-  for (std::size_t at = 0; (at = text.find("${", at)) != std::string::npos; at += 3) text.insert(at, "$");
-  return toml_quoted(text);
-}
-
-bool is_bare(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-';
-}
 
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -83,7 +67,7 @@ std::string field_line(pg::Connection& primary, const pg::Table& table, const Sq
   std::ranges::replace_if(name, [](char c) { return c == '.' || c == '*'; }, '_');
   if (name == "_id" || name == "_score") name += "_";
   if (name != column.name) options += ", column = " + toml_value(column.name);
-  const std::string key = std::ranges::all_of(name, is_bare) ? name : toml_quoted(name);
+  const std::string key = toml_key(name);
   if (options.empty()) return fmt::format("{} = \"{}\"", key, name_of(type));
   return fmt::format("{} = {{ type = \"{}\"{} }}", key, name_of(type), options);
 }
@@ -102,7 +86,7 @@ int scaffold(const std::string& url, const std::string& table_name) {
   for (const SqlColumn& column : columns) {
     const std::string_view omitted = reason_to_omit(column);
     fields += omitted.empty() ? field_line(primary, table, column) + "\n"
-                              : fmt::format("# {} is left out: {}\n", toml_quoted(column.name), omitted);
+                              : fmt::format("# {} is left out: {}\n", toml_value(column.name), omitted);
   }
   const SqlColumn* lat = coordinate(columns, {"lat", "latitude"});
   const SqlColumn* lon = coordinate(columns, {"lon", "lng", "long", "longitude"});

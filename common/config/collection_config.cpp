@@ -94,12 +94,14 @@ void read_source(const ConfigValue& value, CollectionSource& source) {
     if (source.key.empty()) value["key"].fail("is missing; name the column of `source` that identifies a document");
   }
   for (const ConfigValue& watch : value["watch"].elements()) {
-    watch.allow_only({"table", "key", "columns", "affects"});
+    watch.allow_only({"table", "key", "columns", "affects", "rescan"});
+    const bool rescan = watch["rescan"].boolean(false);
+    if (rescan && (watch["key"] || watch["affects"])) watch["rescan"].fail("takes neither `key` nor `affects`");
     std::string affects = watch["affects"].string("");
     affects.erase(affects.find_last_not_of("; \t\r\n") + 1);
-    source.watches.push_back({watch["table"].string(), watch["key"].strings(), watch["columns"].strings(), affects});
+    source.watches.push_back(
+        {watch["table"].string(), watch["key"].strings(), watch["columns"].strings(), affects, rescan});
   }
-  if (source.watches.empty()) value["watch"].fail("is missing; list every table that `source` reads");
 }
 
 CollectionConfig read_collection(const ConfigValue& value) {

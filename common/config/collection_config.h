@@ -14,6 +14,9 @@ struct Watch {
   std::vector<std::string> key;      ///< its columns; empty: its primary key
   std::vector<std::string> columns;  ///< if any, an update counts only where it changes one of these or the key
   std::string affects;               ///< from its keys to document keys; empty: they are the same
+  bool rescan = false;               ///< it has no key: a change has the whole collection read again
+
+  bool operator==(const Watch&) const = default;
 };
 
 /// Where the rows of a collection come from. Either `table` or `query` is set.
@@ -21,7 +24,7 @@ struct CollectionSource {
   std::string table;
   std::string query;
   std::vector<std::string> key;  ///< empty in the short form: the table's primary key
-  std::vector<Watch> watches;    ///< in the short form, the table itself
+  std::vector<Watch> watches;    ///< the hand-written ones; in the short form, the table itself
   /// For each field, the source's column; for a geo field two, latitude and longitude.
   std::vector<std::vector<std::string>> columns;
 };

@@ -50,7 +50,9 @@ Installation::Installation(const Config& config, InstallationOptions options)
     log::info("waiting for another freshetctl to finish with this primary");
     reading_.exec("select pg_catalog.pg_advisory_lock($1)", {migration::kSetupLock});
   }
-  definition_ = resolve(config, reading_);
+  Resolution resolution = resolve(config, reading_);
+  definition_ = std::move(resolution.definition);
+  watch_rules_ = std::move(resolution.rules);
   encoded_ = capture::encode_definition(definition_);
   // A dump that left out only the rows of the schema freshet has brought the original's documents and secret along.
   if (migration::is_empty_copy(primary_) && capture::address_of(primary_) == capture::address_of(search_)) {
@@ -88,7 +90,7 @@ std::vector<migration::Step> Installation::primary_steps() {
     if (!matches_config(stored)) still_fed.push_back(capture::decode_definition(stored.definition));
   }
   std::vector<migration::SchemaPart> parts = worker_schema_parts(config_, primary_);
-  parts.insert(parts.begin(), capture_schema_part(reading_, definition_, still_fed));
+  parts.insert(parts.begin(), capture_schema_part(reading_, watch_rules_, still_fed));
   parts.push_back(audit::schema_part());
   std::vector<migration::Step> steps = migration::plan_migration(primary_, parts);
   plan_grants(primary_, "freshet", options_.grant, !steps.empty(), steps);

@@ -6,6 +6,7 @@
 
 #include "common/config/config.h"
 #include "common/migration/schema_part.h"
+#include "ctl/setup/watch_rules.h"
 #include "feeder/capture/source/definition.h"
 #include "feeder/capture/state/pairing.h"
 #include "searchdb/generations.h"
@@ -32,6 +33,7 @@ class Installation {
   std::vector<searchdb::StoredGeneration> generations();
   bool matches_config(const searchdb::StoredGeneration& stored) const { return stored.definition == encoded_; }
   bool is_paired();
+  const std::vector<WatchRules>& watch_rules() const { return watch_rules_; }
 
   /// What is due in each database, for the config and the generations that are still fed.
   std::vector<migration::Step> primary_steps();
@@ -58,6 +60,7 @@ class Installation {
   pg::Connection reading_;  ///< set up as a feeder's is, which DDL and the worker's queries should not be
   pg::Connection search_;
   capture::Definition definition_;
+  std::vector<WatchRules> watch_rules_;
   std::string encoded_;
   searchdb::Rows search_rows_ = searchdb::Rows::keep;
 };

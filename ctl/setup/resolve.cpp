@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "common/config/cluster_config.h"
@@ -10,8 +11,8 @@
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "feeder/capture/catalogue/table.h"
-#include "feeder/capture/outbox/triggers.h"
-#include "feeder/capture/source/source.h"
+#include "feeder/capture/outbox/trigger_specs.h"
+#include "feeder/capture/source/columns.h"
 #include "feeder/capture/state/pairing.h"
 
 namespace freshet::ctl {
@@ -64,7 +65,7 @@ std::vector<std::string> primary_key_of(const pg::Table& table) {
 std::vector<SqlColumn> resolve_table(pg::Connection& primary, Watch& watch) {
   const pg::Table table = capture::find_watched_table(primary, watch.table);
   watch.table = table.name;
-  if (watch.key.empty()) watch.key = primary_key_of(table);
+  if (watch.key.empty() && !watch.rescan) watch.key = primary_key_of(table);
   const std::vector<SqlColumn> columns = capture::describe_columns(primary, "select * from " + table.name);
   spell_out(watch.columns, columns, table.name);
   return key_columns(watch.key, columns, table.name);
@@ -114,33 +115,6 @@ void check_boost(const Collection& collection) {
   }
 }
 
-void warn_of_unwatched(pg::Connection& primary, const CollectionConfig& config) {
-  for (const capture::Relation& relation : capture::relations_read_by(primary, config.source.query)) {
-    const auto watches_it = [&](const Watch& watch) { return std::ranges::count(relation.lineage, watch.table) > 0; };
-    if (relation.is_view || std::ranges::any_of(config.source.watches, watches_it)) continue;
-    log::warn("{}: `source` reads {}, but `watch` omits it: its changes will not reach search", config.where,
-              relation.name);
-  }
-}
-
-void warn_of_missing_indexes(pg::Connection& primary, const CollectionConfig& config, const capture::Source& source) {
-  const pg::Query read = source.read_query({});
-  pg::Transaction transaction(primary);
-  primary.script(
-      fmt::format("set local enable_seqscan = off; set local plan_cache_mode = force_generic_plan;"
-                  "prepare readback as {}",
-                  read.sql));
-  const std::vector<std::string_view> nulls(read.params.size(), "null");
-  for (const pg::Row& line :
-       primary.exec(fmt::format("explain (costs off) execute readback({})", fmt::join(nulls, ", ")))) {
-    const std::size_t at = line.view(0).find("Seq Scan on ");
-    if (at == std::string_view::npos) continue;
-    log::warn("{}: each change is read back with a {}; unless that table stays small, give it an index", config.where,
-              line.view(0).substr(at));
-  }
-  primary.script("deallocate readback");
-}
-
 void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
   Collection& collection = config.collection;
   CollectionSource& source = config.source;
@@ -159,6 +133,7 @@ void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
   for (Watch& watch : source.watches) {
     about("watch of " + watch.table, [&] {
       const std::vector<SqlColumn> key = resolve_table(primary, watch);
+      if (watch.rescan) return;
       if (watch.affects.empty()) {
         require_document_keys(key, collection, "its key", "set `key`, or add `affects`");
       } else {
@@ -166,72 +141,48 @@ void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
       }
     });
   }
-  warn_of_unwatched(primary, config);
-  warn_of_missing_indexes(primary, config, capture::Source(primary, collection, source));
 }
 
-migration::TriggerSpec spec_of(const capture::CaptureTrigger& trigger, const Watch& watch,
-                               const std::vector<SqlColumn>& key) {
-  const auto [timing, level] = [&]() -> std::pair<const char*, const char*> {
-    using Kind = capture::CaptureTrigger::Kind;
-    switch (trigger.kind) {
-      case Kind::inserts:
-        return {"after insert", "referencing new table as new_rows for each statement"};
-      case Kind::updates:
-        return {"after update", "referencing old table as old_rows new table as new_rows for each statement"};
-      case Kind::deletes:
-        return {"after delete", "referencing old table as old_rows for each statement"};
-      case Kind::each_row:
-        return {"after insert or update or delete", "for each row"};
-      default:
-        return {"after truncate", "for each statement"};
-    }
-  }();
-  return {.name = trigger.name,
-          .table = trigger.table,
-          .timing = timing,
-          .level = level,
-          .body = capture::trigger_body(watch, key, trigger.kind),
-          .settings = capture::trigger_settings(watch, key),
-          .always = trigger.firing == capture::Firing::always,
-          .replica = trigger.firing == capture::Firing::replica};
+void add_triggers(pg::Connection& primary, const Watch& watch, std::vector<migration::TriggerSpec>& triggers) {
+  std::ranges::move(capture::trigger_specs(primary, watch), std::back_inserter(triggers));
 }
 
-void add_triggers(pg::Connection& primary, Watch watch, std::vector<migration::TriggerSpec>& triggers) {
-  const std::vector<SqlColumn> key = resolve_table(primary, watch);
-  for (const capture::CaptureTrigger& trigger :
-       capture::capture_triggers(watch, capture::find_watched_table(primary, watch.table))) {
-    triggers.push_back(spec_of(trigger, watch, key));
+/// Runs `step`, which is for a generation that is on its way out, and only warns if it fails.
+template <typename Step>
+void if_possible(std::string_view subject, const Step& step) {
+  try {
+    about(subject, step);
+  } catch (const UsageError& error) {
+    log::warn("the generation that is served can no longer follow {}", error.what());
   }
 }
 
 }  // namespace
 
-capture::Definition resolve(const Config& config, pg::Connection& primary) {
-  capture::Definition definition{read_cluster(config).columns};
+Resolution resolve(const Config& config, pg::Connection& primary) {
+  Resolution resolution{{read_cluster(config).columns}};
   for (CollectionConfig& collection : read_collections(config)) {
-    about(collection.where, [&] { resolve_collection(primary, collection); });
-    definition.schema.collections.push_back(std::move(collection.collection));
-    definition.sources.push_back(std::move(collection.source));
+    about(collection.where, [&] {
+      resolve_collection(primary, collection);
+      resolution.rules.push_back(review_watch_rules(primary, collection));
+    });
+    resolution.definition.schema.collections.push_back(std::move(collection.collection));
+    resolution.definition.sources.push_back(std::move(collection.source));
   }
-  return definition;
+  return resolution;
 }
 
-migration::SchemaPart capture_schema_part(pg::Connection& primary, const capture::Definition& wanted,
+migration::SchemaPart capture_schema_part(pg::Connection& primary, const std::vector<WatchRules>& wanted,
                                           const std::vector<capture::Definition>& still_fed) {
   migration::SchemaPart part{std::string(capture::kSchemaPart), capture::schema_migrations()};
-  for (const CollectionSource& source : wanted.sources) {
-    for (const Watch& watch : source.watches) add_triggers(primary, watch, part.triggers);
+  for (const WatchRules& rules : wanted) {
+    for (const derive::Rule& rule : rules.derivation.rules) add_triggers(primary, rule.watch, part.triggers);
   }
   for (const capture::Definition& definition : still_fed) {
     for (const CollectionSource& source : definition.sources) {
-      for (const Watch& watch : source.watches) {
-        try {
-          add_triggers(primary, watch, part.triggers);
-        } catch (const UsageError& error) {
-          log::warn("the generation that is served can no longer follow {}: {}", watch.table, error.what());
-        }
-      }
+      std::vector<Watch> watches = source.watches;
+      if_possible("a `source`", [&] { watches = derive::derive_watches(primary, source).watches(); });
+      for (const Watch& watch : watches) if_possible(watch.table, [&] { add_triggers(primary, watch, part.triggers); });
     }
   }
   return part;

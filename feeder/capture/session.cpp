@@ -147,10 +147,12 @@ void Session::inspect_due() {
   for (CollectionFeed* collection : collections_) inspected |= collection->inspect_if_due();
   if (!inspected) return;
   std::set<std::string> relations;
+  std::set<derive::Oid> functions;
   for (const CollectionFeed* collection : collections_) {
     relations.insert(collection->relations().begin(), collection->relations().end());
+    functions.insert(collection->functions().begin(), collection->functions().end());
   }
-  ddl_detector_.cover(connections_.reading, relations);
+  ddl_detector_.cover(connections_.reading, relations, functions);
 }
 
 /// One round trip reads every collection's changed documents, checks the catalogue, and makes what was read durable.

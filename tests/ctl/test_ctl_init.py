@@ -68,10 +68,9 @@ def test_a_wrong_config_names_its_line_and_cause_and_changes_nothing(untouched, 
     assert untouched.primary.value("select count(*) from pg_namespace where nspname like 'freshet%'") == 0
 
 
-def test_init_warns_of_a_table_that_is_read_but_not_watched(untouched):
+def test_init_watches_a_table_that_watch_omits(untouched):
     untouched.configure(f'[collections.things]\n{JOINED}watch = [{{table = "items"}}]\nfields.name = "text"\n')
-    warnings = untouched.ctl("init", "--dry-run").stderr
-    assert "reads public.sellers, but `watch` omits it" in warnings and "public.items" not in warnings
+    assert "-- install triggers on public.sellers" in untouched.ctl("init", "--dry-run").stdout
 
 
 def test_init_warns_of_a_readback_without_an_index(untouched):

@@ -1,7 +1,9 @@
 """A small shop for the tests of the feeder and freshetctl, and ways to compare search with the primary."""
 
 import json
+import re
 import threading
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -51,6 +53,12 @@ def watched_tables(cluster: Cluster) -> set[str]:
     return {
         row[0] for row in cluster.primary.sql("select tgrelid::regclass::text from pg_trigger where not tgisinternal")
     }
+
+
+def watch_rules(cluster: Cluster) -> dict[str, list[dict[str, Any]]]:
+    """Each collection's `watch`, as `init --dry-run` shows it."""
+    comments = re.findall(r"(?ms)^/\*$(.*?)^\*/$", cluster.ctl("init", "--dry-run").stdout)
+    return {name: shown["watch"] for name, shown in tomllib.loads("".join(comments))["collections"].items()}
 
 
 def await_stall(cluster: Cluster, collection: str, words: str) -> None:

@@ -26,22 +26,29 @@ bool fires(pg::Connection& primary, const CaptureTrigger& trigger) {
   return !modes.empty();
 }
 
+std::string oid_array(const std::set<derive::Oid>& oids) {
+  pg::ArrayText array;
+  for (const derive::Oid oid : oids) array.add(std::to_string(oid));
+  return array.str();
+}
+
 }  // namespace
 
 bool Inspection::differs_from(const Fingerprint& earlier) const {
   return !std::ranges::includes(fingerprint, earlier) || !std::ranges::includes(earlier, with_rows);
 }
 
-Inspection inspect(pg::Connection& primary, const CollectionSource& source) {
-  Inspection inspection;
-  for (const Relation& relation : relations_read_by(primary, source.query)) {
+Inspection inspect(pg::Connection& primary, std::string_view query, const derive::Derivation& derivation) {
+  Inspection inspection{{derivation.relations.begin(), derivation.relations.end()}, derivation.functions};
+  for (const Relation& relation : relations_read_by(primary, query)) {
     if (relation.lineage.size() == 1) inspection.relations.push_back(relation.name);
   }
   pg::ArrayText triggers;
-  for (const Watch& watch : source.watches) {
+  for (const Watch& watch : derivation.watches()) {
     inspection.relations.push_back(watch.table);
     const pg::Table table = find_watched_table(primary, watch.table);
-    if (watch.affects.empty() && inspection.estimated_rows == 0) inspection.estimated_rows = table.estimated_rows;
+    const bool has_document_keys = watch.affects.empty() && !watch.rescan;
+    if (has_document_keys && inspection.estimated_rows == 0) inspection.estimated_rows = table.estimated_rows;
     for (const CaptureTrigger& trigger : capture_triggers(watch, table)) {
       triggers.add(trigger.name);
       if (fires(primary, trigger)) continue;
@@ -50,8 +57,8 @@ Inspection inspect(pg::Connection& primary, const CollectionSource& source) {
   }
   pg::ArrayText relations;
   for (const std::string& name : inspection.relations) relations.add(name);
-  for (const pg::Row& hash :
-       primary.exec(embedded::feeder_capture_catalogue_fingerprint_sql, {relations.str(), triggers.str()})) {
+  for (const pg::Row& hash : primary.exec(embedded::feeder_capture_catalogue_fingerprint_sql,
+                                          {relations.str(), triggers.str(), oid_array(inspection.functions)})) {
     inspection.fingerprint.push_back(hash.integer(0));
     if (hash.boolean(1)) inspection.with_rows.push_back(hash.integer(0));
   }
@@ -62,14 +69,15 @@ Inspection inspect(pg::Connection& primary, const CollectionSource& source) {
   return inspection;
 }
 
-void DdlDetector::cover(pg::Connection& primary, const std::set<std::string>& relations) {
+void DdlDetector::cover(pg::Connection& primary, const std::set<std::string>& relations,
+                        const std::set<derive::Oid>& functions) {
   pg::ArrayText names;
   for (const std::string& name : relations) names.add(name);
   std::array<pg::ArrayText, 3> oids;
   for (const pg::Row& row : primary.exec(embedded::feeder_capture_catalogue_family_sql, {names.str()})) {
     oids.at(row.integer(0)).add(row.view(1));
   }
-  std::vector<std::string> arrays{names.str(), oids[0].str(), oids[1].str(), oids[2].str()};
+  std::vector<std::string> arrays{names.str(), oids[0].str(), oids[1].str(), oids[2].str(), oid_array(functions)};
   if (arrays != arrays_) answer_.reset();
   arrays_ = std::move(arrays);
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/config/collection_config.h"
 #include "common/pg/connection.h"
+#include "feeder/capture/derive/derivation.h"
 
 /// DDL changes documents without firing a trigger: a detached partition, a swapped table, `ALTER … USING`. Event
 /// triggers would report it, but need a superuser, so the feeder watches the catalogue.
@@ -17,6 +17,7 @@ using Fingerprint = std::vector<std::int64_t>;
 
 struct Inspection {
   std::vector<std::string> relations;  ///< the names to put in a `DdlDetector`
+  std::set<derive::Oid> functions;     ///< and the functions
   Fingerprint fingerprint;
   Fingerprint with_rows;            ///< those that bring rows with them when they are new
   std::string gap;                  ///< why triggers may miss writes; empty if they cannot
@@ -27,20 +28,20 @@ struct Inspection {
 };
 
 /// Throws `UsageError` if a watched table is gone.
-Inspection inspect(pg::Connection& primary, const CollectionSource& source);
+Inspection inspect(pg::Connection& primary, std::string_view query, const derive::Derivation& derivation);
 
 /// A cheap query whose answer changes whenever an inspection might. Not thread-safe.
 class DdlDetector {
  public:
   /// If that changes what it covers, the next answer counts as a change: something may have happened since the
   /// inspection.
-  void cover(pg::Connection& primary, const std::set<std::string>& relations);
+  void cover(pg::Connection& primary, const std::set<std::string>& relations, const std::set<derive::Oid>& functions);
   pg::Query query() const;
   /// Whether the answer differs from the one before.
   bool has_changed(const pg::Result& answer);
 
  private:
-  std::vector<std::string> arrays_ = {"{}", "{}", "{}", "{}"};
+  std::vector<std::string> arrays_ = {"{}", "{}", "{}", "{}", "{}"};
   std::optional<std::string> answer_;
 };
 

@@ -1,4 +1,4 @@
--- What the catalogue says about the relations $1 and their triggers $2, as far as it can change documents without a
+-- What the catalogue says about the relations $1, their triggers $2 and the functions $3, as far as it can change documents without a
 -- write that triggers see. Each entry comes as a hash, and with whether it brings rows with it when it is new.
 with recursive family as (
   select pg_catalog.to_regclass(name)::oid as oid, true as named from pg_catalog.unnest($1::text[]) name
@@ -32,6 +32,12 @@ with recursive family as (
   from columns c
   join pg_catalog.pg_type t on t.oid = c.atttypid
   join pg_catalog.pg_enum e on e.enumtypid in (t.oid, t.typelem, t.typbasetype)
+  union all
+  -- A concurrent refresh keeps the file.
+  select pg_catalog.concat_ws(' ', 'refresh', oid, xmin), false from pg_catalog.pg_class
+  where oid in (select oid from relations where relkind = 'm')
+  union all
+  select pg_catalog.concat_ws(' ', 'function', oid, xmin), false from pg_catalog.pg_proc where oid = any($3::oid[])
   union all
   -- Its xmin shows a trigger that was disabled and enabled again, even within one transaction.
   select pg_catalog.concat_ws(' ', 'trigger', t.oid, t.xmin), r.named or not r.relispartition

@@ -30,6 +30,7 @@ CollectionFeed::CollectionFeed(const FeedContext& context, const Generation& gen
       generation_(generation.id),
       index_(index),
       collection_(generation.schema.collections[index]),
+      defined_(source),
       config_(source),
       repair_watch_(repair_watch_id(collection_.name)),
       sink_(sink),
@@ -41,13 +42,14 @@ CollectionFeed::CollectionFeed(const FeedContext& context, const Generation& gen
       set_aside_(context.polling, generation_, collection_),
       cache_(collection_.fields.size(), context.cache_budget),
       update_{.collection = index} {
-  for (const Watch& watch : source.watches) watch_ids_.push_back(watch_id(watch));
+  guarded([this] { derive_watches(); });  // before the first poll, whose notes they give a meaning
   // An earlier feeder may have logged a chunk that it did not live to record.
   if (scan_.state().scanning && !scan_.has_begun() && !log_is_empty) scan_.request(scan_.state().fresh_until);
 }
 
 void CollectionFeed::note(const OutboxEntry& note) {
   if (scan_will_cover_all_) return;
+  if (!watches_known_) request_scan("tables changed before it was known which of them it reads");
   if (note.watch == repair_watch_) {
     Backlog named;
     named.add_keys(collection_.key, note);
@@ -57,7 +59,9 @@ void CollectionFeed::note(const OutboxEntry& note) {
   for (std::size_t i = 0; i < watch_ids_.size(); ++i) {
     if (note.watch != watch_ids_[i]) continue;
     const Watch& watch = config_.watches[i];
-    if (note.rescan) {
+    if (watch.rescan) {
+      request_scan(fmt::format("{} changed", watch.table));
+    } else if (note.rescan) {
       request_scan(fmt::format("a trigger on {} could not name the changed keys", watch.table));
     } else if (watch.affects.empty()) {
       backlog_.add_keys(collection_.key, note);
@@ -74,13 +78,31 @@ bool CollectionFeed::inspect_if_due() {
   return true;
 }
 
+/// A replaced view or function may call for other rules. Until their triggers exist, the inspection finds a gap.
+derive::Derivation CollectionFeed::derive_watches() {
+  derive::Derivation derivation = derive::derive_watches(context_.reader, defined_);
+  std::vector<Watch> watches = derivation.watches();
+  if (watches_known_ && watches == config_.watches) return derivation;
+  if (std::exchange(watches_known_, true)) {
+    request_scan("the rules that watch its tables have changed");
+    backlog_.defer_urgent(context_.vouched);
+    if (!backlog_.deferred().empty()) rescan_instead_of_backlog();  // which points into the old rules
+  }
+  for (const std::string& mistake : derivation.mistakes) log::warn("collection {}: {}", collection_.name, mistake);
+  config_.watches = std::move(watches);
+  watch_ids_.clear();
+  for (const Watch& watch : config_.watches) watch_ids_.push_back(watch_id(watch));
+  return derivation;
+}
+
 void CollectionFeed::inspect_now() {
   // The fingerprint first: if it is out of date by the time that the source is compiled, the DDL detector tells.
-  Inspection found = inspect(context_.reader, config_);
+  Inspection found = inspect(context_.reader, config_.query, derive_watches());
   source_.emplace(context_.reader, collection_, config_);
   if (fingerprint_ && found.differs_from(*fingerprint_)) request_scan("its tables or triggers were altered");
   fingerprint_ = std::move(found.fingerprint);
   relations_ = std::move(found.relations);
+  functions_ = std::move(found.functions);
   estimated_rows_ = found.estimated_rows;
   if (found.gap != problem_ && !found.gap.empty()) log::warn("collection {}: {}", collection_.name, found.gap);
   if (found.gap != problem_ && found.gap.empty()) log::info("collection {} is followed again", collection_.name);

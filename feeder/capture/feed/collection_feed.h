@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "feeder/capture/derive/derivation.h"
 #include "feeder/capture/feed/backlog.h"
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
@@ -40,6 +42,7 @@ class CollectionFeed {
   bool inspect_if_due();
   void doubt_catalogue() { inspection_due_ = Clock::now(); }
   const std::vector<std::string>& relations() const { return relations_; }
+  const std::set<derive::Oid>& functions() const { return functions_; }
 
   /// Does one chunk of what no watermark waits for, and returns whether there was any.
   bool work_in_background();
@@ -64,6 +67,7 @@ class CollectionFeed {
  private:
   bool guarded(const std::function<void()>& work);
   void fail(const std::string& problem);
+  derive::Derivation derive_watches();
   void inspect_now();
   void expand();
   void work_off(Deferred& task);
@@ -76,7 +80,9 @@ class CollectionFeed {
   GenerationId generation_;
   CollectionIndex index_;
   const Collection& collection_;
-  const CollectionSource& config_;
+  const CollectionSource& defined_;
+  CollectionSource config_;  ///< the same, with the derived watches
+  bool watches_known_ = false;
   std::vector<WatchId> watch_ids_;  ///< one for each watch
   WatchId repair_watch_;
   UpdateSink& sink_;
@@ -84,6 +90,7 @@ class CollectionFeed {
   std::optional<FeedState> saved_;
   std::optional<Fingerprint> fingerprint_;
   std::vector<std::string> relations_;
+  std::set<derive::Oid> functions_;
   std::int64_t estimated_rows_ = 0;
   std::optional<Source> source_;  ///< empty while the collection cannot be read
   std::optional<TimePoint> inspection_due_ = TimePoint();

@@ -43,11 +43,16 @@ std::string key_as_text(std::string_view row, const std::vector<SqlColumn>& key)
                                  : fmt::format("case num_nulls({0}) when 0 then concat({0}) end", value);
     list += fmt::format("{}{} collate \"C\"", list.empty() ? "" : ", ", text);
   }
-  return list;
+  return key.empty() ? "''::text" : list;
+}
+
+/// A watch without a key asks for a rescan at the first row that has changed.
+std::string most_key_parts(const Watch& watch) {
+  return std::to_string(watch.rescan ? 1 : kMostKeyPartsPerStatement);
 }
 
 std::string read_keys(const Watch& watch, const std::vector<SqlColumn>& key_columns, CaptureTrigger::Kind kind) {
-  const std::string most = std::to_string(kMostKeyPartsPerStatement);
+  const std::string most = most_key_parts(watch);
   const std::string key =
       fmt::format(fmt::runtime(watch.key.size() > 1 ? "array[{}]" : "{}"), key_as_text("r", key_columns));
   if (kind == CaptureTrigger::Kind::each_row) {
@@ -106,8 +111,8 @@ std::string trigger_body(const Watch& watch, const std::vector<SqlColumn>& key, 
   return pg::fill(embedded::feeder_capture_outbox_trigger_sql,
                   {{"read", read},
                    {"tap", id},
-                   {"most", std::to_string(kMostKeyPartsPerStatement)},
-                   {"chunk", std::to_string(kKeysPerOutboxRow * watch.key.size())}});
+                   {"most", most_key_parts(watch)},
+                   {"chunk", std::to_string(kKeysPerOutboxRow * std::max<std::size_t>(1, key.size()))}});
 }
 
 std::string trigger_settings(const Watch& watch, const std::vector<SqlColumn>& key) {

@@ -2,13 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/runtime/error.h"
 #include "feeder/capture/source/definition.pb.h"
 
 namespace freshet::capture {
 namespace {
 
-constexpr std::uint32_t kDefinitionVersion = 1;
+constexpr std::uint32_t kDefinitionVersion = 2;
+
+/// A feeder that knows only version 1 derives no rules and has no `rescan`, and so must refuse what relies on either.
+std::uint32_t oldest_version_for(const Definition& definition) {
+  const bool needs_2 = std::ranges::any_of(definition.sources, [](const CollectionSource& source) {
+    return source.watches.empty() || std::ranges::any_of(source.watches, &Watch::rescan);
+  });
+  return needs_2 ? 2 : 1;
+}
 
 using StoredNames = google::protobuf::RepeatedPtrField<std::string>;
 
@@ -24,7 +34,7 @@ std::vector<std::string> load(const StoredNames& stored) {
 
 std::string encode_definition(const Definition& definition) {
   pb::Definition stored;
-  stored.set_version(kDefinitionVersion);
+  stored.set_version(oldest_version_for(definition));
   stored.set_columns(definition.columns);
   stored.set_schema(encode_schema(definition.schema));
   for (const CollectionSource& source : definition.sources) {
@@ -38,6 +48,7 @@ std::string encode_definition(const Definition& definition) {
       store(watch.key, stored_watch.mutable_key());
       store(watch.columns, stored_watch.mutable_columns());
       stored_watch.set_affects(watch.affects);
+      stored_watch.set_rescan(watch.rescan);
     }
   }
   return stored.SerializeAsString();
@@ -48,7 +59,7 @@ Definition decode_definition(std::string_view bytes) {
   if (!stored.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw FormatError("the stored definition of the collections is damaged");
   }
-  if (stored.version() != kDefinitionVersion) {
+  if (stored.version() < 1 || stored.version() > kDefinitionVersion) {
     throw FormatError(fmt::format("the collections were defined in format {}, but this build reads {}; upgrade Freshet",
                                   stored.version(), kDefinitionVersion));
   }
@@ -57,7 +68,8 @@ Definition decode_definition(std::string_view bytes) {
     CollectionSource source{.query = stored_source.query(), .key = load(stored_source.key())};
     for (const auto& field : stored_source.fields()) source.columns.push_back(load(field.names()));
     for (const auto& watch : stored_source.watches()) {
-      source.watches.push_back({watch.table(), load(watch.key()), load(watch.columns()), watch.affects()});
+      source.watches.push_back(
+          {watch.table(), load(watch.key()), load(watch.columns()), watch.affects(), watch.rescan()});
     }
     definition.sources.push_back(std::move(source));
   }

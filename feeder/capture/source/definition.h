@@ -11,6 +11,7 @@ namespace freshet::capture {
 
 /// The config's collections once they have been checked against the primary: every source is a query, every key is
 /// spelt out, and every name is exact. Feeders work from this alone, so that they cannot disagree about it.
+/// It has only the hand-written `watch` entries: derived ones follow the catalogue.
 struct Definition {
   std::uint32_t columns = 1;
   Schema schema;

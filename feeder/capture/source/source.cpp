@@ -209,7 +209,7 @@ std::vector<Document> Source::documents_of(const pg::Result& result) const {
 std::vector<Key> Source::candidate_keys(const Page& page) {
   std::vector<std::string> tables;
   for (const Watch& watch : source_.watches) {
-    if (!watch.affects.empty()) continue;
+    if (!watch.affects.empty() || watch.rescan) continue;
     const auto column = [&](std::size_t i) { return pg::quote_identifier(watch.key[i]); };
     tables.push_back(fmt::format("select {} from {}", joined(watch.key.size(), ", ", column), watch.table));
   }

@@ -148,8 +148,16 @@ TEST_CASE("version 1 of a definition, and the names of taps, stay as they are st
   CHECK(raw(repair_watch_id("n")) == 0x7fea6438c6dafb9c);
 
   CHECK_THROWS_AS(decode_definition(bytes.substr(0, bytes.size() - 1)), FormatError);
-  bytes[1] = 2;
+  bytes[1] = 3;
   CHECK_THROWS_WITH(decode_definition(bytes), ContainsSubstring("upgrade Freshet"));
+}
+
+TEST_CASE("a definition that relies on derived rules or on rescan has version 2") {
+  const std::vector<Watch> watches = GENERATE(std::vector<Watch>{}, std::vector<Watch>{{.table = "t", .rescan = true}});
+  const std::string bytes = encode_definition(
+      {1, {{{"n", {KeyType::integer}, {{"f", FieldType::keyword}}}}}, {{"", "q", {"k"}, watches, {{"c"}}}}});
+  CHECK(bytes[1] == 2);
+  CHECK(decode_definition(bytes).sources.at(0).watches == watches);
 }
 
 }  // namespace freshet::capture

@@ -1,0 +1,50 @@
+#include "feeder/capture/outbox/trigger_specs.h"
+
+#include <utility>
+
+#include "feeder/capture/outbox/triggers.h"
+
+namespace freshet::capture {
+namespace {
+
+migration::TriggerSpec spec_of(const CaptureTrigger& trigger, const Watch& watch, const std::vector<SqlColumn>& key) {
+  const auto [timing, level] = [&]() -> std::pair<const char*, const char*> {
+    using Kind = CaptureTrigger::Kind;
+    switch (trigger.kind) {
+      case Kind::inserts:
+        return {"after insert", "referencing new table as new_rows for each statement"};
+      case Kind::updates:
+        return {"after update", "referencing old table as old_rows new table as new_rows for each statement"};
+      case Kind::deletes:
+        return {"after delete", "referencing old table as old_rows for each statement"};
+      case Kind::each_row:
+        return {"after insert or update or delete", "for each row"};
+      default:
+        return {"after truncate", "for each statement"};
+    }
+  }();
+  return {.name = trigger.name,
+          .table = trigger.table,
+          .timing = timing,
+          .level = level,
+          .body = trigger_body(watch, key, trigger.kind),
+          .settings = trigger_settings(watch, key),
+          .always = trigger.firing == Firing::always,
+          .replica = trigger.firing == Firing::replica};
+}
+
+}  // namespace
+
+std::vector<migration::TriggerSpec> trigger_specs(pg::Connection& primary, const Watch& watch) {
+  const pg::Table table = find_watched_table(primary, watch.table);
+  const std::vector<SqlColumn> columns = describe_columns(primary, "select * from " + table.name);
+  for (const std::string& name : watch.columns) find_column(columns, name, table.name);
+  std::vector<SqlColumn> key;
+  key.reserve(watch.key.size());
+  for (const std::string& name : watch.key) key.push_back(find_column(columns, name, table.name));
+  std::vector<migration::TriggerSpec> specs;
+  for (const CaptureTrigger& trigger : capture_triggers(watch, table)) specs.push_back(spec_of(trigger, watch, key));
+  return specs;
+}
+
+}  // namespace freshet::capture
