@@ -36,7 +36,7 @@ migration::TriggerSpec spec_of(const CaptureTrigger& trigger, const Watch& watch
 }  // namespace
 
 std::vector<migration::TriggerSpec> trigger_specs(pg::Connection& primary, const Watch& watch) {
-  const pg::Table table = find_watched_table(primary, watch.table);
+  const pg::Table table = pg::find_table(primary, watch.table);
   const std::vector<SqlColumn> columns = describe_columns(primary, "select * from " + table.name);
   for (const std::string& name : watch.columns) find_column(columns, name, table.name);
   std::vector<SqlColumn> key;
