@@ -37,7 +37,7 @@ add_link_options(-Wl,--as-needed)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json url)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS context json url)
 find_package(Protobuf REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -46,7 +46,7 @@ find_library(ROARING roaring REQUIRED)
 find_library(STEMMER stemmer REQUIRED)
 find_library(CSV csv REQUIRED)
 find_library(CCTZ cctz REQUIRED)
-pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libpq libcrypto libzstd liblz4 libxxhash zlib)
+pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libpq libcrypto libssl libzstd liblz4 libxxhash zlib)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
@@ -57,8 +57,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${GENERATED_DIR})
 
 # One library a folder: a dependency that is not listed here fails to link.
-freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::json Boost::url spdlog::spdlog
-               PkgConfig::ICU tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} ${STEMMER} Threads::Threads)
+freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::context Boost::json Boost::url
+               spdlog::spdlog PkgConfig::ICU tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} ${STEMMER} Threads::Threads)
 freshet_folder(searchdb common)
 freshet_folder(feeder common searchdb)
 freshet_folder(worker common searchdb PkgConfig::CURL PkgConfig::ICU ${CSV})

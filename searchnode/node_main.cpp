@@ -2,10 +2,12 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <thread>
 
 #include "common/runtime/command_line.h"
 #include "common/runtime/error.h"
+#include "common/runtime/log.h"
 #include "common/runtime/stop.h"
 #include "common/wire/address.h"
 #include "searchnode/api/node.h"
@@ -81,14 +83,35 @@ void limit_spare_memory() {
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
 }
 
+/// Threads that start later inherit that.
+sigset_t block_sighup() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void read_keys_on_sighup(api::Node& node, const std::string& config_path, const sigset_t& sighup,
+                         const std::stop_token& stop) {
+  const std::stop_callback wake(stop, [waiting = pthread_self()] { pthread_kill(waiting, SIGHUP); });
+  for (int number = 0; sigwait(&sighup, &number) == 0 && !stop.stop_requested();) {
+    try {
+      node.replace_keys(api::read_keys(Config::load(config_path)));
+    } catch (const UsageError& error) {
+      log::error("{}; the keys that were read before stay in force", error.what());
+    }
+  }
+}
+
 int serve_as_node(const std::string& config_path, const NodeArguments& arguments) {
   api::NodeOptions options = node_options(Config::load(config_path), arguments);
   raise_descriptor_limit();
   limit_spare_memory();
+  const sigset_t sighup = block_sighup();
   const std::stop_source stop = stop_on_signal();
   api::Node node(std::move(options));
-  while (sleep_for(stop.get_token(), std::chrono::hours(1))) {
-  }
+  read_keys_on_sighup(node, config_path, sighup, stop.get_token());
   node.drain();
   return 0;
 }

@@ -50,12 +50,16 @@ class Client::Call : public std::enable_shared_from_this<Call> {
         done_(std::move(done)),
         timer_(pool_->loop) {}
 
-  void start(TimePoint deadline) {
-    timer_.set(deadline, [this] {
-      timed_out_ = true;
+  void give_up() {
+    timed_out_ = true;
+    if (link_) {
       ErrorCode ignored;
       std::ignore = link_->socket.close(ignored);
-    });
+    }
+  }
+
+  void start(TimePoint deadline) {
+    timer_.set(deadline, [this] { give_up(); });
     auto& idle = pool_->idle[server_];
     reused_ = !idle.empty();
     if (!reused_) {
@@ -139,8 +143,15 @@ Client::Client(Loop& loop) : pool_(std::make_shared<Pool>(Pool{loop, {}})) {}
 
 Client::~Client() = default;
 
-void Client::send(const Endpoint& server, const Request& request, TimePoint deadline, std::function<void(Reply)> done) {
-  std::make_shared<Call>(pool_, server, request, std::move(done))->start(deadline);
+std::function<void()> Client::send(const Endpoint& server, const Request& request, TimePoint deadline,
+                                   std::function<void(Reply)> done) {
+  const auto call = std::make_shared<Call>(pool_, server, request, std::move(done));
+  call->start(deadline);
+  return [weak = std::weak_ptr(call)] {
+    if (const std::shared_ptr<Call> pending = weak.lock()) {
+      pending->give_up();
+    }
+  };
 }
 
 Response fetch(const Endpoint& server, const Request& request, Duration timeout) {

@@ -24,8 +24,10 @@ class Client {
   explicit Client(Loop& loop);
   ~Client();
 
-  /// `done` is called once, on the loop, and never from within `send`.
-  void send(const Endpoint& server, const Request& request, TimePoint deadline, std::function<void(Reply)> done);
+  /// `done` is called once, on the loop, and never from within `send`. Returns a function that gives the call up, by
+  /// closing its connection; that does nothing once the call has ended.
+  std::function<void()> send(const Endpoint& server, const Request& request, TimePoint deadline,
+                             std::function<void(Reply)> done);
 
  private:
   class Call;

@@ -1,6 +1,8 @@
 #include "common/http/connection.h"
 
+#include <fmt/core.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 
 #include <array>
 #include <boost/asio/write.hpp>
@@ -10,10 +12,14 @@
 namespace freshet::http {
 namespace {
 
-constexpr std::size_t kKeptOutputBytes = 64 << 10;
+/// A longer text is sent from where it is.
+constexpr std::size_t kCopiedBytes = 64 << 10;
 /// Small, so that a slow reader shows in our own backlog instead of holding megabytes in the kernel.
 constexpr int kStreamSocketBytes = 64 << 10;
 constexpr auto kLinger = std::chrono::seconds(2);
+constexpr auto kHangUpCheck = std::chrono::milliseconds(500);
+/// The first byte of a TLS handshake, and of no HTTP method.
+constexpr char kTlsHandshake = 0x16;
 
 }  // namespace
 
@@ -35,14 +41,42 @@ Connection::~Connection() {
   --server_->open[slot_];
 }
 
-void Connection::start() {
-  read();
+void Connection::start(const std::shared_ptr<asio::ssl::context>& tls, bool surplus) {
+  surplus_ = surplus;
+  deadline_ = Clock::now() + (surplus ? Duration(kLinger) : server_->limits.transfer);
+  tls ? choose_protocol(tls) : begin();
   watch_deadline();
 }
 
-void Connection::refuse(const Response& response) {
+void Connection::choose_protocol(const std::shared_ptr<asio::ssl::context>& tls) {
+  char* const first = parser_.space().data();
+  socket_.async_receive(asio::buffer(first, 1), Socket::message_peek,
+                        [this, self = shared_from_this(), tls, first](ErrorCode failure, std::size_t) {
+                          if (failure || *first != kTlsHandshake) {
+                            return failure ? close() : begin();
+                          }
+                          tls_ = std::make_unique<asio::ssl::stream<Socket&>>(socket_, *tls);
+                          tls_->async_handshake(asio::ssl::stream_base::server,
+                                                [this, self](ErrorCode error) { error ? close() : begin(); });
+                        });
+}
+
+void Connection::begin() {
+  if (surplus_) {
+    return refuse(
+        problem(Problem::overloaded, fmt::format("overloaded: {} connections are open", server_->limits.connections)));
+  }
+  read();
+}
+
+void Connection::refuse(Response response) {
   keep_alive_ = false;
-  respond(response);
+  respond(std::move(response));
+}
+
+void Connection::on_hang_up(std::function<void()> callback) {
+  on_hang_up_ = std::move(callback);
+  watch_deadline();
 }
 
 Duration Connection::waited() {
@@ -52,20 +86,26 @@ Duration Connection::waited() {
   return std::chrono::milliseconds(info.tcpi_last_data_recv);
 }
 
+template <typename OnRead>
+void Connection::read_some(OnRead on_read) {
+  const std::span<char> space = parser_.space();
+  const auto buffer = asio::buffer(space.data(), space.size());
+  tls_&& phase_ != Phase::closing ? tls_->async_read_some(buffer, std::move(on_read))
+                                  : socket_.async_read_some(buffer, std::move(on_read));
+}
+
 void Connection::read() {
   if (!mid_request_) {
     mid_request_ = parser_.started();
     deadline_ = Clock::now() + (mid_request_ ? server_->limits.transfer : server_->limits.idle);
   }
-  const std::span<char> space = parser_.space();
-  socket_.async_read_some(asio::buffer(space.data(), space.size()),
-                          [this, self = shared_from_this()](ErrorCode failure, std::size_t count) {
-                            if (failure) {
-                              return close();
-                            }
-                            parser_.received(count);
-                            serve_buffered();
-                          });
+  read_some([this, self = shared_from_this()](ErrorCode failure, std::size_t count) {
+    if (failure) {
+      return close();
+    }
+    parser_.received(count);
+    serve_buffered();
+  });
 }
 
 void Connection::serve_buffered() {
@@ -75,10 +115,10 @@ void Connection::serve_buffered() {
     }
   } catch (const ParseError& error) {
     head_only_ = false;
-    return refuse(problem(error.status(), error.what()));
+    return refuse(problem(error.problem(), error.what()));
   }
-  if (parser_.header_done() && !std::exchange(continued_, true) && !request().header("Expect").empty()) {
-    queued_ = "HTTP/1.1 100 Continue\r\n\r\n";
+  if (parser_.expects_continue() && !std::exchange(continued_, true)) {
+    tail_.append("HTTP/1.1 100 Continue\r\n\r\n");
     flush();
   }
   read();
@@ -98,7 +138,7 @@ void Connection::dispatch() {
   } catch (const std::exception& error) {
     log::error("a request failed: {}", error.what());
     if (phase_ == Phase::handling) {
-      refuse(problem(500, "the request failed; the server's log says why"));
+      refuse(problem(Problem::internal_error, "the request failed; the server's log says why"));
     }
   }
 }
@@ -110,33 +150,38 @@ void Connection::append_head(const Response& response) {
     date_.assign(text.data(),
                  std::strftime(text.data(), text.size(), "%a, %d %b %Y %T GMT", gmtime_r(&second, &parts)));
   }
-  queued_.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
-  queued_.append(reason_phrase(response.status)).append("\r\nDate: ").append(date_);
-  queued_.append(keep_alive_ ? "\r\nConnection: keep-alive" : "\r\nConnection: close");
-  queued_.append("\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
+  tail_.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
+  tail_.append(reason_phrase(response.status)).append("\r\nDate: ").append(date_);
+  tail_.append(keep_alive_ ? "\r\nConnection: keep-alive" : "\r\nConnection: close");
+  tail_.append("\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
   if (!response.content_type.empty()) {
-    queued_.append("Content-Type: ").append(response.content_type).append("\r\n");
+    tail_.append("Content-Type: ").append(response.content_type).append("\r\n");
   }
   for (const auto& [name, value] : response.headers) {
-    queued_.append(name).append(": ").append(value).append("\r\n");
+    tail_.append(name).append(": ").append(value).append("\r\n");
   }
 }
 
-void Connection::respond(const Response& response) {
+void Connection::respond(Response response) {
+  on_hang_up_ = nullptr;
   phase_ = Phase::responding;
   keep_alive_ = keep_alive_ && !server_->draining.load(std::memory_order_relaxed);
   append_head(response);
   if (response.status != 204) {
-    queued_.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
+    tail_.append("Content-Length: ").append(std::to_string(response.body.size())).append("\r\n");
   }
-  queued_.append("\r\n");
-  if (!head_only_) {
-    queued_.append(response.body);
+  tail_.append("\r\n");
+  if (!head_only_ && response.body.size() <= kCopiedBytes) {
+    tail_.append(response.body);
+  } else if (!head_only_) {
+    const auto kept = std::make_shared<const Response>(std::move(response));
+    queue({kept, &kept->body});
   }
   flush();
 }
 
 void Connection::begin_stream(const Response& head) {
+  on_hang_up_ = nullptr;
   keep_alive_ = false;
   ErrorCode failure;
   if (socket_.set_option(Socket::send_buffer_size(kStreamSocketBytes), failure)) {
@@ -144,19 +189,23 @@ void Connection::begin_stream(const Response& head) {
   }
   phase_ = head_only_ ? Phase::responding : Phase::streaming;
   append_head(head);
-  queued_.append("\r\n");
+  tail_.append("\r\n");
   discard_input();
   flush();
 }
 
-void Connection::write(std::string_view bytes) {
+void Connection::write(std::shared_ptr<const std::string> bytes) {
   if (phase_ != Phase::streaming) {
     return;
   }
-  if (queued_.size() > server_->limits.stream_backlog_bytes) {
+  std::size_t backlog = tail_.size();
+  for (const auto& text : queued_) {
+    backlog += text->size();
+  }
+  if (backlog > server_->limits.stream_backlog_bytes) {
     return close();
   }
-  queued_.append(bytes);
+  queue(std::move(bytes));
   flush();
 }
 
@@ -167,34 +216,51 @@ void Connection::end_stream() {
   }
 }
 
-// Most answers fit the socket's buffer, and leave without a turn of the loop.
+void Connection::queue(std::shared_ptr<const std::string> bytes) {
+  if (bytes->size() <= kCopiedBytes) {
+    tail_.append(*bytes);
+  } else {
+    seal_tail();
+    queued_.push_back(std::move(bytes));
+  }
+}
+
+void Connection::seal_tail() {
+  if (!tail_.empty()) {
+    queued_.push_back(std::make_shared<const std::string>(std::exchange(tail_, {})));
+  }
+}
+
 void Connection::flush() {
-  if (!sending_.empty()) {
+  if (sending_) {
     return;
   }
-  ErrorCode failure;
-  const std::size_t sent = queued_.empty() ? 0 : socket_.write_some(asio::buffer(queued_), failure);
-  if (failure && failure != asio::error::would_block) {
-    return close();
+  // Most answers fit the socket's buffer, and leave without a turn of the loop.
+  if (queued_.empty() && !tail_.empty() && !tls_) {
+    ErrorCode failure;
+    tail_.erase(0, socket_.write_some(asio::buffer(tail_), failure));
+    if (failure && failure != asio::error::would_block) {
+      return close();
+    }
   }
-  queued_.erase(0, sent);
+  seal_tail();
   if (queued_.empty()) {
     return on_flushed();
   }
-  sending_.swap(queued_);
+  sending_ = std::move(queued_.front());
+  queued_.pop_front();
   deadline_ = Clock::now() + server_->limits.transfer;
-  asio::async_write(socket_, asio::buffer(sending_), [this, self = shared_from_this()](ErrorCode error, std::size_t) {
-    if (error) {
-      return close();
-    }
-    std::string().swap(sending_);
-    flush();
-  });
+  const auto on_written = [this, self = shared_from_this()](ErrorCode failure, std::size_t) {
+    sending_.reset();
+    failure ? close() : flush();
+  };
+  const auto buffer = asio::buffer(*sending_);
+  tls_ ? asio::async_write(*tls_, buffer, on_written) : asio::async_write(socket_, buffer, on_written);
 }
 
 void Connection::on_flushed() {
-  if (queued_.capacity() > kKeptOutputBytes) {
-    queued_.shrink_to_fit();
+  if (tail_.capacity() > kCopiedBytes) {
+    tail_.shrink_to_fit();
   }
   if (phase_ == Phase::streaming) {
     deadline_ = TimePoint::max();
@@ -207,28 +273,34 @@ void Connection::on_flushed() {
       read();
     }
   } else if (phase_ == Phase::responding) {
-    // Closing with input unread would reset the connection, and the client might lose the answer.
-    phase_ = Phase::closing;
-    ErrorCode failure;
-    if (socket_.shutdown(Socket::shutdown_send, failure)) {
-      return close();
-    }
-    deadline_ = Clock::now() + kLinger;
-    watch_deadline();
-    discard_input();
+    shut_down();
   }
+}
+
+// Closing with input unread would reset the connection, and the client might lose the answer.
+void Connection::shut_down() {
+  phase_ = Phase::closing;
+  deadline_ = Clock::now() + kLinger;
+  watch_deadline();
+  const auto stop_sending = [this, self = shared_from_this()](ErrorCode failure) {
+    socket_.shutdown(Socket::shutdown_send, failure) ? close() : discard_input();
+  };
+  tls_ ? tls_->async_shutdown(stop_sending) : stop_sending({});
 }
 
 void Connection::discard_input() {
   if (std::exchange(discarding_, true)) {
     return;
   }
-  const std::span<char> space = parser_.space();
-  socket_.async_read_some(asio::buffer(space.data(), space.size()),
-                          [this, self = shared_from_this()](ErrorCode failure, std::size_t) {
-                            discarding_ = false;
-                            failure ? close() : discard_input();
-                          });
+  read_some([this, self = shared_from_this()](ErrorCode failure, std::size_t) {
+    discarding_ = false;
+    failure ? close() : discard_input();
+  });
+}
+
+bool Connection::has_hung_up() {
+  pollfd watched{.fd = socket_.native_handle(), .events = POLLRDHUP};
+  return poll(&watched, 1, 0) > 0;
 }
 
 // The timer is not set again for each request: it wakes often enough to meet any deadline set in the meantime.
@@ -237,14 +309,21 @@ void Connection::watch_deadline() {
   if (now >= deadline_) {
     return close();
   }
-  const Duration shortest = std::min(server_->limits.idle, server_->limits.transfer);
-  timer_.set(std::min(deadline_, now + shortest), [this] { watch_deadline(); });
+  const Duration shortest = on_hang_up_ ? kHangUpCheck : std::min(server_->limits.idle, server_->limits.transfer);
+  timer_.set(std::min(deadline_, now + shortest), [this] {
+    const auto self = shared_from_this();
+    on_hang_up_&& has_hung_up() ? close() : watch_deadline();
+  });
 }
 
 void Connection::close() {
   phase_ = Phase::closing;
   ErrorCode ignored;
   std::ignore = socket_.close(ignored);
+  queued_.clear();
+  if (on_hang_up_) {
+    std::exchange(on_hang_up_, nullptr)();
+  }
 }
 
 }  // namespace freshet::http

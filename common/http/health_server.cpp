@@ -14,7 +14,7 @@ HealthServer::HealthServer(const Endpoint& listen, const Metrics& metrics) {
     } else if (path == "/metrics") {
       exchange->respond({.content_type = kMetricsType, .body = metrics.render()});
     } else {
-      exchange->respond(problem(404, "only /healthz and /metrics are served here"));
+      exchange->respond(problem(Problem::unknown_route, "only /healthz and /metrics are served here"));
     }
   };
   server_ = std::make_unique<Server>(listen, std::array{&loop_}, ServerLimits{.connections = 64}, handler);

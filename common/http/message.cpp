@@ -30,13 +30,15 @@ std::string_view reason_phrase(int status) {
   return boost::beast::http::obsolete_reason(static_cast<boost::beast::http::status>(status));
 }
 
-Response problem(int status, std::string_view detail) {
+Response problem(Problem kind, std::string_view detail) {
+  const int status = status_of(kind);
   Response response{.status = status, .content_type = "application/problem+json"};
   JsonWriter json(response.body);
   json.begin_object();
   json.key("type").string("about:blank");
   json.key("title").string(reason_phrase(status));
   json.key("status").integer(status);
+  json.key("code").string(code_of(kind));
   json.key("detail").string(detail);
   json.end_object();
   if (status == 503) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "common/http/problem.h"
 
 namespace freshet::http {
 
@@ -29,12 +32,13 @@ struct Response {
   std::string_view content_type = "application/json";  ///< must outlive the response; a client leaves it empty
   std::string body = {};
   Headers headers = {};
+  std::shared_ptr<const void> held = {};  ///< a server keeps it for as long as it keeps a large body
 };
 
 /// "Not Found" for 404.
 std::string_view reason_phrase(int status);
 
 /// An RFC 9457 problem document. A 503 says when to try again.
-Response problem(int status, std::string_view detail);
+Response problem(Problem kind, std::string_view detail);
 
 }  // namespace freshet::http

@@ -10,14 +10,14 @@
 
 namespace freshet::http {
 
-/// A message that is malformed or too large, with the status that says so.
+/// A message that is malformed or too large.
 class ParseError : public std::runtime_error {
  public:
-  ParseError(int status, const std::string& detail) : std::runtime_error(detail), status_(status) {}
-  int status() const { return status_; }
+  ParseError(Problem problem, const std::string& detail) : std::runtime_error(detail), problem_(problem) {}
+  Problem problem() const { return problem_; }
 
  private:
-  int status_;
+  Problem problem_;
 };
 
 /// Buffers the bytes of one connection and reads `Request`s or `Response`s from them, with Beast. It holds no socket.
@@ -39,7 +39,8 @@ class Parser {
 
   /// Whether any byte of the present message has come.
   bool started() const;
-  bool header_done() const;
+  /// Whether the header is whole, and its sender waits for "100 Continue".
+  bool expects_continue() const;
   bool keep_alive() const;
 
  private:

@@ -17,12 +17,14 @@ constexpr auto kAcceptPause = std::chrono::milliseconds(200);
 /// Accepts on the first loop.
 class Server::Listener {
  public:
-  Listener(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler)
+  Listener(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler,
+           std::optional<Certificate> certificate)
       : loops_(loops.begin(), loops.end()),
         state_(std::make_shared<ServerState>()),
         acceptor_(loops_.front()->context()),
         pause_(*loops_.front()),
-        endpoint_(listen) {
+        endpoint_(listen),
+        certificate_(std::move(certificate)) {
     state_->limits = limits;
     state_->handler = std::move(handler);
     state_->open = std::vector<std::atomic<std::size_t>>(loops_.size());
@@ -67,15 +69,11 @@ class Server::Listener {
   }
 
   void admit(Socket socket, std::size_t slot) {
-    const std::size_t limit = state_->limits.connections;
-    const bool full = connections() >= limit;
+    const bool full = connections() >= state_->limits.connections;
     Loop& loop = *loops_[slot];
-    loop.post([full, limit, connection = std::make_shared<Connection>(std::move(socket), loop, state_, slot)] {
-      if (full) {
-        connection->refuse(problem(503, fmt::format("overloaded: {} connections are open", limit)));
-      } else {
-        connection->start();
-      }
+    loop.post([full, tls = certificate_ ? certificate_->context() : nullptr,
+               connection = std::make_shared<Connection>(std::move(socket), loop, state_, slot)] {
+      connection->start(tls, full);
     });
   }
 
@@ -84,10 +82,12 @@ class Server::Listener {
   Tcp::acceptor acceptor_;
   Timer pause_;
   Endpoint endpoint_;
+  std::optional<Certificate> certificate_;
 };
 
-Server::Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler)
-    : listener_(std::make_unique<Listener>(listen, loops, limits, std::move(handler))) {}
+Server::Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler,
+               std::optional<Certificate> certificate)
+    : listener_(std::make_unique<Listener>(listen, loops, limits, std::move(handler), std::move(certificate))) {}
 
 Server::~Server() = default;
 

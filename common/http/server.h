@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "common/http/loop.h"
 #include "common/http/message.h"
+#include "common/http/tls.h"
 #include "common/runtime/endpoint.h"
 
 namespace freshet::http {
@@ -35,13 +37,17 @@ class Exchange {
   virtual bool is_open() const = 0;
   /// The time since the request's last byte reached this host, to a few milliseconds. It takes a system call.
   virtual Duration waited() = 0;
+  virtual bool is_encrypted() const = 0;
+  /// Calls `callback` if the client closes its side while the answer is long in coming.
+  virtual void on_hang_up(std::function<void()> callback) = 0;
 
   /// Ends the exchange: the object must not be used again.
-  virtual void respond(const Response& response) = 0;
+  virtual void respond(Response response) = 0;
 
   /// Instead of `respond`: sends the head of a response whose body lasts as long as the connection.
   virtual void begin_stream(const Response& head) = 0;
-  virtual void write(std::string_view bytes) = 0;
+  /// Long texts are not copied, so that many streams can share one.
+  virtual void write(std::shared_ptr<const std::string> bytes) = 0;
   /// Closes the connection once all is sent.
   virtual void end_stream() = 0;
 };
@@ -54,8 +60,10 @@ class Server {
 
   /// Listens at once, but accepts only after `start`. Gives each new connection to the loop that has fewest. Throws
   /// `UsageError` if it cannot listen. Stop the loops before destroying the server, and discard their tasks before
-  /// destroying any of them.
-  Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler);
+  /// destroying any of them. With a certificate it speaks TLS to the clients that begin so, and the handler decides
+  /// what the others may have.
+  Server(const Endpoint& listen, std::span<Loop* const> loops, const ServerLimits& limits, Handler handler,
+         std::optional<Certificate> certificate = {});
   ~Server();
 
   void start();

@@ -38,6 +38,11 @@ WallTime time_claim(const JsonValue& claim) {
   return WallTime(std::chrono::microseconds(static_cast<std::int64_t>(seconds * 1e6)));
 }
 
+bool names_audience(const JsonValue* claim, const std::string& audience) {
+  const auto is_it = [&](const JsonValue& value) { return value.is_string() && value.text == audience; };
+  return claim != nullptr && (claim->is_array() ? std::ranges::any_of(claim->items, is_it) : is_it(*claim));
+}
+
 void narrow_names(std::optional<std::vector<std::string>>& allowed, const JsonValue& claim) {
   if (!claim.is_array() || !std::ranges::all_of(claim.items, &JsonValue::is_string)) {
     throw AccessDenied(fmt::format("the token's {} must be an array of names", claim.name));
@@ -87,7 +92,7 @@ void review_names(const KeyConfig& key, const Schema& schema) {
 
 }  // namespace
 
-Access::Access(std::vector<KeyConfig> keys) {
+Access::Access(std::vector<KeyConfig> keys, bool may_be_open) : open_(keys.empty() && may_be_open) {
   for (KeyConfig& key : keys) {
     if (key.secret.size() < kAdvisedSecretLength) {
       log::warn("the secret of keys.{} is short enough to guess; make one with: openssl rand -hex 32", key.name);
@@ -122,10 +127,14 @@ Grant Access::admit_token(std::string_view token, WallTime now) const {
   if (const JsonValue* algorithm = header.find("alg"); algorithm == nullptr || algorithm->text != "HS256") {
     throw AccessDenied("the token's alg must be HS256");
   }
+  if (header.find("crit") != nullptr) throw AccessDenied("the token's crit names an extension, and none is supported");
+  if (!key->config.audience.empty() && !names_audience(claims.find("aud"), key->config.audience)) {
+    throw AccessDenied("the token's aud must name the audience of its key");
+  }
   const JsonValue* expiry = claims.find("exp");
   if (expiry == nullptr) throw AccessDenied("the token has no exp");
   const WallTime expires = time_claim(*expiry);
-  if (now >= expires) throw AccessDenied("the token expired at " + format_time(expires));
+  if (now >= expires) throw AccessDenied("the token expired at " + format_time(expires), Problem::token_expired);
   if (const JsonValue* start = claims.find("nbf"); start != nullptr && now < time_claim(*start)) {
     throw AccessDenied("the token is not valid before " + format_time(time_claim(*start)));
   }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/http/problem.h"
 #include "common/runtime/time.h"
 #include "searchnode/api/config.h"
 #include "searchnode/parse/catalog.h"
@@ -14,7 +15,13 @@ namespace freshet::api {
 /// A credential that is missing, unknown or out of date. `what()` is for the caller, and holds no secret.
 class AccessDenied : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit AccessDenied(const std::string& detail, http::Problem problem = http::Problem::unauthorized)
+      : std::runtime_error(detail), problem_(problem) {}
+
+  http::Problem problem() const { return problem_; }
+
+ private:
+  http::Problem problem_;
 };
 
 /// What a credential allows.
@@ -27,10 +34,10 @@ struct Grant {
 /// The configured keys, and the tokens that they sign. Immutable.
 class Access {
  public:
-  explicit Access(std::vector<KeyConfig> keys);
+  /// Without keys, everybody is an admin if it `may_be_open`, and otherwise nobody is admitted.
+  Access(std::vector<KeyConfig> keys, bool may_be_open);
 
-  /// Without keys, everybody is an admin.
-  bool is_open() const { return keys_.empty(); }
+  bool is_open() const { return open_; }
   /// Takes a key's secret or an HS256 token. Throws `AccessDenied`.
   Grant admit(std::string_view credential, WallTime now) const;
   /// Logs each key that does not fit the collections: a request with it is refused without being told why.
@@ -44,6 +51,7 @@ class Access {
 
   Grant admit_token(std::string_view token, WallTime now) const;
 
+  bool open_;
   std::vector<Key> keys_;
 };
 

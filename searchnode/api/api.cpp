@@ -16,6 +16,7 @@
 #include "searchnode/api/instantsearch/instantsearch.h"
 #include "searchnode/api/native/operations.h"
 #include "searchnode/api/openapi.json.h"
+#include "searchnode/cluster/local_column.h"
 #include "searchnode/cluster/remote_column.h"
 
 namespace freshet::api {
@@ -47,50 +48,71 @@ std::unique_ptr<coordinate::Operation> start_operation(const parse::Context& con
   }
 }
 
-void answer_search(const Call& call, const Outcome<coordinate::Gathered>& outcome) {
-  const auto* result = std::get_if<coordinate::Gathered>(&outcome);
-  if (result == nullptr) return call.fail(std::get<Failure>(outcome));
-  constexpr std::size_t kUsualBodyBytes = 4 << 10;
-  http::Response response;
-  response.body.reserve(kUsualBodyBytes);
-  try {
-    result->operation->write(response.body, result->freshness);
-  } catch (const std::exception&) {
-    return call.fail(Failure::of_current_exception());
-  }
-  call.respond(std::move(response));
-}
-
 }  // namespace
+
+/// Counts a search as pending until it is answered. It belongs to the search's loop.
+class Api::Admission {
+ public:
+  explicit Admission(Api& api) : api_(api) { ++*count_; }
+
+  /// Throws `QueryError`. Those that really wait have a limit of their own, at the column; this one only bounds how
+  /// many can wait for other nodes.
+  void make_strict() {
+    const HttpConfig& config = api_.parts_.config;
+    if (api_.strict_ >= config.max_pending + config.limits.waiting) {
+      throw QueryError(cluster::too_many_waiting(config.limits).detail, Problem::overloaded);
+    }
+    --*std::exchange(count_, &api_.strict_);
+    ++*count_;
+  }
+
+  /// Cancels the search if it is not yet answered and its client goes.
+  void watch(http::Exchange& exchange, std::shared_ptr<execute::Budget> budget) const {
+    if (count_ != nullptr) exchange.on_hang_up([budget = std::move(budget)] { budget->cancel(); });
+  }
+
+  void end() { --*std::exchange(count_, nullptr); }
+
+ private:
+  Api& api_;
+  std::atomic<std::size_t>* count_ = &api_.plain_;
+};
 
 void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
   const http::Request& request = exchange->request();
   Call call{exchange, &parts_.request_metrics, Clock::now(), cors_headers(parts_.config.cors_origins, request)};
   const std::optional<Match> match = match_route(request.path());
+  const bool is_for_clients =
+      !match || match->route->audience == Audience::keys || match->route->audience == Audience::admins;
+  if (is_for_clients && !parts_.config.tls_cert.empty() && !exchange->is_encrypted()) {
+    return call.refuse(Problem::tls_required, "this node has a certificate; use https://");
+  }
   if (!match) return serve_unrouted(call);
   if (request.method == "OPTIONS") {
     return call.respond(preflight(parts_.config.cors_origins, request, match->route->methods));
   }
   call.route = match->route;
   if (!call.route->allows(request.method)) {
-    http::Response response = http::problem(405, fmt::format("this path takes {}", call.route->methods));
+    http::Response response =
+        http::problem(Problem::method_not_allowed, fmt::format("this path takes {}", call.route->methods));
     response.headers.emplace_back("Allow", call.route->methods);
     return call.respond(std::move(response));
   }
   if (!admit(call)) return;
   if (call.route->audience != Audience::peers && request.body.size() > kMaxClientBodyBytes) {
-    return call.refuse(413, fmt::format("the body takes more than {} bytes", kMaxClientBodyBytes));
+    return call.refuse(Problem::body_too_large, fmt::format("the body takes more than {} bytes", kMaxClientBodyBytes));
   }
   auto first = http::decode_segment(match->segments[0]);
   auto second = http::decode_segment(match->segments[1]);
-  if (!first || !second) return call.refuse(400, "a % in the path must be written as %25");
+  if (!first || !second) return call.refuse(Problem::malformed_request, "a % in the path must be written as %25");
   dispatch(std::move(call), {std::move(*first), std::move(*second)});
 }
 
 void Api::serve_unrouted(const Call& call) const {
   const std::optional<console::Page> page = console::find_page(call.request().path());
   if (!page || call.request().method != "GET") {
-    return call.refuse(404, fmt::format("nothing is at {}; /openapi.json lists the routes", call.request().path()));
+    return call.refuse(Problem::unknown_route,
+                       fmt::format("nothing is at {}; /openapi.json lists the routes", call.request().path()));
   }
   call.respond({.content_type = page->content_type,
                 .body = std::string(page->body),
@@ -104,17 +126,18 @@ bool Api::admit(Call& call) const {
     const auto signs = [&](const auto& layout) { return http::is_signed(call.request(), layout->secret); };
     const auto topology = parts_.supervisor.topology();
     call.grant.admin = std::ranges::any_of(topology->layouts, signs);
-    if (!call.grant.admin) call.refuse(404, "the request is not signed for a generation that this node holds");
+    if (!call.grant.admin)
+      call.refuse(Problem::unknown_route, "the request is not signed for a generation that this node holds");
     return call.grant.admin;
   }
   try {
-    call.grant = parts_.access.admit(credential_of(call.request(), *call.route), wall_now());
+    call.grant = parts_.keyring.current()->admit(credential_of(call.request(), *call.route), wall_now());
   } catch (const AccessDenied& denied) {
-    call.refuse(401, denied.what());
+    call.refuse(denied.problem(), denied.what());
     return false;
   }
   if (audience == Audience::keys || call.grant.admin) return true;
-  call.refuse(403, "this needs a key with admin = true");
+  call.refuse(Problem::forbidden, "this needs a key with admin = true");
   return false;
 }
 
@@ -124,7 +147,8 @@ void Api::dispatch(Call call, Segments segments) {
       return call.respond({.body = R"({"status":"ok"})"});
     case RouteId::ready: {
       const std::string obstacle = parts_.supervisor.report()->obstacle;
-      return obstacle.empty() ? call.respond({.body = R"({"status":"ready"})"}) : call.refuse(503, obstacle);
+      return obstacle.empty() ? call.respond({.body = R"({"status":"ready"})"})
+                              : call.refuse(Problem::unavailable, obstacle);
     }
     case RouteId::status:
       return call.respond({.body = cluster_status(*parts_.supervisor.report(), parts_.stats())});
@@ -133,11 +157,8 @@ void Api::dispatch(Call call, Segments segments) {
       return call.respond({.content_type = http::kMetricsType, .body = parts_.metrics.render()});
     case RouteId::openapi:
       return call.respond({.body = std::string(embedded::searchnode_api_openapi_json)});
-    case RouteId::live: {
-      live::LiveRequest request{segments[0], without_key(call.request().query()), call.request().body, call.grant.scope,
-                                start_search};
-      return parts_.live.subscribe(std::make_shared<EventStream>(std::move(call)), std::move(request));
-    }
+    case RouteId::live:
+      return follow(std::move(call), segments[0]);
     case RouteId::peer_column:
     case RouteId::peer_watch:
     case RouteId::peer_documents:
@@ -149,30 +170,49 @@ void Api::dispatch(Call call, Segments segments) {
 
 bool Api::has_room(const Call& call) {
   const HttpConfig& config = parts_.config;
-  if (pending_.load(std::memory_order_relaxed) >= config.max_pending) {
-    call.refuse(503, fmt::format("overloaded: {} searches are in progress", config.max_pending));
+  if (plain_.load(std::memory_order_relaxed) >= config.max_pending) {
+    call.refuse(Problem::overloaded, fmt::format("overloaded: {} searches are in progress", config.max_pending));
     return false;
   }
   if (gauges_[call.exchange->loop().index()].is_busy(call.began) && call.exchange->waited() > config.max_queue_time) {
-    call.refuse(503, fmt::format("overloaded: the search waited more than {} ms", config.max_queue_time.count()));
+    call.refuse(Problem::overloaded,
+                fmt::format("overloaded: the search waited more than {} ms", config.max_queue_time.count()));
     return false;
   }
   return true;
 }
 
+void Api::follow(Call call, const std::string& collection) try {
+  const std::string_view query = call.request().query();
+  live::LiveRequest request{collection, without_parameters(query, {"key", kHeartbeatParameter}), call.request().body,
+                            call.grant.scope, start_live_search};
+  const Duration heartbeat = heartbeat_of({query, request.body});
+  parts_.live.subscribe(EventStream::open(std::move(call), parts_.keyring, heartbeat), std::move(request));
+} catch (const QueryError& error) {
+  call.refuse(error.problem(), error.what());
+}
+
 void Api::search(Call call, Segments segments) {
   if (!has_room(call)) return;
-  ++pending_;
   cluster::Reactor& reactor = reactor_of(call);
-  coordinate::ScatterTask task{
-      [route = call.route->id, segments = std::move(segments), &request = call.request()](
-          const parse::Context& context) { return start_operation(context, route, segments, request); },
-      call.grant.scope};
+  const std::shared_ptr<http::Exchange> exchange = call.exchange;
+  const auto admission = std::make_shared<Admission>(*this);
+  const auto budget = std::make_shared<execute::Budget>(reactor.capacity);
+  coordinate::ScatterTask task{[route = call.route->id, segments = std::move(segments), &request = call.request(),
+                                admission](const parse::Context& context) {
+                                 auto operation = start_operation(context, route, segments, request);
+                                 if (operation->read_options().is_strict()) admission->make_strict();
+                                 return operation;
+                               },
+                               call.grant.scope, budget};
   coordinate::scatter_gather(parts_.supervisor, reactor, std::move(task),
-                             [this, call = std::move(call)](const Outcome<coordinate::Gathered>& outcome) {
-                               answer_search(call, outcome);
-                               --pending_;
+                             [admission, budget, call = std::move(call)](Outcome<coordinate::Gathered> outcome) {
+                               auto* result = std::get_if<coordinate::Gathered>(&outcome);
+                               result != nullptr ? call.respond({.body = std::move(result->body), .held = budget})
+                                                 : call.fail(std::get<Failure>(outcome));
+                               admission->end();
                              });
+  admission->watch(*exchange, budget);
 }
 
 void Api::serve_peer(const Call& call) try {
@@ -181,17 +221,29 @@ void Api::serve_peer(const Call& call) try {
   if (call.route->id == RouteId::peer_watch) {
     std::optional<std::string> reply = parts_.live.monitor().answer(*topology, call.request().body);
     return reply ? call.respond({.content_type = kBinaryType, .body = std::move(*reply)})
-                 : call.refuse(404, "this node does not answer for that column");
+                 : call.refuse(Problem::unknown_route, "this node does not answer for that column");
   }
-  if (!has_room(call)) return;
-  const cluster::ColumnJob job = cluster::read_column_call(call.request().body, *topology);
-  ++pending_;
-  cluster::answer_column_call(reactor_of(call), job, [this, call](std::string reply) {
-    call.respond({.content_type = kBinaryType, .body = std::move(reply)});
-    --pending_;
-  });
+  serve_column(call, *topology);
 } catch (const FormatError& error) {
-  call.refuse(400, error.what());
+  call.refuse(Problem::malformed_request, error.what());
+}
+
+void Api::serve_column(const Call& call, const cluster::Topology& topology) {
+  if (!has_room(call)) return;
+  cluster::Reactor& reactor = reactor_of(call);
+  const cluster::ColumnJob job = cluster::read_column_call(call.request().body, topology, reactor.capacity);
+  const auto admission = std::make_shared<Admission>(*this);
+  try {
+    if (job.need.is_strict()) admission->make_strict();
+  } catch (const QueryError& error) {
+    admission->end();
+    return call.refuse(error.problem(), error.what());
+  }
+  cluster::answer_column_call(reactor, job, [admission, budget = job.budget, call](std::string reply) {
+    call.respond({.content_type = kBinaryType, .body = std::move(reply), .held = budget});
+    admission->end();
+  });
+  admission->watch(*call.exchange, job.budget);
 }
 
 }  // namespace freshet::api

@@ -7,7 +7,7 @@ namespace freshet::api {
 void Call::respond(http::Response response) const {
   response.headers.insert(response.headers.end(), cors.begin(), cors.end());
   request_metrics->record(route, response.status, Clock::now() - began);
-  exchange->respond(response);
+  exchange->respond(std::move(response));
 }
 
 void Call::begin_stream(std::string_view content_type) const {
@@ -17,9 +17,9 @@ void Call::begin_stream(std::string_view content_type) const {
   exchange->begin_stream(head);
 }
 
-void Call::refuse(int status, std::string_view detail) const {
-  http::Response response = http::problem(status, detail);
-  if (route != nullptr && route->is_instantsearch()) response.body = instantsearch::error_body(status, detail);
+void Call::refuse(Problem problem, std::string_view detail) const {
+  http::Response response = http::problem(problem, detail);
+  if (route != nullptr && route->is_instantsearch()) response.body = instantsearch::error_body(problem, detail);
   respond(std::move(response));
 }
 

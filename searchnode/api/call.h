@@ -23,8 +23,8 @@ struct Call {
   void respond(http::Response response) const;
   void begin_stream(std::string_view content_type) const;
   /// With a problem document.
-  void refuse(int status, std::string_view detail) const;
-  void fail(const Failure& failure) const { refuse(failure.http_status(), detail_of(failure)); }
+  void refuse(Problem problem, std::string_view detail) const;
+  void fail(const Failure& failure) const { refuse(failure.problem(), detail_of(failure)); }
   /// As much of the failure as this caller may know.
   std::string detail_of(const Failure& failure) const;
 };

@@ -28,12 +28,14 @@ std::optional<std::vector<std::string>> optional_names(const ConfigValue& value)
 }
 
 KeyConfig read_key(const ConfigValue& table) {
-  table.allow_only({"secret", "collections", "filter", "fields", "admin"});
+  table.allow_only({"secret", "collections", "filter", "fields", "admin", "audience"});
   KeyConfig key{.name = table.key(), .secret = table["secret"].string(), .admin = table["admin"].boolean(false)};
   if (key.secret.empty()) table["secret"].fail("is empty");
   if (std::ranges::any_of(key.secret, [](unsigned char byte) { return byte <= ' ' || byte > '~'; })) {
     table["secret"].fail("must be printable ASCII with no spaces or line breaks, since it is sent in a header");
   }
+  key.audience = table["audience"].string("");
+  if (table["audience"] && key.audience.empty()) table["audience"].fail("is empty");
   key.scope.collections = optional_names(table["collections"]);
   key.scope.fields = optional_names(table["fields"]);
   if (table["filter"]) {
@@ -50,7 +52,8 @@ KeyConfig read_key(const ConfigValue& table) {
 
 HttpConfig read_http(const Config& config) {
   const ConfigValue table = config["http"];
-  table.allow_only({"cors_origins", "max_connections", "max_pending", "max_live", "max_queue_time"});
+  table.allow_only({"cors_origins", "max_connections", "max_pending", "max_live", "max_queue_time", "max_waiting",
+                    "max_answer_mb", "max_memory_mb", "tls_cert", "tls_key"});
   HttpConfig http;
   for (const std::string& origin : table["cors_origins"].strings()) {
     http.cors_origins.push_back(normal_origin(origin, table["cors_origins"]));
@@ -59,6 +62,14 @@ HttpConfig read_http(const Config& config) {
   http.max_pending = table["max_pending"].integer(1, 1'000'000, http.max_pending);
   http.max_live = table["max_live"].integer(0, 20'000, http.max_live);
   http.max_queue_time = table["max_queue_time"].duration(http.max_queue_time);
+  http.limits.waiting = table["max_waiting"].integer(0, 1'000'000, http.max_pending);
+  http.limits.answer_bytes = table["max_answer_mb"].integer(1, 1024, http.limits.answer_bytes >> 20) << 20;
+  http.limits.memory_bytes = table["max_memory_mb"].integer(8, 1'000'000, http.limits.memory_bytes >> 20) << 20;
+  if (table["tls_cert"] || table["tls_key"]) {
+    http.tls_cert = table["tls_cert"].string();
+    http.tls_key = table["tls_key"].string();
+    if (http.tls_cert.empty() != http.tls_key.empty()) table.fail("needs both tls_cert and tls_key, or neither");
+  }
   return http;
 }
 

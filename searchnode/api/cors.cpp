@@ -17,7 +17,7 @@ http::Headers cors_headers(std::span<const std::string> origins, const http::Req
 http::Response preflight(std::span<const std::string> origins, const http::Request& request, std::string_view methods) {
   const std::string origin(request.header("Origin"));
   if (!origin.empty() && cors_headers(origins, request).empty()) {
-    return http::problem(403, "the origin " + origin + " is not among http.cors_origins");
+    return http::problem(http::Problem::forbidden, "the origin " + origin + " is not among http.cors_origins");
   }
   return {.status = 204,
           .content_type = {},

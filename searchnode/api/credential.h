@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 
 #include "common/http/message.h"
@@ -10,7 +11,7 @@ namespace freshet::api {
 /// The key or token of a request; empty if it has none. It may be in the URL only where browsers leave no choice.
 std::string credential_of(const http::Request& request, const Route& route);
 
-/// The query string of a live search, without its `key`.
-std::string without_key(std::string_view query);
+/// The rest of a URL's query.
+std::string without_parameters(std::string_view query, std::initializer_list<std::string_view> names);
 
 }  // namespace freshet::api

@@ -55,17 +55,20 @@ void append_frame(std::string& out, std::string_view bytes) {
   out.append(bytes);
 }
 
-std::string list_documents(const index::ReadView& view, CollectionIndex collection, const DocumentsRequest& wanted) {
+std::string list_documents(const index::ReadView& view, CollectionIndex collection, const DocumentsRequest& wanted,
+                           execute::Deadline deadline) {
   UpdateCodec codec;
   std::string documents;
   std::string cursor;
   for (const Key& key : wanted.keys) {
     if (const auto document = view.document(collection, key)) append_frame(documents, codec.encode(*document));
+    deadline.check();
   }
   if (std::size_t count = 0; wanted.keys.empty()) {
     view.for_each_document(collection, wanted.after_key, [&](const Update& document) {
       append_frame(documents, codec.encode(document));
       if (++count >= kPageDocuments || documents.size() >= kPageBytes) cursor = 'k' + base64url(document.key);
+      deadline.check();
       return cursor.empty();
     });
   }
@@ -75,20 +78,23 @@ std::string list_documents(const index::ReadView& view, CollectionIndex collecti
 }
 
 void answer_documents(cluster::Reactor& reactor, const replica::Replica& replica, const replica::Need& need,
-                      const DocumentsRequest& wanted, const Call& call) {
+                      const DocumentsRequest& wanted, const std::shared_ptr<execute::Budget>& budget,
+                      const Call& call) {
   const std::optional<replica::ReplicaView> reading = replica.read();
   const Watermark* watermark = reading ? reading->watermark.get() : nullptr;
   if (replica::shortfall_of(watermark, need, wall_now()) != replica::Shortfall::none) {
     return call.fail(replica::explain_shortfall(watermark, need, replica.column(), wall_now()));
   }
-  // The call belongs to the loop, and must not be destroyed on the slow thread.
-  const auto held = std::make_shared<Call>(call);
-  const bool queued = reactor.slow.submit([&loop = reactor.loop, view = reading->view, need, wanted, held] {
-    http::Response response{.content_type = "application/octet-stream",
-                            .body = list_documents(view, need.collections.front(), wanted)};
-    loop.post([held, response = std::move(response)] { std::exchange(*held, {}).respond(response); });
-  });
-  if (!queued) call.refuse(503, "overloaded: too many expensive searches are waiting");
+  const auto body = std::make_shared<std::string>();
+  reactor.pool.run(
+      reactor.loop, budget,
+      [body, view = reading->view, collection = need.collections.front(), wanted](execute::Deadline deadline) {
+        *body = list_documents(view, collection, wanted, deadline);
+      },
+      [body, call](const std::optional<Failure>& failure) {
+        failure ? call.fail(*failure)
+                : call.respond({.content_type = "application/octet-stream", .body = std::move(*body)});
+      });
 }
 
 }  // namespace
@@ -96,13 +102,18 @@ void answer_documents(cluster::Reactor& reactor, const replica::Replica& replica
 void serve_documents(cluster::Reactor& reactor, const cluster::Topology& topology, const Call& call) {
   const DocumentsRequest wanted = read_documents_request(call.request());
   const auto layout = topology.find(wanted.generation);
-  if (!layout || !layout->replica) return call.refuse(404, "this node holds no column of that generation");
+  if (!layout || !layout->replica)
+    return call.refuse(Problem::unknown_route, "this node holds no column of that generation");
   const auto collection = layout->generation().schema.find_collection(wanted.collection);
-  if (!collection) return call.refuse(404, "that generation has no such collection");
+  if (!collection) return call.refuse(Problem::unknown_collection, "that generation has no such collection");
   const replica::Need need{{*collection}, wanted.after_xids};
-  cluster::await_need(
-      reactor.loop, *layout->replica, need, Clock::now() + wanted.timeout,
-      [&reactor, layout, need, wanted, call] { answer_documents(reactor, *layout->replica, need, wanted, call); });
+  const auto budget = std::make_shared<execute::Budget>(reactor.capacity);
+  const auto answer = [&reactor, layout, need, wanted, budget, call] {
+    answer_documents(reactor, *layout->replica, need, wanted, budget, call);
+  };
+  if (!cluster::await_need(reactor.loop, *layout->replica, need, *budget, Clock::now() + wanted.timeout, answer)) {
+    call.fail(cluster::too_many_waiting(reactor.capacity.limits));
+  }
 }
 
 }  // namespace freshet::api

@@ -25,26 +25,31 @@ Node::Node(NodeOptions options)
     : http_(std::move(options.http)),
       column_(options.supervisor.column),
       address_(options.supervisor.address),
-      access_(std::move(options.keys)),
+      keyring_(Access(std::move(options.keys), true)),
+      capacity_{http_.limits},
       request_metrics_(metrics_),
       pool_(slow_threads(options.threads), kSlowQueuePerThread * slow_threads(options.threads)) {
+  std::optional<http::Certificate> certificate;
+  if (!http_.tls_cert.empty()) certificate.emplace(http_.tls_cert, http_.tls_key);
   std::vector<http::Loop*> serving;
   for (std::size_t i = 0; i <= options.threads; ++i) {
     loops_.push_back(std::make_unique<http::Loop>(i));
-    reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_));
+    reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_, capacity_));
     if (i < options.threads) serving.push_back(loops_.back().get());
   }
   supervisor_.emplace(std::move(options.supervisor), metrics_);
   live_.emplace(*supervisor_, *reactors_.back(), http_.max_live, metrics_);
-  api_.emplace(Api::Parts{http_, access_, *supervisor_, reactors_, *live_, request_metrics_, metrics_,
+  api_.emplace(Api::Parts{http_, keyring_, *supervisor_, reactors_, *live_, request_metrics_, metrics_,
                           [this] { return stats(); }});
-  server_.emplace(options.listen, serving,
-                  http::ServerLimits{.body_bytes = kMaxPeerBodyBytes, .connections = http_.max_connections},
-                  [this](const std::shared_ptr<http::Exchange>& exchange) { api_->handle(exchange); });
+  server_.emplace(
+      options.listen, serving,
+      http::ServerLimits{.body_bytes = kMaxPeerBodyBytes, .connections = http_.max_connections},
+      [this](const std::shared_ptr<http::Exchange>& exchange) { api_->handle(exchange); }, std::move(certificate));
   server_->start();
-  log::info("column {} listens on http://{}", raw(column_), server_->endpoint().to_string());
+  log::info("column {} listens on {}://{}", raw(column_), http_.tls_cert.empty() ? "http" : "https",
+            server_->endpoint().to_string());
   supervisor_->start({.status = [this](const cluster::NodeReport& report) { return node_status(report, stats()); },
-                      .on_generation = [this](const parse::Catalog& catalog) { access_.review(catalog); },
+                      .on_generation = [this](const parse::Catalog& catalog) { keyring_.current()->review(catalog); },
                       .on_tick = [this] { live_->monitor().sweep(); }});
 }
 
@@ -71,6 +76,15 @@ void Node::drain() {
   } while ((api_->pending() > 0 || live_->subscribers() > 0) && Clock::now() < deadline);
 }
 
+void Node::replace_keys(std::vector<KeyConfig> keys) {
+  const std::size_t count = keys.size();
+  Access access(std::move(keys), keyring_.current()->is_open());
+  if (const auto layout = supervisor_->topology()->serving) access.review(*layout->catalog);
+  if (count == 0 && !access.is_open()) log::warn("no key is left, so every client is refused until one is defined");
+  keyring_.replace(std::move(access));
+  log::info("read the keys again: there are {}", count);
+}
+
 NodeStats Node::stats() const {
   return {.address = address_.to_string(),
           .column = column_,
@@ -79,6 +93,8 @@ NodeStats Node::stats() const {
           .errors = request_metrics_.errors(),
           .connections = server_->connections(),
           .pending = api_->pending(),
+          .waiting = capacity_.waiting,
+          .search_bytes = capacity_.memory_bytes,
           .expensive = pool_.backlog(),
           .live_subscribers = live_->subscribers(),
           .live_searches = live_->searches()};

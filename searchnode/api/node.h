@@ -25,6 +25,8 @@ class Node {
 
   /// Leaves the cluster, takes no more connections, and gives the searches in progress a moment to end.
   void drain();
+  /// Live searches end if the new keys do not grant what the old did. A node that had keys never becomes open.
+  void replace_keys(std::vector<KeyConfig> keys);
 
  private:
   NodeStats stats() const;
@@ -34,7 +36,8 @@ class Node {
   const Column column_;
   const Endpoint address_;
   Metrics metrics_;
-  Access access_;
+  Keyring keyring_;
+  execute::Capacity capacity_;
   RequestMetrics request_metrics_;
   // Threads that are joined later still post to the loops, so these go last. The last one is the live hub's.
   std::vector<std::unique_ptr<http::Loop>> loops_;

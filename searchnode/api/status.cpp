@@ -153,6 +153,8 @@ void update_gauges(Metrics& metrics, const NodeReport& report, const NodeStats& 
       report.searchdb.link == cluster::Registrar::Link::up);
   set("freshet_http_connections", "Open connections", stats.connections);
   set("freshet_searches_pending", "Searches that are begun and not answered", stats.pending);
+  set("freshet_searches_waiting", "Searches that wait for updates to reach this node", stats.waiting);
+  set("freshet_search_memory_bytes", "Memory of searches in progress and of unsent answers", stats.search_bytes);
   set("freshet_searches_expensive", "Searches that run on the slow threads or wait for them", stats.expensive);
   set("freshet_live_subscribers", "Open streams of live searches", stats.live_subscribers);
   set("freshet_live_searches", "Different searches among those streams", stats.live_searches);

@@ -17,6 +17,8 @@ struct NodeStats {
   std::uint64_t errors = 0;
   std::size_t connections = 0;
   std::size_t pending = 0;
+  std::size_t waiting = 0;
+  std::size_t search_bytes = 0;
   std::size_t expensive = 0;
   std::size_t live_subscribers = 0;
   std::size_t live_searches = 0;

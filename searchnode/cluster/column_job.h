@@ -12,11 +12,14 @@ namespace freshet::cluster {
 
 /// What a search works with on one event loop.
 struct Reactor {
-  Reactor(http::Loop& own_loop, SearchPool& search_pool) : loop(own_loop), client(own_loop), slow(search_pool) {}
+  Reactor(http::Loop& own_loop, SearchPool& search_pool, execute::Capacity& node_capacity)
+      : loop(own_loop), client(own_loop), pool(search_pool), capacity(node_capacity) {}
 
   http::Loop& loop;
   http::Client client;
-  SearchPool& slow;      ///< shared by all reactors
+  // These two are shared by all reactors.
+  SearchPool& pool;
+  execute::Capacity& capacity;
   std::size_t turn = 0;  ///< counts searches, to take replicas in turn
 };
 
@@ -26,7 +29,7 @@ struct ColumnJob {
   Column column{};
   ColumnRequestPtr request;
   replica::Need need;
-  TimePoint deadline{};
+  std::shared_ptr<execute::Budget> budget;
 };
 
 struct ColumnAnswer {

@@ -9,30 +9,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long a request may run on the loop. Less while expensive ones are about, since each wastes its whole budget.
-constexpr auto kLoopBudget = 5ms;
-constexpr auto kCrowdedLoopBudget = 1ms;
 /// An idle column gets only a few watermarks a second, so a strict `max_lag_ms` waits for the next. Not so where they
 /// have plainly stopped.
 constexpr auto kWatermarkPatience = 400ms;
 constexpr auto kWatermarksStopped = 1s;
-
-Failure past_deadline() {
-  return {Failure::Kind::timed_out, "the search took longer than timeout_ms allows; narrow it, or allow more"};
-}
-
-/// Empty if the deadline passes.
-std::optional<Outcome<ColumnAnswer>> try_serve(const ColumnRequest& request, const index::ReadView& view,
-                                               ColumnAnswer answer, TimePoint deadline) {
-  try {
-    answer.response = execute::serve(request, view, deadline);
-    return answer;
-  } catch (const DeadlineExceeded&) {
-    return std::nullopt;
-  } catch (const std::exception&) {
-    return Failure::of_current_exception();
-  }
-}
 
 ColumnAnswer freshness_of(const replica::ReplicaView& reading, const replica::Need& need, WallTime now) {
   const WallTime as_of = *replica::vouched_as_of(*reading.watermark, need.collections);
@@ -40,28 +20,25 @@ ColumnAnswer freshness_of(const replica::ReplicaView& reading, const replica::Ne
 }
 
 void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView& reading, WallTime now, OnAnswer done) {
-  const ColumnAnswer answer = freshness_of(reading, job.need, now);
-  const Duration budget = reactor.slow.backlog() == 0 ? kLoopBudget : kCrowdedLoopBudget;
-  if (auto outcome = try_serve(*job.request, reading.view, answer, Clock::now() + budget)) {
-    return done(std::move(*outcome));
-  }
-  if (Clock::now() >= job.deadline) return done(past_deadline());
-
-  // What `done` holds belongs to the loop, and must not be destroyed on the slow thread.
-  const auto held = std::make_shared<OnAnswer>(std::move(done));
-  const bool queued = reactor.slow.submit([&loop = reactor.loop, job, view = reading.view, answer, held] {
-    auto outcome = Clock::now() < job.deadline ? try_serve(*job.request, view, answer, job.deadline) : std::nullopt;
-    loop.post([held, outcome = outcome.value_or(past_deadline())] { std::exchange(*held, nullptr)(outcome); });
-  });
-  if (!queued) (*held)(Failure{Failure::Kind::overloaded, "overloaded: too many expensive searches are waiting"});
+  const auto answer = std::make_shared<ColumnAnswer>(freshness_of(reading, job.need, now));
+  reactor.pool.run(
+      reactor.loop, job.budget,
+      [answer, request = job.request, view = reading.view](execute::Deadline deadline) {
+        answer->response = execute::serve(*request, view, deadline);
+      },
+      [answer, done = std::move(done)](std::optional<Failure> failure) {
+        failure ? done(std::move(*failure)) : done(std::move(*answer));
+      });
 }
 
 /// Until when a shortfall is worth waiting out.
 TimePoint patience_for(replica::Shortfall shortfall, const ColumnJob& job,
                        const std::optional<replica::ReplicaView>& reading, WallTime now) {
-  if (shortfall != replica::Shortfall::too_stale) return job.need.awaits_commits() ? job.deadline : TimePoint{};
+  if (shortfall != replica::Shortfall::too_stale) {
+    return job.need.awaits_commits() ? job.budget->deadline() : TimePoint{};
+  }
   if (freshness_of(*reading, job.need, now).lag > kWatermarksStopped) return {};
-  return std::min(job.deadline, Clock::now() + kWatermarkPatience);
+  return std::min(job.budget->deadline(), Clock::now() + kWatermarkPatience);
 }
 
 void serve_within(Reactor& reactor, const ColumnJob& job, std::optional<TimePoint> until, OnAnswer done) {
@@ -73,9 +50,12 @@ void serve_within(Reactor& reactor, const ColumnJob& job, std::optional<TimePoin
   if (shortfall == replica::Shortfall::none) return run_job(reactor, job, *reading, now, std::move(done));
 
   if (!until) until = patience_for(shortfall, job, reading, now);
-  if (Clock::now() >= *until) return done(explain_shortfall(watermark, job.need, job.column, now));
-  await_need(reactor.loop, replica, job.need, *until,
-             [&reactor, job, until, done = std::move(done)] { serve_within(reactor, job, until, done); });
+  if (Clock::now() >= *until || job.budget->is_cancelled()) {
+    return done(explain_shortfall(watermark, job.need, job.column, now));
+  }
+  const auto again = [&reactor, job, until, done] { serve_within(reactor, job, until, done); };
+  if (!await_need(reactor.loop, replica, job.need, *job.budget, *until, again))
+    done(too_many_waiting(reactor.capacity.limits));
 }
 
 }  // namespace
@@ -88,27 +68,41 @@ void serve_locally(Reactor& reactor, const ColumnJob& job, OnAnswer done) {
   serve_within(reactor, job, std::nullopt, std::move(done));
 }
 
-void await_need(http::Loop& loop, replica::Replica& replica, const replica::Need& need, TimePoint until,
-                std::function<void()> done) {
-  // The timer's task owns the wait until it runs; the replica merely brings it forward.
+bool await_need(http::Loop& loop, replica::Replica& replica, const replica::Need& need, execute::Budget& budget,
+                TimePoint until, std::function<void()> done) {
+  // The timer's task owns the wait until it runs; the replica and the budget merely bring it forward.
   struct Wait {
-    Wait(http::Loop& loop, std::function<void()> then) : timer(loop), done(std::move(then)) {}
+    Wait(http::Loop& loop, execute::Capacity& shared, std::function<void()> then)
+        : timer(loop), capacity(shared), done(std::move(then)) {}
 
     void end() {
       timer.cancel();
-      if (done) std::exchange(done, nullptr)();
+      if (!done) return;
+      --capacity.waiting;
+      std::exchange(done, nullptr)();
     }
 
     http::Timer timer;
+    execute::Capacity& capacity;
     std::function<void()> done;
   };
-  const auto wait = std::make_shared<Wait>(loop, std::move(done));
+  execute::Capacity& capacity = budget.capacity();
+  if (capacity.waiting >= capacity.limits.waiting) return false;
+  ++capacity.waiting;
+  const auto wait = std::make_shared<Wait>(loop, capacity, std::move(done));
   wait->timer.set(until, [wait] { wait->end(); });
-  replica.notify(need, until, [&loop, weak = std::weak_ptr(wait)] {
+  const auto wake = [&loop, weak = std::weak_ptr(wait)] {
     loop.post([weak] {
       if (const std::shared_ptr<Wait> woken = weak.lock()) woken->end();
     });
-  });
+  };
+  budget.on_cancel(wake);
+  replica.notify(need, until, wake);
+  return true;
+}
+
+Failure too_many_waiting(const execute::Capacity::Limits& limits) {
+  return {Failure::Kind::overloaded, fmt::format("overloaded: {} searches are waiting for updates", limits.waiting)};
 }
 
 }  // namespace freshet::cluster

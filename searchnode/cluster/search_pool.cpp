@@ -1,18 +1,56 @@
 #include "searchnode/cluster/search_pool.h"
 
+#include <algorithm>
+#include <bit>
+#include <tuple>
+#include <utility>
+
 namespace freshet::cluster {
+namespace {
+
+constexpr auto kSlice = std::chrono::milliseconds(5);
+/// While the pool is busy, more that is expensive is likely to come, and the loop gives each less.
+constexpr auto kCrowdedSlice = std::chrono::milliseconds(2);
+/// Merging or copying more than this could hold up a loop between two looks at the clock.
+constexpr std::size_t kBulkyBytes = 1 << 20;
+
+}  // namespace
+
+struct SearchPool::Job {
+  Job(http::Loop& own_loop, std::shared_ptr<execute::Budget> budget, execute::Work::Body body, Done then)
+      : loop(own_loop), done(std::move(then)), work(std::move(budget), std::move(body)) {}
+
+  /// Grows by one whenever the time that the job has had grows fourfold. Jobs of one level run in the order of their
+  /// coming, so that under overload some finish, instead of all running out of time together.
+  unsigned level() const { return (std::bit_width(slices) + 1) / 2; }
+
+  http::Loop& loop;
+  Done done;
+  execute::Work work;
+  TimePoint came_at{};
+  unsigned slices = 0;
+};
 
 SearchPool::SearchPool(std::size_t threads, std::size_t queue_limit) : queue_limit_(queue_limit) {
-  while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
 }
 
-bool SearchPool::submit(std::function<void()> task) {
-  const std::scoped_lock lock(mutex_);
-  if (queue_.size() >= queue_limit_) return false;
-  queue_.push_back(std::move(task));
+void SearchPool::run(http::Loop& loop, std::shared_ptr<execute::Budget> budget, execute::Work::Body body, Done done) {
+  const bool bulky = budget->bytes() > kBulkyBytes;
+  auto job = std::make_shared<Job>(loop, std::move(budget), std::move(body), std::move(done));
+  if (!bulky && job->work.run(backlog() == 0 ? kSlice : kCrowdedSlice)) {
+    return job->done(std::move(job->work.failure()));
+  }
+  // A request that has come as far as to hold much memory is better finished than refused.
+  if (!bulky && backlog() >= queue_limit_) {
+    const Done refused = std::move(job->done);
+    job.reset();
+    return refused(Failure{Failure::Kind::overloaded, "overloaded: too many expensive searches are waiting"});
+  }
   ++backlog_;
+  job->came_at = Clock::now();
+  enqueue(std::move(job));
   submitted_.notify_one();
-  return true;
 }
 
 void SearchPool::stop() {
@@ -22,16 +60,34 @@ void SearchPool::stop() {
   queue_.clear();
 }
 
-void SearchPool::work(const std::stop_token& stop) {
+void SearchPool::enqueue(std::shared_ptr<Job> job) {
+  const std::scoped_lock lock(mutex_);
+  queue_.push_back(std::move(job));
+}
+
+SearchPool::Queue::iterator SearchPool::most_deserving() {
+  return std::ranges::min_element(queue_, {}, [now = Clock::now()](const std::shared_ptr<Job>& job) {
+    return std::tuple(!job->work.is_doomed(now), job->level(), job->came_at);
+  });
+}
+
+void SearchPool::serve(const std::stop_token& stop) {
   while (true) {
     std::unique_lock lock(mutex_);
     submitted_.wait(lock, stop, [this] { return !queue_.empty(); });
     if (stop.stop_requested()) return;
-    const std::function<void()> task = std::move(queue_.front());
-    queue_.pop_front();
+    const auto next = most_deserving();
+    std::shared_ptr<Job> job = std::move(*next);
+    queue_.erase(next);
     lock.unlock();
-    task();
+    ++job->slices;
+    if (!job->work.run(kSlice)) {
+      enqueue(std::move(job));
+      continue;
+    }
     --backlog_;
+    http::Loop& loop = job->loop;
+    loop.post([job = std::move(job)] { job->done(std::move(job->work.failure())); });
   }
 }
 

@@ -2,35 +2,52 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <list>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
+#include "common/http/loop.h"
+#include "searchnode/execute/work.h"
+
 namespace freshet::cluster {
 
-/// Threads for work that would hold up an event loop, behind a short queue. Thread-safe.
+/// Runs the work of requests so that none holds up another. Work begins on its event loop, and what is not done within
+/// a slice goes on, from where it stood, on the pool's threads. There, what has had the least time runs first.
+/// Thread-safe.
 class SearchPool {
  public:
+  /// Takes what the body threw, if it did.
+  using Done = std::function<void(std::optional<Failure>)>;
+
   SearchPool(std::size_t threads, std::size_t queue_limit);
   ~SearchPool() { stop(); }
 
-  /// False, and the task is dropped, if the queue is full.
-  bool submit(std::function<void()> task);
-  /// Tasks that run or wait.
+  /// Call it on `loop`. `done` is called there once, for quick work before this returns, and both functions are
+  /// destroyed there.
+  void run(http::Loop& loop, std::shared_ptr<execute::Budget> budget, execute::Work::Body body, Done done);
+  /// Work that runs on the pool's threads or waits for them.
   std::size_t backlog() const { return backlog_.load(std::memory_order_relaxed); }
-  /// Waits for the tasks that run, and drops those that wait.
+  /// Waits for the slices that run, and drops all work. Stop the loops first.
   void stop();
 
  private:
-  void work(const std::stop_token& stop);
+  struct Job;
+  using Queue = std::list<std::shared_ptr<Job>>;
+
+  void enqueue(std::shared_ptr<Job> job);
+  /// With `mutex_` held.
+  Queue::iterator most_deserving();
+  void serve(const std::stop_token& stop);
 
   const std::size_t queue_limit_;
   std::atomic<std::size_t> backlog_ = 0;
   std::mutex mutex_;
   std::condition_variable_any submitted_;
-  std::deque<std::function<void()>> queue_;
+  Queue queue_;
   std::vector<std::jthread> threads_;
 };
 

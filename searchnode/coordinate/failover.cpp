@@ -52,7 +52,8 @@ class Failover : public std::enable_shared_from_this<Failover> {
     const TimePoint now = Clock::now();
     const bool thought_dead =
         route.standing == cluster::ReplicaRoute::Standing::gone || now < route.peer->failing_until.load();
-    return dispensable_ && thought_dead ? now + kLastResortPatience : std::max(job_.deadline, now) + kReplyGrace;
+    return dispensable_ && thought_dead ? now + kLastResortPatience
+                                        : std::max(job_.budget->deadline(), now) + kReplyGrace;
   }
 
   void hedge() {
@@ -65,7 +66,9 @@ class Failover : public std::enable_shared_from_this<Failover> {
     --pending_;
     if (!done_) return;
     auto* failure = std::get_if<Failure>(&outcome);
-    if (failure == nullptr || failure->kind == Failure::Kind::refused) return finish(std::move(outcome));
+    if (failure == nullptr || failure->kind == Failure::Kind::refused || job_.budget->is_cancelled()) {
+      return finish(std::move(outcome));
+    }
 
     // What has used up its time on one node is not begun on another.
     const bool spent = failure->kind == Failure::Kind::timed_out;

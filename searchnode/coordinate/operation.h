@@ -9,6 +9,7 @@
 
 #include "common/runtime/time.h"
 #include "common/schema/schema.h"
+#include "searchnode/execute/deadline.h"
 #include "searchnode/parse/catalog.h"
 #include "searchnode/parse/read_options.h"
 #include "searchnode/query/messages.h"
@@ -19,18 +20,23 @@ namespace freshet::coordinate {
 struct Freshness {
   WallTime as_of{};
   double lag_ms = 0;
-  double took_ms = 0;
   bool partial = false;
+  std::optional<TimePoint> began;  ///< of the request
+
+  /// Up to now, so that it includes the writing of the answer.
+  double took_ms() const {
+    return began ? std::chrono::duration<double, std::milli>(Clock::now() - *began).count() : 0;
+  }
 };
 
-/// One request on its way to an answer, in rounds. It holds no socket and no clock, and is used by one thread at a
+/// One request on its way to an answer, in rounds. It holds no socket, and is used by one thread at a
 /// time.
 ///
 ///     while (const ColumnRequestPtr request = operation.next_request()) {
 ///       std::vector<ColumnResponsePtr> responses = /* from every column, by `serve` */;
 ///       operation.receive(responses);
 ///     }
-///     operation.write(body, freshness);
+///     operation.write(body, freshness, deadline);
 ///
 /// A column's rounds may go to different replicas. Every method may throw `QueryError`.
 class Operation {
@@ -42,8 +48,8 @@ class Operation {
   virtual ColumnRequestPtr next_request() = 0;
   /// Takes the round's responses, in any order, and empties them. A null one stands for a column that has no node.
   virtual void receive(std::span<const ColumnResponsePtr> responses) = 0;
-  /// Appends the JSON body. Equal results and equal freshness give equal bytes. May be called again.
-  virtual void write(std::string& out, const Freshness& freshness) const = 0;
+  /// Appends the JSON body. Equal results give equal bytes, but for the freshness.
+  virtual void write(std::string& out, const Freshness& freshness, execute::Deadline deadline) const = 0;
 };
 
 }  // namespace freshet::coordinate

@@ -7,6 +7,8 @@
 namespace freshet::coordinate {
 namespace {
 
+constexpr std::size_t kUsualBodyBytes = 4 << 10;
+
 double in_milliseconds(Duration duration) {
   return static_cast<double>(std::chrono::ceil<std::chrono::microseconds>(duration).count()) / 1000;
 }
@@ -31,18 +33,20 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     } catch (const std::exception&) {
       return finish(Failure::of_current_exception());
     }
-    result_.freshness.as_of = WallTime::max();
+    result_.freshness = {.as_of = WallTime::max(), .began = began_};
+    if (task_.budget->deadline() == TimePoint::max()) task_.budget->set_deadline(began_ + read_options().timeout);
     make_need();
     ++reactor_.turn;
     advance();
   }
 
  private:
-  const parse::ReadOptions& read_options() const { return result_.operation->read_options(); }
+  const parse::ReadOptions& read_options() const { return result_.read_options; }
 
   void read_request(const std::shared_ptr<const cluster::Layout>& layout) {
     result_.layout = layout;
-    result_.operation = task_.start({layout->catalog, task_.scope, wall_now()});
+    operation_ = task_.start({layout->catalog, task_.scope, wall_now()});
+    result_.read_options = operation_->read_options();
   }
 
   void make_need() {
@@ -58,19 +62,30 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   }
 
   void advance() {
-    ColumnRequestPtr request;
-    try {
-      if (!responses_.empty()) result_.operation->receive(responses_);
-      responses_.clear();
-      request = result_.operation->next_request();
-    } catch (const std::exception&) {
-      return finish(Failure::of_current_exception());
-    }
-    request ? scatter(request) : complete();
+    reactor_.pool.run(
+        reactor_.loop, task_.budget, [this](execute::Deadline deadline) { digest(deadline); },
+        [self = shared_from_this()](std::optional<Failure> failure) {
+          if (failure) return self->finish(std::move(*failure));
+          self->request_ ? self->scatter() : self->finish(std::move(self->result_));
+        });
   }
 
-  void scatter(const ColumnRequestPtr& request) {
-    request_ = request;
+  /// Turns a round's responses into the next request, or into the answer. It may run on any thread.
+  void digest(execute::Deadline deadline) {
+    if (!responses_.empty()) operation_->receive(responses_);
+    responses_.clear();
+    request_ = operation_->next_request();
+    if (request_) return;
+    // An operation that needed no column, such as an empty list of searches, shows nothing that could be stale.
+    if (result_.freshness.as_of == WallTime::max()) result_.freshness.as_of = wall_now();
+    result_.body.reserve(kUsualBodyBytes);
+    operation_->write(result_.body, result_.freshness, deadline);
+    operation_.reset();
+    task_.budget->keep_only(result_.body.size());
+  }
+
+  void scatter() {
+    if (task_.budget->is_cancelled()) return finish(Failure{.detail = "the client has gone"});
     const std::uint32_t columns = result_.layout->generation().columns;
     const std::optional<Column> only = read_options().only_column;
     asked_ = pending_ = only ? 1 : columns;
@@ -83,7 +98,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   void ask(Column column) {
     if (missing_[raw(column)]) return gather(nullptr);
     const parse::ReadOptions& wanted = read_options();
-    cluster::ColumnJob job{result_.layout, column, request_, need_, began_ + wanted.timeout};
+    cluster::ColumnJob job{result_.layout, column, request_, need_, task_.budget};
     ask_column(reactor_, std::move(job), wanted.allow_partial,
                [self = shared_from_this(), column](Outcome<cluster::ColumnAnswer> outcome) {
                  if (!self->done_) return;
@@ -123,13 +138,6 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     if (--pending_ == 0) advance();
   }
 
-  void complete() {
-    // An operation that needed no column, such as an empty list of searches, shows nothing that could be stale.
-    if (result_.freshness.as_of == WallTime::max()) result_.freshness.as_of = wall_now();
-    result_.freshness.took_ms = in_milliseconds(Clock::now() - began_);
-    finish(std::move(result_));
-  }
-
   void finish(Outcome<Gathered> outcome) { std::exchange(done_, nullptr)(std::move(outcome)); }
 
   const cluster::Supervisor& supervisor_;
@@ -137,6 +145,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   ScatterTask task_;
   const TimePoint began_;
   Done done_;
+  std::unique_ptr<Operation> operation_;
   Gathered result_;
   replica::Need need_;
   cluster::SyncSender::Pending sync_;

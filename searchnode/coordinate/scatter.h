@@ -14,6 +14,8 @@ struct ScatterTask {
   /// Reads the request. It is called again if the generation changes under the search.
   std::function<std::unique_ptr<Operation>(const parse::Context&)> start;
   std::shared_ptr<const parse::Scope> scope;
+  /// Gets its deadline from the request. Cancelling it ends the search with a failure.
+  std::shared_ptr<execute::Budget> budget;
   bool keep_dependencies = false;
   bool is_refresh = false;  ///< nobody has just asked for it, so there is no "now" to be after
 };
@@ -26,7 +28,8 @@ struct Dependency {
 };
 
 struct Gathered {
-  std::unique_ptr<Operation> operation;  ///< complete, and ready to write
+  std::string body;  ///< all that the budget still counts
+  parse::ReadOptions read_options;
   Freshness freshness;
   std::shared_ptr<const cluster::Layout> layout;
   std::vector<Dependency> dependencies;  ///< if the task asked for them

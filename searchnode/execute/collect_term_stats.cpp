@@ -10,7 +10,7 @@
 namespace freshet::execute {
 namespace {
 
-index::Lexicon lexicon_of(const index::ReadView& view, const ColumnQuery& scope, TimePoint deadline) {
+index::Lexicon lexicon_of(const index::ReadView& view, const ColumnQuery& scope, Deadline deadline) {
   const bool expiring = scope.now && view.collection(scope.collection).expires;
   if (scope.filter.passes_all() && scope.text.clauses.empty() && !expiring) return {view, scope.collection};
   return {view, scope.collection, select(view, scope, deadline)};
@@ -20,7 +20,7 @@ index::Lexicon lexicon_of(const index::ReadView& view, const ColumnQuery& scope,
 class TermStatsCollector {
  public:
   TermStatsCollector(const TermStatsRequest& stats_request, const index::ReadView& view, const ColumnQuery& scope,
-                     TimePoint deadline)
+                     Deadline deadline)
       : stats_request_(stats_request),
         view_(view),
         scope_(scope),
@@ -39,6 +39,7 @@ class TermStatsCollector {
       for (const FieldIndex field : stats_request_.fields) {
         field_ = field;
         run(stats_request_.lookups[lookup_]);
+        deadline_.spend(64);
       }
       if (stats_request_.lookups[lookup_].kind == TermLookup::Kind::completions) unite_fields(before);
     }
@@ -74,9 +75,7 @@ class TermStatsCollector {
   }
 
   /// Called at each step of a walk.
-  void mind_deadline() {
-    if (++steps_ % 256 == 0 && TimePoint::clock::now() > deadline_) throw DeadlineExceeded();
-  }
+  void mind_deadline() { deadline_.spend(8); }
 
   std::vector<index::TermCount> forms(std::string_view term) const {
     analysis::Stemmer& stemmer =
@@ -173,18 +172,17 @@ class TermStatsCollector {
   const TermStatsRequest& stats_request_;
   const index::ReadView& view_;
   const ColumnQuery& scope_;
-  TimePoint deadline_;
+  Deadline deadline_;
   index::Lexicon lexicon_;
   TermStats answer_;
   std::uint32_t lookup_ = 0;
   FieldIndex field_ = 0;
-  std::uint32_t steps_ = 0;
 };
 
 }  // namespace
 
 TermStats collect_term_stats(const TermStatsRequest& stats_request, const index::ReadView& view,
-                             const ColumnQuery& scope, TimePoint deadline) {
+                             const ColumnQuery& scope, Deadline deadline) {
   const std::vector<Field>& fields = view.collection(scope.collection).fields;
   for (const FieldIndex field : stats_request.fields) {
     if (field >= fields.size() || fields[field].type != FieldType::text) {

@@ -6,6 +6,7 @@
 #include "searchnode/execute/collect/facet_counter.h"
 #include "searchnode/execute/collect/group_table.h"
 #include "searchnode/execute/collect/top_search.h"
+#include "searchnode/query/heap_bytes.h"
 
 namespace freshet::execute {
 namespace {
@@ -20,10 +21,11 @@ struct LooseRefines {
 /// One run of a query over the segments of a view.
 class Execution {
  public:
-  Execution(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline)
+  Execution(const index::ReadView& view, const ColumnQuery& query, Deadline deadline)
       : state_(view.state(query.collection)),
         query_(query),
         deadline_(deadline),
+        collectors_(deadline),
         rules_(view, query),
         order_(state_, query),
         top_(order_, query.limit),
@@ -52,11 +54,14 @@ class Execution {
       groups_->offer_heads(top_);
       result_.total = groups_->total();
       result_.groups = query_.group_by->list ? groups_->list(group_places) : std::vector<Group>();
+      deadline_.hold(heap_bytes(result_.groups));
     }
     result_.total = query_.count ? result_.total : 0;
     result_.facets.reserve(facets_.size());
     for (FacetCounter& facet : facets_) {
       result_.facets.push_back(facet.finish(group_places));
+      deadline_.hold(heap_bytes(result_.facets.back()));
+      mind_collectors();
     }
     fetch_hits();
     return std::move(result_);
@@ -96,6 +101,7 @@ class Execution {
     }
     for (FacetCounter& facet : facets_) {
       facet.begin(matcher.segment(), matcher.estimate());
+      mind_collectors();
     }
     if (groups_) {
       groups_->begin(matcher.segment(), matcher.estimate());
@@ -118,6 +124,20 @@ class Execution {
       } else if (offers_hits) {
         top_.offer(matcher, segment, docs);
       }
+      mind_collectors();
+    }
+  }
+
+  /// Facets and groups grow with the number of values that they meet, and growing takes time.
+  void mind_collectors() {
+    constexpr std::size_t kNegligibleBytes = 16 << 10;
+    std::size_t bytes = groups_ ? groups_->memory_bytes() : 0;
+    for (const FacetCounter& facet : facets_) {
+      bytes += facet.memory_bytes();
+    }
+    if (bytes > kNegligibleBytes) {
+      collectors_.grow_to(bytes);
+      deadline_.check();
     }
   }
 
@@ -166,7 +186,9 @@ class Execution {
       if (groups_) {
         groups_->describe(segment, candidate.address.doc, hit);
       }
-      deadline_.spend(16 * query_.fields.size());
+      const std::size_t bytes = sizeof hit + heap_bytes(hit);
+      deadline_.hold(bytes);
+      deadline_.spend(16 * query_.fields.size() + bytes / 16);
     }
   }
 
@@ -193,6 +215,7 @@ class Execution {
   const index::CollectionState& state_;
   const ColumnQuery& query_;
   Deadline deadline_;
+  HeldMemory collectors_;
   MatchRules rules_;
   std::vector<LooseRefines> loose_;
   HitOrder order_;
@@ -205,16 +228,15 @@ class Execution {
 
 }  // namespace
 
-ColumnResult search(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline) {
+ColumnResult search(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
   return Execution(view, query, deadline).run();
 }
 
-index::Selection select(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline) {
+index::Selection select(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
   const MatchRules rules(view, query);
-  Deadline clock(deadline);
   index::Selection selection;
   for (const auto& segment : view.state(query.collection).segments) {
-    SegmentQuery matcher(*segment, rules, clock);
+    SegmentQuery matcher(*segment, rules, deadline);
     index::Bits& bits = selection.bits.emplace_back();
     for (Matches matches(matcher, 0, segment->size()); !matches.done();) {
       for (const DocId doc : matches.next()) {

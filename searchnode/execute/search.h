@@ -1,5 +1,6 @@
 #pragma once
 
+#include "searchnode/execute/deadline.h"
 #include "searchnode/index/column_index.h"
 #include "searchnode/index/lexicon.h"
 #include "searchnode/query/column_query.h"
@@ -7,10 +8,10 @@
 
 namespace freshet::execute {
 
-/// Answers on the calling thread. Throws `DeadlineExceeded` soon after the deadline.
-ColumnResult search(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline = TimePoint::max());
+/// Throws what the deadline throws.
+ColumnResult search(const index::ReadView& view, const ColumnQuery& query, Deadline deadline = {});
 
 /// All documents that match the query's text, filter and expiry, for a `Lexicon` to count.
-index::Selection select(const index::ReadView& view, const ColumnQuery& query, TimePoint deadline = TimePoint::max());
+index::Selection select(const index::ReadView& view, const ColumnQuery& query, Deadline deadline = {});
 
 }  // namespace freshet::execute

@@ -23,7 +23,7 @@ using index::DocId;
 /// Calls `visit(matcher, segment, docs)` with runs of the touched documents that match, until it returns true.
 template <typename Visit>
 bool any_match(const index::ReadView& view, const TouchedDocs& touched, const execute::MatchRules& rules, Visit visit) {
-  execute::Deadline never(TimePoint::max());
+  execute::Deadline never;
   index::PerDoc<index::DocId> run;
   for (auto at = touched.addresses.begin(); at != touched.addresses.end();) {
     const std::uint32_t segment = at->segment;

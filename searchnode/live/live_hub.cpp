@@ -20,7 +20,6 @@ constexpr Duration kLongestRest = 25ms;
 constexpr int kRestPerWork = 20;
 constexpr Duration kUrgentWork = 30ms;
 constexpr Duration kIdleWork = 3ms;
-constexpr Duration kSubscriberCheck = 1s;
 /// Searches that wait for other nodes.
 constexpr std::size_t kMaxRunning = 64;
 
@@ -111,13 +110,15 @@ void LiveHub::run_due(Urgency urgency, TimePoint until) {
 }
 
 void LiveHub::run(const std::shared_ptr<LiveSearch>& search) {
-  ++running_;
   runs_.Increment();
-  coordinate::scatter_gather(supervisor_, reactor_, search->begin(Clock::now()),
-                             [this, search](Outcome<coordinate::Gathered> outcome) {
-                               --running_;
+  const auto has_slot = std::make_shared<bool>(false);
+  coordinate::scatter_gather(supervisor_, reactor_, search->begin(Clock::now(), reactor_.capacity),
+                             [this, search, has_slot](Outcome<coordinate::Gathered> outcome) {
+                               running_ -= *has_slot ? 1 : 0;
                                search->finish(std::move(outcome), next_request_id_);
                              });
+  *has_slot = search->is_running() && !search->may_wait();
+  running_ += *has_slot ? 1 : 0;
 }
 
 }  // namespace freshet::live

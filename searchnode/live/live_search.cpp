@@ -41,9 +41,14 @@ std::string LiveRequest::identity() const {
 }
 
 bool LiveSearch::check_subscribers() {
-  std::erase_if(subscribers_, [](const auto& subscriber) { return subscriber->is_gone(); });
-  for (const auto& subscriber : subscribers_) subscriber->check();
-  return running_ || !subscribers_.empty() || !newcomers_.empty();
+  bool followed = false;
+  for (auto* group : {&subscribers_, &awaiting_, &newcomers_}) {
+    std::erase_if(*group, [](const auto& subscriber) { return subscriber->is_gone(); });
+    for (const auto& subscriber : *group) subscriber->check();
+    followed = followed || !group->empty();
+  }
+  if (!followed && running_) std::shared_ptr(running_)->cancel();
+  return followed;
 }
 
 void LiveSearch::end() {
@@ -71,29 +76,27 @@ std::span<const std::shared_ptr<MonitoredRequest>> LiveSearch::watches(const clu
   return watches_;
 }
 
-coordinate::ScatterTask LiveSearch::begin(TimePoint now) {
-  running_ = true;
+coordinate::ScatterTask LiveSearch::begin(TimePoint now, execute::Capacity& capacity) {
+  running_ = std::make_shared<execute::Budget>(capacity);
   doubted_ = false;
   ran_at_ = now;
   awaiting_ = std::exchange(newcomers_, {});
   const auto start = [this](const parse::Context& context) {
-    return request_.start(context, request_.collection, {request_.query_string, request_.body});
+    auto operation = request_.start(context, request_.collection, {request_.query_string, request_.body});
+    may_wait_ = operation->read_options().is_strict();
+    return operation;
   };
-  return {start, request_.scope, true, awaiting_.empty()};
+  return {start, request_.scope, running_, true, awaiting_.empty()};
 }
 
 void LiveSearch::finish(Outcome<coordinate::Gathered> outcome, std::uint64_t& next_id) {
-  running_ = false;
+  std::shared_ptr<execute::Budget> budget = std::move(running_);
   watches_.clear();
   catalog_.reset();
   refresh_after_ = kTimedRefresh;
   auto* result = std::get_if<coordinate::Gathered>(&outcome);
   if (result == nullptr) return publish(std::get<Failure>(outcome));
-  try {
-    publish(*result);
-  } catch (const std::exception&) {
-    return publish(Failure::of_current_exception());
-  }
+  publish(result->body, std::move(budget));
   catalog_ = result->layout->catalog;
   if (!depends_on_time(*result)) refresh_after_ = kQuietRefresh;
   for (coordinate::Dependency& dependency : result->dependencies) {
@@ -101,14 +104,15 @@ void LiveSearch::finish(Outcome<coordinate::Gathered> outcome, std::uint64_t& ne
   }
 }
 
-void LiveSearch::publish(const coordinate::Gathered& result) {
-  std::string body;
-  result.operation->write(body, result.freshness);
+void LiveSearch::publish(const std::string& body, std::shared_ptr<execute::Budget> budget) {
   const std::size_t hash = std::hash<std::string_view>{}(std::string_view(body).substr(0, body.rfind(",\"as_of\":")));
   const bool changed = hash != std::exchange(published_, hash);
   if (!changed && awaiting_.empty()) return;
 
-  const auto event = std::make_shared<const std::string>(server_sent_event("result", body));
+  // The event counts against the node's memory until its last subscriber has been sent it.
+  const auto held = std::make_shared<const std::pair<std::string, std::shared_ptr<execute::Budget>>>(
+      server_sent_event("result", body), std::move(budget));
+  const std::shared_ptr<const std::string> event(held, &held->first);
   const std::size_t first = changed ? 0 : subscribers_.size();
   subscribers_.insert(subscribers_.end(), awaiting_.begin(), awaiting_.end());
   awaiting_.clear();
@@ -124,7 +128,7 @@ void LiveSearch::publish(const Failure& failure) {
 
 // Any "now" counts, though it may be part of a word: running too often is the harmless mistake.
 bool LiveSearch::depends_on_time(const coordinate::Gathered& result) const {
-  const parse::ReadOptions& read_options = result.operation->read_options();
+  const parse::ReadOptions& read_options = result.read_options;
   const Schema& schema = result.layout->generation().schema;
   const auto names_now = [](const std::string& text) { return boost::algorithm::icontains(text, "now"); };
   const auto is_timed = [&](CollectionIndex index) {

@@ -35,7 +35,7 @@ class LiveSearch {
   explicit LiveSearch(LiveRequest request) : request_(std::move(request)) {}
 
   void join(std::shared_ptr<Subscriber> subscriber) { newcomers_.push_back(std::move(subscriber)); }
-  /// Forgets those who are gone, and gives false if nobody is left.
+  /// Forgets those who are gone, and gives false if nobody is left; a run in progress is then cancelled.
   bool check_subscribers();
   void end();
 
@@ -47,12 +47,15 @@ class LiveSearch {
   void doubt() { doubted_ = true; }
 
   /// The task refers to this object. Hand its outcome to `finish`.
-  coordinate::ScatterTask begin(TimePoint now);
+  coordinate::ScatterTask begin(TimePoint now, execute::Capacity& capacity);
+  bool is_running() const { return running_ != nullptr; }
+  /// Whether the run in progress demands freshness, and so may take all its time without any work.
+  bool may_wait() const { return may_wait_; }
   /// `next_id` names each new request.
   void finish(Outcome<coordinate::Gathered> outcome, std::uint64_t& next_id);
 
  private:
-  void publish(const coordinate::Gathered& result);
+  void publish(const std::string& body, std::shared_ptr<execute::Budget> budget);
   void publish(const Failure& failure);
   bool depends_on_time(const coordinate::Gathered& result) const;
 
@@ -65,7 +68,8 @@ class LiveSearch {
   std::size_t published_ = 0;  ///< a hash of the last event, its times aside
   TimePoint ran_at_{};
   Duration refresh_after_{};
-  bool running_ = false;
+  std::shared_ptr<execute::Budget> running_;  ///< of the run in progress
+  bool may_wait_ = false;
   bool doubted_ = false;
 };
 

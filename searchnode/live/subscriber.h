@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <string_view>
 #include "searchnode/query/failure.h"
 
 namespace freshet::live {
+
+/// The time between two calls of `Subscriber::check`.
+inline constexpr std::chrono::milliseconds kSubscriberCheck{500};
 
 /// Somebody who follows a live search. Any thread may call it.
 class Subscriber {
@@ -18,7 +22,7 @@ class Subscriber {
   virtual void send(std::shared_ptr<const std::string> event) = 0;
   /// A refusal ends the stream; after any other failure it goes on.
   virtual void fail(Failure failure) = 0;
-  /// Notices a closed connection or an expired token, and keeps proxies from closing a quiet stream.
+  /// Notices a closed connection or a credential that has ended, and shows a quiet stream to be alive.
   virtual void check() = 0;
   virtual void end() = 0;
 

@@ -47,20 +47,28 @@ void require_intact(bool holds) {
   }
 }
 
-std::string cursor_body(std::string_view text) {
+/// The memory that a cursor may unpack to. It grows with what the client had to send, so that a short request cannot
+/// cost much; a plan has a few hundred bytes for each word and field, and compresses well only where words repeat.
+std::size_t room_for_cursor(std::size_t cursor_bytes, std::size_t query_bytes, std::size_t fields) {
+  constexpr std::size_t kLeast = 256 << 10;
+  constexpr std::size_t kMost = 16 << 20;
+  return std::min(kMost, kLeast + 256 * cursor_bytes + 512 * query_bytes * fields);
+}
+
+std::string cursor_body(std::string_view text, std::size_t room) {
   const std::string bytes = decode_base64(text).value_or("");
   require_intact(bytes.size() >= kCursorHeaderBytes + kCursorChecksumBytes);
   const std::string_view checked(bytes.data(), bytes.size() - kCursorChecksumBytes);
   require_intact(bytes.ends_with(cursor_checksum(checked)));
   if (checked[0] != kCursorVersion) {
-    throw QueryError("cursor was made by a newer version of Freshet than this node runs");
+    throw QueryError("cursor was made by a newer version of Freshet than this node runs", Problem::invalid_cursor);
   }
   const std::string_view stored = checked.substr(kCursorHeaderBytes);
   if (checked[1] == 0) {
     return std::string(stored);
   }
   const std::uint64_t size = ZSTD_getFrameContentSize(stored.data(), stored.size());
-  require_intact(size <= kMaxCursorBodyBytes);
+  require_intact(size <= std::min(room, kMaxCursorBodyBytes));
   std::string body(size, '\0');
   require_intact(ZSTD_decompress(body.data(), body.size(), stored.data(), stored.size()) == size);
   return body;
@@ -134,14 +142,17 @@ std::string encode_cursor(const CursorOrigin& origin, const SortPosition& after,
 }
 
 Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collection& collection,
-                     const std::vector<SortKey>& sort, const std::vector<FieldIndex>& searched) {
+                     const std::vector<SortKey>& sort, const std::vector<FieldIndex>& searched,
+                     std::size_t query_bytes) {
   try {
-    const std::string body = cursor_body(text);
-    CompactReader reader(body);
+    const std::size_t room = room_for_cursor(text.size(), query_bytes, searched.size());
+    const std::string body = cursor_body(text, room);
+    CompactReader reader(body, room);
     if (reader.take<std::uint64_t>() != origin.search) {
       throw QueryError(
           "cursor belongs to another search: send the same collection, q, filters, sort and grouping with every page, "
-          "and start again if the collection's fields have changed");
+          "and start again if the collection's fields have changed",
+          Problem::invalid_cursor);
     }
     origin.boost_time = reader.take<std::optional<WallTime>>();
     Cursor cursor{reader.take<SortPosition>(), reader.take<TextPlan>()};
@@ -150,7 +161,8 @@ Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collecti
     check_plan(cursor.plan, searched);
     return cursor;
   } catch (const FormatError&) {
-    throw QueryError("cursor is damaged; pass the \"next\" of the previous page exactly as it came");
+    throw QueryError("cursor is damaged; pass the \"next\" of the previous page exactly as it came",
+                     Problem::invalid_cursor);
   }
 }
 

@@ -27,8 +27,10 @@ struct CursorOrigin {
 std::string encode_cursor(const CursorOrigin& origin, const SortPosition& after, const TextPlan& plan);
 
 /// Sets `origin.boost_time`. A cursor is not signed, so its contents are checked like any other input: they must fit
-/// `sort`, and search no fields but `searched`. Throws `QueryError` if it is damaged or of another search.
+/// `sort`, search no fields but `searched`, and be no larger than a `q` of `query_bytes` could have made them. Throws
+/// `QueryError` if it is damaged or of another search.
 Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collection& collection,
-                     const std::vector<SortKey>& sort, const std::vector<FieldIndex>& searched);
+                     const std::vector<SortKey>& sort, const std::vector<FieldIndex>& searched,
+                     std::size_t query_bytes = 0);
 
 }  // namespace freshet::parse

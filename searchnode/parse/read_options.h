@@ -19,6 +19,9 @@ struct ReadOptions {
   std::chrono::milliseconds timeout{2000};
   bool allow_partial = false;
   std::optional<Column> only_column;  ///< if set, no other is asked
+
+  /// Whether a sound column may have to wait before it answers.
+  bool is_strict() const { return after_now || !after_xids.empty() || max_lag.has_value(); }
 };
 
 inline constexpr std::array<std::string_view, 5> kReadOptionParameters{"after", "after_xid", "timeout_ms", "max_lag_ms",

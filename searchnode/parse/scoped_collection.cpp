@@ -29,7 +29,7 @@ CollectionIndex find_shown(const Context& context, std::string_view name) {
       names.emplace_back(collection.name);
     }
   }
-  throw QueryError("unknown collection " + quote(name) + did_you_mean(name, names), QueryError::Status::not_found);
+  throw QueryError("unknown collection " + quote(name) + did_you_mean(name, names), Problem::unknown_collection);
 }
 
 FieldNames shown_fields(const Scope* scope, const Collection& collection) {
@@ -74,7 +74,7 @@ void Catalog::check(const Scope& scope) const {
         scope_filter(scope, collection, WallTime{});
       }
     } catch (const ExpressionError& error) {
-      throw QueryError("collection " + quote(collection.name) + ": " + error.what(), QueryError::Status::forbidden);
+      throw QueryError("collection " + quote(collection.name) + ": " + error.what(), Problem::forbidden);
     }
   }
 }
@@ -90,8 +90,7 @@ ScopedCollection::ScopedCollection(const Context& context, std::string_view coll
     }
   } catch (const ExpressionError&) {
     // The cause could name a hidden field.
-    throw QueryError("the filter of this key does not fit the collection " + quote(collection),
-                     QueryError::Status::forbidden);
+    throw QueryError("the filter of this key does not fit the collection " + quote(collection), Problem::forbidden);
   }
   try {
     if (context.scope && !context.scope->token_filter.empty()) {
@@ -99,7 +98,7 @@ ScopedCollection::ScopedCollection(const Context& context, std::string_view coll
           conjunction(std::move(filter_), parse_filter(context.scope->token_filter, {.names = names_, .now = now_}));
     }
   } catch (const ExpressionError& error) {
-    throw QueryError(std::string("the token's ") + error.what(), QueryError::Status::forbidden);
+    throw QueryError(std::string("the token's ") + error.what(), Problem::forbidden);
   }
 }
 
@@ -131,7 +130,7 @@ Filter has_key(const Key& key) {
 }
 
 void fail_no_document(const Collection& collection, std::string_view id) {
-  throw QueryError(quote(collection.name) + " has no document with the id " + quote(id), QueryError::Status::not_found);
+  throw QueryError(quote(collection.name) + " has no document with the id " + quote(id), Problem::unknown_document);
 }
 
 }  // namespace freshet::parse

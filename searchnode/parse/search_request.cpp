@@ -156,8 +156,8 @@ class SearchReader {
     if (spec_.offset > 0) {
       throw QueryError("cursor takes the place of offset; give only one of them");
     }
-    Cursor cursor =
-        decode_cursor(*text, presentation_.origin, scoped_.collection(), spec_.query.sort, spec_.text.fields);
+    Cursor cursor = decode_cursor(*text, presentation_.origin, scoped_.collection(), spec_.query.sort,
+                                  spec_.text.fields, spec_.text.q.size());
     spec_.query.after = std::move(cursor.after);
     spec_.plan = std::move(cursor.plan);
   }

@@ -103,7 +103,9 @@ class CompactWriter {
 /// Reads into default-constructed values. Throws `FormatError`.
 class CompactReader {
  public:
-  explicit CompactReader(std::string_view bytes) : rest_(bytes) {}
+  /// `room` limits the memory of the vectors that are read, where one byte can stand for a large element.
+  explicit CompactReader(std::string_view bytes, std::size_t room = std::numeric_limits<std::size_t>::max())
+      : rest_(bytes), room_(room) {}
 
   template <typename T>
   T take() {
@@ -165,6 +167,8 @@ class CompactReader {
   void get(std::vector<T>& items) {
     const std::uint64_t count = varint();
     require(count <= rest_.size(), "is cut short");
+    require(count * sizeof(T) <= room_, "is too large");
+    room_ -= count * sizeof(T);
     items.resize(count);
     for (T& item : items) {
       get(item);
@@ -201,6 +205,7 @@ class CompactReader {
   }
 
   std::string_view rest_;
+  std::size_t room_;
   int depth_ = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "searchnode/query/failure.h"
 
 #include "common/runtime/log.h"
-#include "searchnode/query/query_error.h"
 
 namespace freshet::inline query {
 
@@ -9,23 +8,33 @@ Failure Failure::of_current_exception() {
   try {
     throw;
   } catch (const QueryError& error) {
-    return {.kind = Kind::refused, .detail = error.what(), .refusal = static_cast<int>(error.status())};
+    const Kind kind = error.problem() == Problem::overloaded ? Kind::overloaded : Kind::refused;
+    return {.kind = kind, .detail = error.what(), .precisely = error.problem()};
+  } catch (const DeadlineExceeded& error) {
+    return {.kind = Kind::timed_out, .detail = error.what()};
   } catch (const std::exception& error) {
     log::error("a search failed: {}", error.what());
     return {.kind = Kind::broken, .detail = "the search failed", .cause = error.what()};
   }
 }
 
-int Failure::http_status() const {
+Problem Failure::problem() const {
+  if (precisely) {
+    return *precisely;
+  }
   switch (kind) {
+    case Kind::overloaded:
+      return Problem::overloaded;
+    case Kind::too_stale:
+      return Problem::too_stale;
     case Kind::timed_out:
-      return 504;
+      return Problem::timeout;
     case Kind::broken:
-      return 500;
+      return Problem::internal_error;
     case Kind::refused:
-      return refusal;
+      return Problem::invalid_parameter;
     default:
-      return 503;
+      return Problem::unavailable;
   }
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
+
+#include "searchnode/query/query_error.h"
 
 namespace freshet::inline query {
 
@@ -18,13 +21,13 @@ struct Failure {
   };
 
   Kind kind = Kind::unavailable;
-  std::string detail = {};  ///< for anybody
-  std::string cause = {};   ///< for operators only: it may name addresses, tables and hidden fields
-  int refusal = 400;        ///< the status, if `refused`
+  std::string detail = {};                ///< for anybody
+  std::string cause = {};                 ///< for operators only: it may name addresses, tables and hidden fields
+  std::optional<Problem> precisely = {};  ///< where the kind does not say it all
 
   /// The failure that stands for the exception being handled.
   static Failure of_current_exception();
-  int http_status() const;
+  Problem problem() const;
 };
 
 template <typename Value>

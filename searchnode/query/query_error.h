@@ -3,21 +3,22 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/http/problem.h"
+
 namespace freshet::inline query {
+
+using http::Problem;
 
 /// A request that is refused. `what()` is the problem's `detail`, and holds nothing that the request's scope hides.
 class QueryError : public std::runtime_error {
  public:
-  /// The numbers are HTTP's.
-  enum class Status { bad_request = 400, forbidden = 403, not_found = 404 };
+  explicit QueryError(const std::string& detail, Problem problem = Problem::invalid_parameter)
+      : std::runtime_error(detail), problem_(problem) {}
 
-  explicit QueryError(const std::string& detail, Status status = Status::bad_request)
-      : std::runtime_error(detail), status_(status) {}
-
-  Status status() const { return status_; }
+  Problem problem() const { return problem_; }
 
  private:
-  Status status_;
+  Problem problem_;
 };
 
 /// A query that passes one of the stated limits. The message names the limit and is meant for the client.
@@ -28,7 +29,7 @@ class TextLimitError : public std::runtime_error {
 
 class DeadlineExceeded : public std::runtime_error {
  public:
-  DeadlineExceeded() : std::runtime_error("the search took longer than it was allowed to") {}
+  DeadlineExceeded() : std::runtime_error("the search took longer than timeout_ms allows; narrow it, or allow more") {}
 };
 
 }  // namespace freshet::inline query

@@ -72,7 +72,7 @@ Failure explain_shortfall(const Watermark* watermark, const Need& need, Column c
             fmt::format("after_xid {} did not reach column {} within timeout_ms; the column is {} ms behind. Has the "
                         "transaction committed?",
                         raw(*xid), raw(column), lag_ms),
-            std::move(cause)};
+            std::move(cause), Problem::not_caught_up};
   }
   if (!is_recent_enough(*watermark, need)) {
     if (!watermark->syncs) cause = "the feeder is of a release that does not know after=now; upgrade it";
@@ -80,7 +80,7 @@ Failure explain_shortfall(const Watermark* watermark, const Need& need, Column c
     return {Failure::Kind::timed_out,
             fmt::format("{} was not confirmed for column {} within timeout_ms; the column is {} ms behind",
                         need.after_now ? "after=now" : "after_xid", raw(column), lag_ms),
-            std::move(cause)};
+            std::move(cause), Problem::not_caught_up};
   }
   return {Failure::Kind::too_stale,
           fmt::format("column {} is {} ms behind, which is more than max_lag_ms", raw(column), lag_ms),

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import time
 from urllib.parse import urlencode
 
 
@@ -9,15 +10,20 @@ class Live:
     def __init__(self, node, collection="items", **params):
         self._connection = http.client.HTTPConnection(node.address, timeout=60)
         self._connection.request("GET", f"/v1/collections/{collection}/live?{urlencode(params)}")
+        self._wants_heartbeats = "heartbeat_ms" in params
         self.response = self._connection.getresponse()
 
     def next(self):
         """The next event's name and data, or None once the stream has ended."""
         fields = {}
+        deadline = time.monotonic() + 60
         while line := self.response.readline().decode():
             name, _, value = line.rstrip("\n").partition(": ")
             fields[name] = value
-            if line == "\n" and "data" in fields:
+            if line == "\n" and fields.get("event") == "heartbeat" and not self._wants_heartbeats:
+                assert time.monotonic() < deadline, "no event but heartbeats"
+                fields = {}
+            elif line == "\n" and "data" in fields:
                 return fields["event"], json.loads(fields["data"])
         return None
 

@@ -70,7 +70,7 @@ class LocalColumns {
       operation.receive(responses);
     }
     std::string body;
-    operation.write(body, {});
+    operation.write(body, {}, {});
     return body;
   }
 

@@ -37,48 +37,51 @@ class IndexHandler final : public RequestHandler {
   TaskPtr next_task() override { return search_.next_task(); }
   void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
 
-  void write(JsonWriter& json, const coordinate::Freshness& freshness) const override {
+  void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const override {
     if (format_.facet_query) {
-      write_facet_hits(json);
+      write_facet_hits(json, meter);
     } else {
       json.key("hits").begin_array();
       for (const Hit& hit : search_.result().hits) {
-        write_hit(json, hit);
+        write_hit(json, hit, meter);
+        meter.count();
       }
       json.end_array();
       write_paging(json);
-      write_facets(json);
+      write_facets(json, meter);
       write_stats(json);
       json.key("query").string(format_.query).key("params").string("").key("index").string(format_.index);
       json.key("exhaustiveNbHits").boolean(!freshness.partial);
     }
     json.key("exhaustiveFacetsCount").boolean(!freshness.partial);
-    json.key("processingTimeMS").integer(std::llround(freshness.took_ms));
+    json.key("processingTimeMS").integer(std::llround(freshness.took_ms()));
   }
 
  private:
   const Field& field_at(FieldIndex field) const { return scoped_.collection().fields[field]; }
 
-  void write_hit(JsonWriter& json, const Hit& hit) const {
+  void write_hit(JsonWriter& json, const Hit& hit, AnswerMeter& meter) const {
     const std::span<const FieldIndex> fields = search_.query().fields;
     write_fields(json.begin_object(), scoped_.collection(), fields.first(format_.shown_fields), hit.values);
     json.key("objectID").string(key_to_id(scoped_.collection().key, hit.position.key));
     json.key("_highlightResult").begin_object();
     for (const std::size_t place : format_.highlighted) {
       write_each_text(json.key(field_at(fields[place]).name), hit.values.at(place),
-                      [&](std::string_view text) { write_highlight(json, marked(fields[place], text)); });
+                      [&](std::string_view text) { write_highlight(json, marked(fields[place], text, meter)); });
     }
     json.end_object();
     if (!format_.snippets.empty()) {
-      write_snippets(json, hit);
+      write_snippets(json, hit, meter);
     }
     json.end_object();
   }
 
   /// Words are marked only where they were searched for.
-  MarkedText marked(FieldIndex field, std::string_view text) const {
+  MarkedText marked(FieldIndex field, std::string_view text, AnswerMeter& meter) const {
     static const TextPlan kNoWords;
-    return {field_at(field).type == FieldType::text ? search_.query().text : kNoWords, text, format_.tags};
+    meter.count();
+    return {field_at(field).type == FieldType::text ? search_.query().text : kNoWords, text, format_.tags,
+            meter.deadline()};
   }
 
   static void write_highlight(JsonWriter& json, const MarkedText& text) {
@@ -94,12 +97,12 @@ class IndexHandler final : public RequestHandler {
     json.end_array().end_object();
   }
 
-  void write_snippets(JsonWriter& json, const Hit& hit) const {
+  void write_snippets(JsonWriter& json, const Hit& hit, AnswerMeter& meter) const {
     json.key("_snippetResult").begin_object();
     for (const Snippet& snippet : format_.snippets) {
       const FieldIndex field = search_.query().fields[snippet.place];
       write_each_text(json.key(field_at(field).name), hit.values.at(snippet.place), [&](std::string_view whole) {
-        const MarkedText text = marked(field, whole);
+        const MarkedText text = marked(field, whole, meter);
         json.begin_object().key("value").string(text.snippet(snippet.words));
         json.key("matchLevel").string(text.match_level()).end_object();
       });
@@ -139,7 +142,7 @@ class IndexHandler final : public RequestHandler {
     json.end_object();
   }
 
-  void write_facets(JsonWriter& json) const {
+  void write_facets(JsonWriter& json, AnswerMeter& meter) const {
     json.key("facets").begin_object();
     for (std::size_t i = 0; i < format_.facet_names.size(); ++i) {
       const FacetQuery& facet = search_.query().facets[i];
@@ -151,6 +154,7 @@ class IndexHandler final : public RequestHandler {
           write_counts(json.key(name), field_at(facet.field.field), own);
         }
         rest = rest.subspan(own.size());
+        meter.count();
       }
     }
     json.end_object();
@@ -169,7 +173,7 @@ class IndexHandler final : public RequestHandler {
     json.end_object();
   }
 
-  void write_facet_hits(JsonWriter& json) const {
+  void write_facet_hits(JsonWriter& json, AnswerMeter& meter) const {
     const Field& field = field_at(search_.query().facets[0].field.field);
     std::uint32_t room = format_.values_per_facet;
     json.key("facetHits").begin_array();
@@ -178,7 +182,7 @@ class IndexHandler final : public RequestHandler {
         break;
       }
       const std::string name = value_name(field, bucket->value);
-      const MarkedText text(*format_.facet_query, name, format_.tags);
+      const MarkedText text(*format_.facet_query, name, format_.tags, meter.deadline());
       if (format_.facet_query->clauses.empty() || text.matches_all()) {
         json.begin_object().key("value").string(name).key("highlighted").string(text.whole());
         json.key("count").integer(bucket->count).end_object();

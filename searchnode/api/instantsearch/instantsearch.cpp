@@ -84,10 +84,11 @@ std::unique_ptr<coordinate::Operation> start_facet_query(const parse::Context& c
   return start_alone(context, index, facet, body);
 }
 
-std::string error_body(int status, std::string_view detail) {
+std::string error_body(Problem problem, std::string_view detail) {
   std::string body;
   JsonWriter json(body);
-  json.begin_object().key("type").string("about:blank").key("status").integer(status);
+  json.begin_object().key("type").string("about:blank").key("status").integer(status_of(problem));
+  json.key("code").string(code_of(problem));
   json.key("detail").string(detail).key("message").string(detail).end_object();
   return body;
 }

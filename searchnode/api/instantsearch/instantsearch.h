@@ -21,6 +21,6 @@ std::unique_ptr<coordinate::Operation> start_facet_query(const parse::Context& c
                                                          std::string_view facet, std::string_view body);
 
 /// The body of a refusal as these clients read it: a problem document that also has `message`.
-std::string error_body(int status, std::string_view detail);
+std::string error_body(Problem problem, std::string_view detail);
 
 }  // namespace freshet::api::instantsearch

@@ -25,10 +25,11 @@ std::vector<std::string_view> blank_separated(std::string_view text) {
 
 }  // namespace
 
-MarkedText::MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags)
+MarkedText::MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags, execute::Deadline& deadline)
     : plan_(plan),
       tags_(tags),
-      clauses_found_(highlight(plan, text, {{&kOpenMark, 1}, {&kCloseMark, 1}, tags.are_html()}, marked_)) {}
+      deadline_(deadline),
+      clauses_found_(highlight(plan, text, {{&kOpenMark, 1}, {&kCloseMark, 1}, tags.are_html()}, marked_, deadline)) {}
 
 std::string_view MarkedText::match_level() const {
   const std::size_t words = std::ranges::count_if(plan_.clauses, [](const TextPlan::Clause& clause) {
@@ -73,8 +74,13 @@ std::string MarkedText::snippet(std::size_t words) const {
 }
 
 std::string MarkedText::with_tags(std::string_view marked) const {
+  // The request chooses the tags, so they may make a text any number of times longer.
+  const std::size_t bytes =
+      marked.size() + std::ranges::count(marked, kOpenMark) * (tags_.open.size() + tags_.close.size());
+  execute::HeldMemory held(deadline_);
+  held.grow_to(bytes);
   std::string text;
-  text.reserve(marked.size());
+  text.reserve(bytes);
   for (const char c : marked) {
     c == kOpenMark ? text += tags_.open : c == kCloseMark ? text += tags_.close : text += c;
   }

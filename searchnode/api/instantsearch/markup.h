@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "searchnode/execute/deadline.h"
 #include "searchnode/query/text_plan.h"
 
 namespace freshet::api::instantsearch {
@@ -23,7 +24,7 @@ struct Tags {
 /// A text with the places where a plan matches it. `plan` and `tags` must outlive it.
 class MarkedText {
  public:
-  MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags);
+  MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags, execute::Deadline& deadline);
 
   /// `none`, `partial` or `full`: how many of the query's words it has.
   std::string_view match_level() const;
@@ -42,6 +43,7 @@ class MarkedText {
 
   const TextPlan& plan_;
   const Tags& tags_;
+  execute::Deadline deadline_;
   std::string marked_;  ///< with two bytes that UTF-8 never uses in place of the tags
   std::size_t clauses_found_;
 };

@@ -27,7 +27,7 @@ class DocumentHandler final : public RequestHandler {
     parse::fail_no_document(collection_, id_);
   }
 
-  void write(JsonWriter& json, const coordinate::Freshness&) const override {
+  void write(JsonWriter& json, const coordinate::Freshness&, AnswerMeter&) const override {
     json.key("id").string(id_).key("doc").begin_object();
     write_fields(json, collection_, task_->query.fields, *values_);
     json.end_object();

@@ -24,17 +24,28 @@ const std::vector<JsonValue>& searches_of(const parse::Parameters& parameters) {
   return searches->items;
 }
 
+std::unique_ptr<coordinate::Operation> start_search_with(std::span<const std::string_view> others,
+                                                         const parse::Context& context, std::string_view collection,
+                                                         parse::RequestText request) {
+  return refusing("", [&] {
+    parse::ScopedCollection scoped(context, collection);
+    const parse::Parameters parameters(request);
+    parameters.allow_only({parse::kSearchParameters, parse::kReadOptionParameters, others});
+    parse::ReadOptions read_options = parse_read_options(parameters, scoped.index());
+    return operation_of(context, std::move(read_options), search_handler(std::move(scoped), parameters));
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<coordinate::Operation> start_search(const parse::Context& context, std::string_view collection,
                                                     parse::RequestText request) {
-  return refusing("", [&] {
-    parse::ScopedCollection scoped(context, collection);
-    const parse::Parameters parameters(request);
-    parameters.allow_only({parse::kSearchParameters, parse::kReadOptionParameters});
-    parse::ReadOptions read_options = parse_read_options(parameters, scoped.index());
-    return operation_of(context, std::move(read_options), search_handler(std::move(scoped), parameters));
-  });
+  return start_search_with({}, context, collection, request);
+}
+
+std::unique_ptr<coordinate::Operation> start_live_search(const parse::Context& context, std::string_view collection,
+                                                         parse::RequestText request) {
+  return start_search_with({&kHeartbeatParameter, 1}, context, collection, request);
 }
 
 std::unique_ptr<coordinate::Operation> start_suggest(const parse::Context& context, std::string_view collection,

@@ -39,32 +39,33 @@ class SearchHandler final : public RequestHandler {
   TaskPtr next_task() override { return search_.next_task(); }
   void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
 
-  void write(JsonWriter& json, const coordinate::Freshness&) const override {
+  void write(JsonWriter& json, const coordinate::Freshness&, AnswerMeter& meter) const override {
     const coordinate::SearchResult& result = search_.result();
     json.key("hits").begin_array();
     for (const Hit& hit : result.hits) {
-      write_hit(json, hit);
+      write_hit(json, hit, meter);
+      meter.count();
     }
     json.end_array().key("total");
     search_.query().count ? json.integer(result.total) : json.null();
     json.key("next");
     result.more ? json.string(encode_cursor(presentation_.origin, result.hits.back().position, search_.query().text))
                 : json.null();
-    write_facets(json);
+    write_facets(json, meter);
     write_stats(json);
   }
 
  private:
   const Field& field_at(FieldIndex field) const { return scoped_.collection().fields[field]; }
 
-  void write_hit(JsonWriter& json, const Hit& hit) const {
+  void write_hit(JsonWriter& json, const Hit& hit, AnswerMeter& meter) const {
     const ColumnQuery& query = search_.query();
     json.begin_object().key("id").string(key_to_id(scoped_.collection().key, hit.position.key));
     json.key("score").number(hit.score).key("doc").begin_object();
     write_fields(json, scoped_.collection(), std::span(query.fields).first(presentation_.shown_fields), hit.values);
     json.end_object();
     if (!presentation_.highlighted.empty()) {
-      write_highlights(json, hit);
+      write_highlights(json, hit, meter);
     }
     for (std::size_t i = 0; i < query.sort.size(); ++i) {
       if (query.sort[i].by == SortKey::By::distance) {
@@ -79,14 +80,14 @@ class SearchHandler final : public RequestHandler {
     json.end_object();
   }
 
-  void write_highlights(JsonWriter& json, const Hit& hit) const {
+  void write_highlights(JsonWriter& json, const Hit& hit, AnswerMeter& meter) const {
     std::string marked;
     json.key("highlight").begin_object();
     for (const std::size_t place : presentation_.highlighted) {
       json.key(field_at(search_.query().fields[place]).name);
       if (const auto* text = std::get_if<std::string>(&hit.values.at(place))) {
         marked.clear();
-        highlight(search_.query().text, *text, {}, marked);
+        highlight(search_.query().text, *text, {}, marked, meter.deadline());
         json.string(marked);
       } else {
         json.null();
@@ -95,7 +96,7 @@ class SearchHandler final : public RequestHandler {
     json.end_object();
   }
 
-  void write_facets(JsonWriter& json) const {
+  void write_facets(JsonWriter& json, AnswerMeter& meter) const {
     json.key("facets").begin_object();
     for (std::size_t i = 0; i < presentation_.facet_names.size(); ++i) {
       const FacetQuery& facet = search_.query().facets[i];
@@ -108,6 +109,7 @@ class SearchHandler final : public RequestHandler {
       } else if (facet.kind != FacetQuery::Kind::stats) {
         write_value_buckets(json.key(name), field_at(facet.field.field), buckets);
       }
+      meter.count();
     }
     json.end_object();
   }

@@ -42,7 +42,7 @@ class SuggestHandler final : public RequestHandler {
     }
   }
 
-  void write(JsonWriter& json, const coordinate::Freshness&) const override {
+  void write(JsonWriter& json, const coordinate::Freshness&, AnswerMeter&) const override {
     json.key("suggestions").begin_array();
     for (const rewrite::Suggestion& suggestion : *suggestions_) {
       json.begin_object().key("text").string(suggestion.text).key("count").integer(suggestion.count).end_object();

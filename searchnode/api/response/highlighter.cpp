@@ -8,6 +8,14 @@
 namespace freshet::api {
 namespace {
 
+/// A long text is analysed a window at a time. Windows overlap by more than a phrase, and the words near a cut are
+/// left to the neighbour.
+constexpr std::size_t kWindowBytes = 64 << 10;
+constexpr std::size_t kWindowOverlap = 8 << 10;
+constexpr std::uint32_t kWindowMargin = 1 << 10;
+/// Up to here a text is marked without a pause, and so may use the thread's analyzer.
+constexpr std::size_t kShortTextBytes = 1 << 10;
+
 /// Bytes of the text, [begin, end).
 struct Stretch {
   std::uint32_t begin = 0;
@@ -47,6 +55,47 @@ void find_stretches(std::span<const TextPlan::Slot> slots, std::span<const analy
   }
 }
 
+std::span<const analysis::Token> tokens_in_window(analysis::Analyzer& analyzer, std::string_view text,
+                                                  std::size_t from) {
+  std::span<const analysis::Token> tokens = analyzer.analyze(text.substr(from, kWindowBytes));
+  while (from > 0 && !tokens.empty() && tokens.front().begin < kWindowMargin) tokens = tokens.subspan(1);
+  while (from + kWindowBytes < text.size() && !tokens.empty() && tokens.back().end > kWindowBytes - kWindowMargin) {
+    tokens = tokens.first(tokens.size() - 1);
+  }
+  return tokens;
+}
+
+struct Marks {
+  std::vector<Stretch> stretches;
+  std::vector<bool> found;  ///< for each of the plan's clauses
+};
+
+Marks find_marks(const TextPlan& plan, std::string_view text, analysis::Analyzer& analyzer,
+                 execute::Deadline& deadline) {
+  Marks marks{.found = std::vector<bool>(plan.clauses.size())};
+  execute::HeldMemory held(deadline);
+  for (std::size_t from = 0; from == 0 || from + kWindowOverlap < text.size(); from += kWindowBytes - kWindowOverlap) {
+    const std::span<const analysis::Token> tokens = tokens_in_window(analyzer, text, from);
+    for (std::size_t place = 0; place < plan.clauses.size(); ++place) {
+      const TextPlan::Clause& clause = plan.clauses[place];
+      if (clause.role != TextPlan::Role::required && clause.role != TextPlan::Role::optional) continue;
+      const std::size_t before = marks.stretches.size();
+      for (const TextPlan::Alternative& alternative : clause.alternatives) {
+        if (!alternative.slots.empty()) find_stretches(alternative.slots, tokens, marks.stretches);
+        deadline.spend(tokens.size());
+        held.grow_to(marks.stretches.size() * sizeof(Stretch));
+      }
+      for (Stretch& stretch : std::span(marks.stretches).subspan(before)) {
+        stretch.begin += from;
+        stretch.end += from;
+        marks.found[place] = true;
+      }
+    }
+    deadline.spend(std::min(kWindowBytes, text.size()));
+  }
+  return marks;
+}
+
 void append_text(std::string_view text, bool escape_html, std::string& out) {
   if (!escape_html) {
     out += text;
@@ -83,20 +132,19 @@ void append_marked(std::string_view text, std::vector<Stretch> marks, const High
 
 }  // namespace
 
-std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out) {
-  const std::span<const analysis::Token> tokens = analysis::Analyzer::of_this_thread().analyze(text);
-  std::vector<Stretch> marks;
-  std::size_t clauses_found = 0;
-  for (const TextPlan::Clause& clause : plan.clauses) {
-    if (clause.role != TextPlan::Role::required && clause.role != TextPlan::Role::optional) continue;
-    const std::size_t before = marks.size();
-    for (const TextPlan::Alternative& alternative : clause.alternatives) {
-      if (!alternative.slots.empty()) find_stretches(alternative.slots, tokens, marks);
-    }
-    if (marks.size() > before) ++clauses_found;
+std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out,
+                      execute::Deadline& deadline) {
+  Marks marks;
+  if (text.size() <= kShortTextBytes) {
+    execute::Deadline never;
+    marks = find_marks(plan, text, analysis::Analyzer::of_this_thread(), never);
+    deadline.spend(text.size() * plan.clauses.size());
+  } else if (!plan.clauses.empty()) {
+    analysis::Analyzer analyzer;
+    marks = find_marks(plan, text, analyzer, deadline);
   }
-  append_marked(text, std::move(marks), style, out);
-  return clauses_found;
+  append_marked(text, std::move(marks.stretches), style, out);
+  return std::ranges::count(marks.found, true);
 }
 
 }  // namespace freshet::api

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "searchnode/execute/deadline.h"
 #include "searchnode/query/text_plan.h"
 
 namespace freshet::api {
@@ -15,6 +16,14 @@ struct HighlightStyle {
 
 /// Appends all of `text` to `out`, with tags around the characters that `plan` matches. Returns how many of the plan's
 /// clauses were found, excluded ones aside. Any thread may call it.
-std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out);
+std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out,
+                      execute::Deadline& deadline);
+
+/// Without a deadline.
+inline std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style,
+                             std::string& out) {
+  execute::Deadline never;
+  return highlight(plan, text, style, out, never);
+}
 
 }  // namespace freshet::api

@@ -12,7 +12,7 @@ void write_freshness(JsonWriter& json, const coordinate::Freshness& freshness) {
   const auto to_microseconds = [](double ms) { return std::round(ms * 1000) / 1000; };
   json.key("partial").boolean(freshness.partial).key("as_of").time(freshness.as_of);
   json.key("lag_ms").number(to_microseconds(freshness.lag_ms));
-  json.key("took_ms").number(to_microseconds(freshness.took_ms));
+  json.key("took_ms").number(to_microseconds(freshness.took_ms()));
 }
 
 class JointOperation final : public coordinate::Operation {
@@ -51,19 +51,21 @@ class JointOperation final : public coordinate::Operation {
     }
   }
 
-  void write(std::string& out, const coordinate::Freshness& freshness) const override {
+  void write(std::string& out, const coordinate::Freshness& freshness, execute::Deadline deadline) const override {
     JsonWriter json(out);
+    AnswerMeter meter(out, deadline);
     json.begin_object();
     if (as_list_) {
       json.key("results").begin_array();
       for (const HandlerPtr& handler : handlers_) {
-        handler->write(json.begin_object(), freshness);
+        handler->write(json.begin_object(), freshness, meter);
+        meter.count();
         write_freshness(json, freshness);
         json.end_object();
       }
       json.end_array();
     } else {
-      handlers_.front()->write(json, freshness);
+      handlers_.front()->write(json, freshness, meter);
     }
     write_freshness(json, freshness);
     json.end_object();

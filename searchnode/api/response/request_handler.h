@@ -7,6 +7,7 @@
 
 #include "common/expression/token_stream.h"
 #include "common/json/json_writer.h"
+#include "searchnode/api/response/answer_meter.h"
 #include "searchnode/coordinate/operation.h"
 #include "searchnode/query/messages.h"
 #include "searchnode/query/query_error.h"
@@ -26,7 +27,7 @@ class RequestHandler {
   /// Takes the replies to that task, one for each column that answered, and may empty them.
   virtual void accept(std::span<TaskResult> replies) = 0;
   /// Writes members of an object, which the operation ends with the freshness.
-  virtual void write(JsonWriter& json, const coordinate::Freshness& freshness) const = 0;
+  virtual void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const = 0;
 };
 
 using HandlerPtr = std::unique_ptr<RequestHandler>;
@@ -46,7 +47,7 @@ auto refusing(std::string_view prefix, Work work) {
   try {
     return work();
   } catch (const QueryError& error) {
-    throw QueryError(std::string(prefix) + error.what(), error.status());
+    throw QueryError(std::string(prefix) + error.what(), error.problem());
   } catch (const expression::ExpressionError& error) {
     throw QueryError(std::string(prefix) + error.what());
   } catch (const TextLimitError& error) {

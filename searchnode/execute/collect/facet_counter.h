@@ -23,6 +23,10 @@ class FacetCounter {
   void add(Docs docs, const std::uint32_t* groups);
   /// `places` renumbers the groups that buckets are to list; if empty, they list none.
   FacetResult finish(std::span<const std::uint32_t> places);
+  std::size_t memory_bytes() const {
+    return labels_.memory_bytes() + counts_.size() * sizeof counts_[0] + memberships_.size() * sizeof memberships_[0] +
+           tallies_.capacity() * sizeof tallies_[0];
+  }
 
  private:
   enum class Method { by_number, by_entry, by_bounds, extremes, by_value };

@@ -19,6 +19,7 @@ class GroupTable {
   void add(SegmentQuery& query, std::uint32_t segment, Docs docs);
 
   std::uint64_t total() const;
+  std::size_t memory_bytes() const { return labels_.memory_bytes() + groups_.size() * sizeof(Members); }
   /// Offers the first document of every group that is not skipped.
   void offer_heads(TopHits& top);
   /// For one of those documents.

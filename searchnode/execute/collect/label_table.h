@@ -23,6 +23,8 @@ class LabelTable {
 
   std::uint32_t size() const { return labels_.size(); }
   const Label& operator[](std::uint32_t id) const { return labels_[id]; }
+  /// About: the hash table has a node with a copy of each label.
+  std::size_t memory_bytes() const { return labels_.size() * (ids_ ? 3 : 1) * sizeof(Label); }
   void reserve(std::size_t size) { labels_.reserve(size); }
 
   std::uint32_t id_of(const Label& label);

@@ -4,10 +4,14 @@ import base64
 import hashlib
 import hmac
 import json
+import os
 import re
+import signal
+import socket
 import time
 
 import pytest
+from localcluster import wait_until
 
 from tests.support.live import Live
 
@@ -22,6 +26,10 @@ admin = true
 
 [keys.shop]
 secret = "{SHOP}"
+
+[keys.portal]
+secret = "portal-0123456789abcdef"
+audience = "search"
 
 [keys.acme]
 secret = "{ACME}"
@@ -64,11 +72,11 @@ def ask(cluster, key, target, body=None):
     return cluster.node.request("POST" if body else "GET", target, body, {"Authorization": f"Bearer {key}"})
 
 
-def token(secret, algorithm="HS256", **claims):
+def token(secret, algorithm="HS256", header={}, **claims):
     def encode(data):
         return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
-    signed = ".".join(encode(json.dumps(part).encode()) for part in ({"alg": algorithm}, claims))
+    signed = ".".join(encode(json.dumps(part).encode()) for part in ({"alg": algorithm} | header, claims))
     return f"{signed}.{encode(hmac.digest(secret.encode(), signed.encode(), hashlib.sha256))}"
 
 
@@ -132,6 +140,53 @@ def test_a_token_narrows_its_key_and_never_widens_it(cluster):
     wrong = [token(ACME), token(ACME, exp=1), token("other", exp=later), token(ACME, "none", exp=later)]
     wrong += [token(ACME, exp=later, filtre="price = 1"), token(ACME, exp=later, nbf=later), "a.b.c"]
     assert [ask(cluster, each, f"{ITEMS}/search").status for each in wrong] == [401] * len(wrong)
+
+
+def test_a_token_for_something_else_is_refused(cluster):
+    def status(secret, **claims):
+        return ask(cluster, token(secret, exp=time.time() + 600, **claims), f"{ITEMS}/search").status
+
+    portal = "portal-0123456789abcdef"
+    assert [status(portal, aud=aud) for aud in ("search", ["mail", "search"], "mail", [], 7)] == [200] * 2 + [401] * 3
+    assert (status(portal), status(SHOP, aud="mail")) == (401, 200)
+    assert status(SHOP, header={"crit": ["b64"], "b64": False}) == 401
+    assert ask(cluster, token(SHOP, exp=1), f"{ITEMS}/search").json()["code"] == "token_expired"
+
+
+def test_a_key_in_a_trailer_does_not_count(cluster):
+    host, port = cluster.node.address.split(":")
+    with socket.create_connection((host, int(port)), timeout=60) as client:
+        head = f"POST {ITEMS}/search HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
+        client.sendall(f"{head}2\r\n{{}}\r\n0\r\nAuthorization: Bearer {ADMIN}\r\n\r\n".encode())
+        assert client.recv(12) == b"HTTP/1.1 401"
+
+
+def test_keys_are_read_again_on_sighup_and_live_searches_end_with_theirs(make_cluster):
+    cluster = make_cluster(CONFIG, SCHEMA)
+    cluster.key = ADMIN
+    node = cluster.start().node
+
+    def reload(config, words):
+        before = node.log().count(words)
+        cluster.configure(config)
+        os.kill(node.pid, signal.SIGHUP)
+        wait_until(lambda: node.log().count(words) > before)
+
+    signed = token(SHOP, exp=time.time() + 600)
+    with Live(node, key=ADMIN) as kept, Live(node, key=signed) as revoked, Live(node, key=ACME) as narrowed:
+        reload(CONFIG.replace("admin = true", "admin = 1"), "stay in force")
+        assert ask(cluster, SHOP, f"{ITEMS}/search").status == 200
+        reload(CONFIG.replace(SHOP, SHOP + "2").replace("'acme'", "'nobody'"), "read the keys")
+        assert [ask(cluster, key, f"{ITEMS}/search").status for key in (SHOP, SHOP + "2")] == [401, 200]
+        for live in (revoked, narrowed):
+            assert [(name, data.get("code")) for name, data in iter(live.next, None)] == [
+                ("result", None),
+                ("problem", "unauthorized"),
+            ]
+        cluster.primary.sql("delete from items where id = 1")
+        kept.until(lambda result: result["total"] == 2)
+    reload("", "no key is left")
+    assert ask(cluster, "", f"{ITEMS}/search").status == 401
 
 
 def test_a_live_search_ends_with_its_token(cluster):

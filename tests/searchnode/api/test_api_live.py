@@ -61,6 +61,13 @@ def test_a_word_that_comes_to_exist_and_a_listing_that_expires_are_pushed(cluste
         live.until(lambda result: result["total"] == 0)
 
 
+def test_a_quiet_stream_has_a_heartbeat_that_a_page_can_see(cluster):
+    with Live(cluster.node, "plain", heartbeat_ms=1000) as live:
+        assert [live.next()[0] for _ in range(3)] == ["result", "heartbeat", "heartbeat"]
+    with Live(cluster.node, heartbeat_ms="often") as live:
+        assert live.response.status == 400
+
+
 def test_a_burst_is_coalesced_and_ends_with_the_truth(cluster):
     with Live(cluster.node, "plain", filter="_id = 1") as live:
         live.next()

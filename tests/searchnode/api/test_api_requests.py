@@ -1,9 +1,11 @@
 """A node's routes, what they promise about freshness, and how they meet bad requests."""
 
 import json
+import re
 import socket
 import subprocess
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from localcluster import wait_until
@@ -121,6 +123,64 @@ def test_requests_may_be_pipelined_and_chunked(cluster):
     chunked = f"POST {SEARCH} HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n" + '{"li\r\n7\r\nmit":0}\r\n0\r\n\r\n'
     answers = raw_exchange(cluster.node, (chunked + "GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n").encode())
     assert answers.count(b"HTTP/1.1 200") == 2 and b'"hits":[]' in answers
+
+
+@pytest.mark.parametrize(
+    "version, headers, status",
+    [
+        ("1.1", "Transfer-Encoding: chunked, gzip\r\nContent-Length: 5", 400),
+        ("1.1", "Content-Length: 5\r\nTransfer-Encoding: gzip", 400),
+        ("1.1", "Content-Length: 5\r\nTransfer-Encoding: chunked", 400),
+        ("1.1", "Transfer-Encoding: gzip", 400),
+        ("1.1", "Transfer-Encoding: gzip, chunked", 501),
+        ("1.0", "Transfer-Encoding: chunked", 400),
+        ("1.1", "Host: a\r\nHost: b", 400),
+    ],
+)
+def test_a_request_of_doubtful_length_ends_its_connection(cluster, version, headers, status):
+    request = f"POST {SEARCH} HTTP/{version}\r\n{headers}\r\n\r\n0\r\n\r\nGET /healthz HTTP/1.1\r\n\r\n"
+    assert re.findall(rb"HTTP/1.1 (\d+)", raw_exchange(cluster.node, request.encode())) == [b"%d" % status]
+
+
+def test_a_target_may_be_absolute(cluster):
+    assert cluster.node.request("GET", f"HTTP://search.example:80{SEARCH}?limit=0").json()["hits"] == []
+
+
+@pytest.mark.parametrize("version, statuses", [("1.1", [b"100", b"200"]), ("1.0", [b"200"])])
+def test_only_http_1_1_is_told_to_continue(cluster, version, statuses):
+    host, port = cluster.node.address.split(":")
+    head = f"POST {SEARCH} HTTP/{version}\r\nExpect: 100-continue\r\nContent-Length: 2\r\nConnection: close\r\n\r\n"
+    with socket.create_connection((host, int(port)), timeout=60) as client:
+        client.sendall(head.encode())
+        cluster.node.search("items")  # by when the node has read the head
+        first = client.recv(100) if version == "1.1" else b""
+        client.sendall(b"{}")
+        assert re.findall(rb"HTTP/1.1 (\d+)", first + client.makefile("rb").read()) == statuses
+
+
+def test_errors_have_the_codes_that_are_documented(cluster):
+    node = cluster.node
+    errors = {
+        "invalid_parameter": node.get(SEARCH, limit=-1),
+        "invalid_cursor": node.get(SEARCH, cursor="x"),
+        "malformed_request": node.get("/v1/collections/%/search"),
+        "unknown_route": node.get("/v2"),
+        "unknown_collection": node.request("POST", "/1/indexes/itmes/query", {}),
+        "unknown_document": node.get("/v1/collections/items/docs/999"),
+        "method_not_allowed": node.request("DELETE", SEARCH),
+        "body_too_large": node.request("POST", SEARCH, " " * (2 << 20)),
+        "headers_too_large": node.get(SEARCH, q="x" * 70_000),
+        "too_stale": node.get(SEARCH, max_lag_ms=0),
+    }
+    for code, response in errors.items():
+        assert response.json()["code"] == code
+
+    root = Path(__file__).parents[3]
+    known = set(re.findall(r'\d+, "(\w+)"', (root / "common/http/problem.cpp").read_text()))
+    assert known == set(
+        node.get("/openapi.json").json()["components"]["schemas"]["Problem"]["properties"]["code"]["enum"]
+    )
+    assert known <= set(re.findall(r"`(\w+)`", (root / "docs/http.md").read_text()))
 
 
 def test_a_foreign_datagram_is_counted_and_ignored(cluster):

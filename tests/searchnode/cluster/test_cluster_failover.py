@@ -88,16 +88,29 @@ def test_search_outlives_the_feeder_and_the_databases_even_across_a_restart(make
         assert answer["total"] == 20 and answer["lag_ms"] > 4000
 
 
-def test_overload_is_refused_at_once(make_cluster):
+def test_waiters_beyond_their_limit_are_refused_at_once_and_others_are_not(make_cluster):
     cluster = make_cluster("[http]\nmax_pending = 2\n" + ITEMS_CONFIG, ITEMS_SCHEMA).start()
     with ThreadPoolExecutor() as pool, cluster.primary.connect(autocommit=False) as slow:
         xid = slow.execute("select pg_current_xact_id()::text").fetchone()[0]
         waiting = [pool.submit(cluster.node.search, "items", after_xid=xid) for _ in range(2)]
-        wait_until(lambda: cluster.node.metric("freshet_searches_pending") == 2)
-        refused = cluster.node.get(SEARCH)
+        wait_until(lambda: cluster.node.metric("freshet_searches_waiting") == 2)
+        refused = cluster.node.get(SEARCH, after_xid=xid)
+        assert cluster.node.search("items")["total"] == 20
         slow.commit()
         assert refused.status == 503 and refused.headers["Retry-After"]
         assert [each.result()["total"] for each in waiting] == [20, 20]
+
+
+def test_overload_is_refused_at_once(make_cluster):
+    cluster = make_cluster("[http]\nmax_pending = 2\n" + ITEMS_CONFIG, ITEMS_SCHEMA, columns=2).start()
+    cluster.nodes[1].freeze()
+    with ThreadPoolExecutor() as pool:
+        pending = [pool.submit(cluster.node.search, "items", timeout_ms=60_000) for _ in range(2)]
+        wait_until(lambda: cluster.node.metric("freshet_searches_pending") == 2)
+        refused = cluster.node.get(SEARCH)
+        cluster.nodes[1].thaw()
+        assert refused.json()["code"] == "overloaded" and refused.headers["Retry-After"]
+        assert [each.result()["total"] for each in pending] == [20, 20]
 
 
 def test_an_expensive_search_has_a_deadline_and_holds_up_neither_updates_nor_cheap_ones(make_cluster):

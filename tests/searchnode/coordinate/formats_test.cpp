@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "common/runtime/crypto.h"
 #include "common/runtime/error.h"
 #include "searchnode/execute/serve.h"
@@ -7,6 +9,7 @@
 #include "searchnode/query/query_error.h"
 #include "tests/searchnode/coordinate/market.h"
 #include "tests/support/catch.h"
+#include "tests/support/local_columns.h"
 
 namespace freshet::query {
 namespace {
@@ -112,6 +115,31 @@ TEST_CASE("the cursor of a long query is compressed") {
   CHECK(text.size() < 300);
   parse::CursorOrigin origin{.search = 42};
   CHECK(decode_cursor(text, origin, testing::market_collection(), kByScore, {0}).plan == plan);
+}
+
+TEST_CASE("a short cursor that unpacks to a huge plan is refused") {
+  TextPlan plan = kPlan;
+  plan.clauses[0].alternatives[0].slots[0].terms.resize(GENERATE(100'000, 4'000'000));
+  const std::string text = parse::encode_cursor({42}, kPosition, plan);
+  CHECK(text.size() < 600);
+  CHECK_THAT(refusal_of(text), ContainsSubstring("damaged"));
+}
+
+TEST_CASE("the cursors of the longest queries are accepted") {
+  using namespace testing;
+  Dice dice(2);
+  Rows rows;
+  LocalColumns columns(market_collection(), 1);
+  columns.apply(churn(rows, dice, 300, 0, 300));
+  const int distinct_words = GENERATE(1, 3, 256);
+  std::vector<std::string> words;
+  for (int i = 0; i < 256; ++i) {
+    words.push_back(i < distinct_words ? std::get<std::string>(dice.value_of("title")) : words[i % distinct_words]);
+  }
+  const std::string asked = fmt::format(R"("q":"{}","match":"any","typos":"always")", fmt::join(words, " "));
+  const std::string next = columns.search("{" + asked + "}").find("next")->text;
+  REQUIRE(!next.empty());
+  CHECK(!columns.search(fmt::format(R"({{{},"cursor":"{}"}})", asked, next)).find("hits")->items.empty());
 }
 
 TEST_CASE("a damaged or foreign cursor is refused") {
