@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <iterator>
+#include <span>
 #include <sstream>
 #include <vector>
 
@@ -18,11 +19,18 @@ struct FieldKind {
   std::string_view name;
   int min;
   int max;
-  std::string_view words = {};  ///< three letters and a space for each value from `min` on
+  std::span<const std::string_view> names = {};  ///< of the values from `min` on
 };
 
-constexpr FieldKind kWeekday = {"day of week", 0, 7, "sun mon tue wed thu fri sat "};
-constexpr FieldKind kMonth = {"month", 1, 12, "jan feb mar apr may jun jul aug sep oct nov dec "};
+constexpr auto kDayNames =
+    std::to_array<std::string_view>({"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"});
+constexpr auto kMonthNames =
+    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
+                                     "september", "october", "november", "december"});
+constexpr FieldKind kWeekday = {"day of week", 0, 7, kDayNames};
+constexpr FieldKind kMonth = {"month", 1, 12, kMonthNames};
+/// A step beyond the end of its range, as in `*/60`, gives the first value alone.
+constexpr FieldKind kStep = {"step", 1, 9999};
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kShorthands = {{{"@hourly", "0 * * * *"},
                                                                                        {"@daily", "0 0 * * *"},
@@ -33,8 +41,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kShorthan
                                                                                        {"@annually", "0 0 1 1 *"}}};
 
 int read_value(std::string_view text, const FieldKind& kind) {
-  if (const std::size_t at = kind.words.find(text); text.size() == 3 && at != std::string_view::npos) {
-    return kind.min + static_cast<int>(at / 4);
+  const auto named = std::ranges::find_if(kind.names, [&](std::string_view name) { return name.starts_with(text); });
+  if (text.size() >= 3 && named != kind.names.end()) {
+    return kind.min + static_cast<int>(named - kind.names.begin());
   }
   int value = -1;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -48,7 +57,7 @@ int read_value(std::string_view text, const FieldKind& kind) {
 void add_range(std::string_view text, const FieldKind& kind, CronFields::Set& set) {
   const std::size_t slash = text.find('/');
   const bool stepped = slash != std::string_view::npos;
-  const int step = stepped ? read_value(text.substr(slash + 1), {"step", 1, kind.max}) : 1;
+  const int step = stepped ? read_value(text.substr(slash + 1), kStep) : 1;
   const std::string_view range = text.substr(0, slash);
   int first = kind.min;
   int last = kind.max;

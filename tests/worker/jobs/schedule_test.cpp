@@ -52,8 +52,23 @@ TEST_CASE("either day field may match, Sunday is 0 and 7, and a leap day waits f
   CHECK(ticks(Schedule::cron("0 0 29 feb *", "UTC"), "2026-01-01T00:00:00Z", 1) == Times{"2028-02-29T00:00"});
 }
 
+TEST_CASE("a step may span its whole field, and names may be written out") {
+  const auto same = [](const char* written, const char* plain) {
+    CAPTURE(written);
+    CHECK(ticks(Schedule::cron(written, "UTC"), "2026-01-10T00:00:00Z", 9) ==
+          ticks(Schedule::cron(plain, "UTC"), "2026-01-10T00:00:00Z", 9));
+  };
+  same("*/60 * * * *", "0 * * * *");
+  same("0 */24 * * *", "0 0 * * *");
+  same("5-59/90 * * * *", "5 * * * *");
+  same("0 9 * * Monday-FRIDAY", "0 9 * * 1-5");
+  same("0 9 * * tues,thursday,saturday-sunday", "0 9 * * 2,4,6,0");
+  same("0 0 1 march,Sept *", "0 0 1 3,9 *");
+}
+
 TEST_CASE("a wrong schedule is refused") {
-  for (const char* wrong : {"* * * *", "60 * * * *", "*/0 * * * *", "0 0 30 feb *", "0 0 * * funday"}) {
+  for (const char* wrong :
+       {"* * * *", "60 * * * *", "*/0 * * * *", "0 0 30 feb *", "0 0 * * funday", "0 0 * * monkey", "0 0 * * mo"}) {
     CAPTURE(wrong);
     CHECK_THROWS_AS(Schedule::cron(wrong, "UTC"), UsageError);
   }
