@@ -124,6 +124,13 @@ class Import {
     const std::int64_t staged = stage.finish();
     hooks_.progress(report_.read, 1);
     note_ignored(stage.ignored());
+    std::ranges::copy(values.notes(), std::back_inserter(report_.notes));
+    if (const std::int64_t keyless = stage.keyless_rows(); keyless > 0) {
+      report_.notes.push_back(fmt::format(
+          "{} row{} without a key got a new one, and another import would add {} again; to match rows by another "
+          "column, use {}",
+          keyless, keyless == 1 ? "" : "s", keyless == 1 ? "it" : "them", options_.spelled("key")));
+    }
     if (values.met_local_time()) {
       report_.notes.push_back(
           fmt::format("times without an offset were taken to be in {}", primary_.exec("show timezone")[0].view(0)));

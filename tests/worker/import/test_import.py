@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import gzip
 import json
 import threading
 from datetime import date
@@ -96,6 +97,13 @@ def test_only_what_differs_is_written(shop, load):
         ('3,Vase,"1,234",', ["line 5", "price", "1,234", "--decimal"]),
         ("3,Vase,9.9999,", ["line 5", "9.9999", "--round"]),
         ("3,Vas\udce9,1,", ["line 5", "--encoding"]),
+        ("3,Vase,15.00 USD,", ["line 5", '"USD"', "currency"]),
+        ("3,Vase,EUR 15,", ["line 5", '"EUR"', "currency"]),
+        ("3,Vase,15%,", ["line 5", '"%"', "unit"]),
+        ("3,Vase,(15.00),", ["line 5", "negative"]),
+        ("3,Vase,#DIV/0!,", ["line 5", "--null"]),
+        ("3,Va\0se,1,", ["line 5", "NUL byte"]),
+        ("1.234E+11,Vase,1,", ["line 5", "lost digits"]),
         ("3,Vase,cheap,", ["line 5", "price", "cheap"]),
         ("3,Vase,1,2026-02-30", ["line 5", "ends_on", "2026-02-30"]),
         ("3,Vase,-1,", ["line 5", "items_price_check"]),
@@ -111,6 +119,35 @@ def test_what_is_wrong_or_ambiguous_is_named_and_nothing_is_imported(shop, load,
     refused = load((CLEAN + line + "\n").encode(errors="surrogateescape"))
     assert refused.returncode != 0 and all(word in refused.stderr for word in words), refused.stderr
     assert rows(shop) == []
+
+
+@pytest.mark.parametrize(
+    "content, words, not_words",
+    [
+        ("id,title\n1,台灯\n".encode("gbk"), "its own encoding", "windows-1252"),
+        (CLEAN.encode("utf-16-le"), "utf-16le", "remove"),
+        (CLEAN.encode("utf-16-be"), "utf-16be", "remove"),
+        (b"PK\3\4\x14\0\0\0", "workbook", "--encoding"),
+        (gzip.compress(CLEAN.encode()), "gunzip", "--encoding"),
+        (b"id,title\n1,a\0b\n", "NUL", "--encoding"),
+    ],
+    ids=["GBK", "UTF-16LE", "UTF-16BE", "workbook", "gzip", "NUL"],
+)
+def test_bytes_that_are_not_text_get_the_advice_that_fits(load, content, words, not_words):
+    refused = load(content)
+    assert refused.returncode == 1 and words in refused.stderr and not_words not in refused.stderr, refused.stderr
+
+
+@pytest.mark.parametrize(
+    "content, options",
+    [
+        ("id,title,price\n1,a,1.225E+01\n", []),
+        ("id;title;price\n1;a;1,225E+01\n", []),
+        ("id;title;price\n1;a;1.225E+01\n", ["--decimal", ","]),
+    ],
+)
+def test_the_mark_before_an_exponent_is_a_decimal_one(shop, load, content, options):
+    assert load(content, *options).returncode == 0 and rows(shop)[0][2] == Decimal("12.25")
 
 
 def test_a_nul_in_a_value_is_named(load):

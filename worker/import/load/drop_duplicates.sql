@@ -3,6 +3,7 @@ with ranked as (
   select position, line, row_number() over same as rank, first_value(line) over same as kept_line,
          concat_ws(', ', {{key}}) as key
   from pg_temp.freshet_stage
+  where ({{key}}) is not null
   window same as (partition by {{key}} order by position {{order}})),
 dropped as (
   delete from pg_temp.freshet_stage s using ranked r where s.position = r.position and r.rank > 1

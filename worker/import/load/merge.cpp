@@ -71,9 +71,10 @@ std::string insert_statement(const ColumnMatcher& matcher, const Stage& stage) {
   }
   return fmt::format(
       "with fresh as materialized "
-      "(select * from pg_temp.freshet_stage s where {3} and not exists (select from {0} t where {4})) "
+      "(select * from pg_temp.freshet_stage s where {3} and not exists (select from {0} t where {4}){5}) "
       "insert into {0} ({1}) overriding system value select {2} from fresh s where (select count(*) from fresh) > 0",
-      matcher.table().name, fmt::join(names, ", "), fmt::join(values, ", "), kInRange, same_key(matcher));
+      matcher.table().name, fmt::join(names, ", "), fmt::join(values, ", "), kInRange, same_key(matcher),
+      stage.keyless_rows() > 0 ? " order by position" : "");
 }
 
 }  // namespace
@@ -102,19 +103,37 @@ Merge::Merge(pg::Connection& primary, const ColumnMatcher& matcher, const Stage&
 }
 
 Merge::Counts Merge::run(const Options& options, const worker::Heartbeat& heartbeat) {
+  fill_empty_keys();
   primary_.exec(fmt::format("analyze pg_temp.freshet_stage (position, {})", key_));
   drop_duplicates(options);
   // A constraint that waited for the commit could not be traced to its row.
   primary_.exec("set constraints all immediate");
+  advance_sequences(Sequences::drawn_from);
   apply_all(heartbeat);
   if (counts_.inserted > 0) {
-    advance_sequences();
+    advance_sequences(Sequences::all);
   }
   return counts_;
 }
 
+void Merge::fill_empty_keys() {
+  for (const std::size_t index : matcher_.key()) {
+    const pg::TableColumn& target = matcher_.table().columns[index];
+    const auto staged = std::ranges::find(stage_.columns(), index, &Stage::Column::target);
+    // A generated key stays null until its row is inserted, so that it can match no row that is there.
+    if (has_default(target) && !generates_values(target) &&
+        (staged == stage_.columns().end() || !staged->always_given)) {
+      primary_.exec(fmt::format("update pg_temp.freshet_stage set {0} = {1} where {0} is null",
+                                Stage::Column{index}.name(), target.default_sql));
+    }
+  }
+}
+
 void Merge::drop_duplicates(const Options& options) {
-  if (primary_.exec(fmt::format("select from pg_temp.freshet_stage group by {} having count(*) > 1 limit 1", key_))
+  if (primary_
+          .exec(fmt::format(
+              "select from pg_temp.freshet_stage where ({0}) is not null group by {0} having count(*) > 1 limit 1",
+              key_))
           .empty()) {
     return;
   }
@@ -185,10 +204,11 @@ void Merge::refuse(std::int64_t position, const std::string& problem) {
   reject_(row.empty() ? 0 : row[0].integer(0), problem);
 }
 
-void Merge::advance_sequences() {
+void Merge::advance_sequences(Sequences which) {
   for (const Stage::Column& column : stage_.columns()) {
     const pg::TableColumn& target = matcher_.table().columns[column.target];
-    if (!target.sequence.empty() && target.type_name.starts_with("int")) {
+    if ((which == Sequences::all || !column.always_given) && !target.sequence.empty() &&
+        target.type_name.starts_with("int")) {
       primary_.exec(pg::fill(embedded::worker_import_load_advance_sequence_sql, {{"column", column.name()}}),
                     {target.sequence});
     }

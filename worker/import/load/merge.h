@@ -24,11 +24,16 @@ class Merge {
   Counts run(const Options& options, const worker::Heartbeat& heartbeat);
 
  private:
+  /// Those that some rows draw from must pass the values of the others first. All else waits for success, since no
+  /// rollback takes a sequence back.
+  enum class Sequences { drawn_from, all };
+
+  void fill_empty_keys();
   void drop_duplicates(const Options& options);
   void apply_all(const worker::Heartbeat& heartbeat);
   void apply(RowRange rows);
   void refuse(std::int64_t position, const std::string& problem);
-  void advance_sequences();
+  void advance_sequences(Sequences which);
 
   pg::Connection& primary_;
   const ColumnMatcher& matcher_;

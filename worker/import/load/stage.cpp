@@ -65,6 +65,14 @@ void Stage::add(const Record& record) {
 }
 
 std::int64_t Stage::finish() {
+  // A header has been checked for this, but JSON shows its names only row by row.
+  for (const std::size_t column : matcher_.required_key()) {
+    if (positions_ > 0 && std::ranges::count(columns_, column, &Column::target) == 0) {
+      throw std::runtime_error(fmt::format("no row has the key, {}; if the file calls it otherwise, use {}; {}",
+                                           matcher_.key_names(), options_.spelled("map"),
+                                           matcher_.missing_key_advice(options_)));
+    }
+  }
   writer_.flush();
   return writer_.copied();
 }
@@ -83,20 +91,27 @@ void Stage::gather_cells(const Record& record) {
 
 void Stage::write_row(std::int64_t line) {
   std::string given(columns_.size(), '1');
-  std::size_t key_parts = 0;
+  bool keyless = false;
+  std::vector<std::size_t> empty_key = matcher_.key();
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const std::optional<std::string_view> value = cells_[i] == nullptr ? std::nullopt : read_cell(i, line);
-    const pg::TableColumn& target = matcher_.table().columns[columns_[i].target];
-    if (cells_[i] == nullptr || (!value && target.not_null && !target.default_sql.empty())) {
+    if (cells_[i] == nullptr || (!value && has_default(matcher_.table().columns[columns_[i].target]))) {
       given[i] = '0';
       columns_[i].always_given = false;
     }
-    key_parts += value ? std::ranges::count(matcher_.key(), columns_[i].target) : 0;
+    if (value) {
+      std::erase(empty_key, columns_[i].target);
+    }
     writer_.add(value);
   }
-  if (key_parts < matcher_.key().size()) {
-    throw BadValue(fmt::format("the key, {}, is missing or empty", matcher_.key_names()));
+  for (const std::size_t column : empty_key) {
+    if (!has_default(matcher_.table().columns[column])) {
+      throw BadValue(fmt::format("the key, {}, is missing or empty; {}", matcher_.key_names(),
+                                 matcher_.missing_key_advice(options_)));
+    }
+    keyless = keyless || generates_values(matcher_.table().columns[column]);
   }
+  keyless_rows_ += keyless ? 1 : 0;
   writer_.add(given);
   writer_.add(std::to_string(positions_++));
   writer_.add(std::to_string(line));

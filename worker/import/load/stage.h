@@ -36,6 +36,8 @@ class Stage {
   /// Those of the target's columns that the source has.
   const std::vector<Column>& columns() const { return columns_; }
   std::int64_t positions() const { return positions_; }
+  /// Those whose key is to be generated.
+  std::int64_t keyless_rows() const { return keyless_rows_; }
   /// The source's names that match no column.
   const std::vector<std::string>& ignored() const { return ignored_; }
 
@@ -57,6 +59,7 @@ class Stage {
   std::vector<const Cell*> cells_;                   ///< of the present row, by `columns_`
   std::vector<std::string> ignored_;
   std::int64_t positions_ = 0;
+  std::int64_t keyless_rows_ = 0;
 };
 
 }  // namespace freshet::importing

@@ -1,8 +1,11 @@
 #include "worker/import/read/column_matcher.h"
 
+#include <fmt/core.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
+
+#include <algorithm>
 
 namespace freshet::importing {
 namespace {
@@ -33,12 +36,21 @@ std::string snake_case(std::string_view header) {
   return words.toUTF8String(name);
 }
 
+bool generates_values(const pg::TableColumn& column) {
+  // A constant may have parentheses too, in its cast: '-'::character varying(3).
+  const std::string& sql = column.default_sql;
+  return has_default(column) && !sql.starts_with('\'') && sql.find('(') != std::string::npos;
+}
+
 ColumnMatcher::ColumnMatcher(pg::Table table, const Options& options) : table_(std::move(table)) {
   const auto position = [&](const std::string& name) -> std::size_t {
     return &table_.column(name) - table_.columns.data();
   };
   for (const std::string& name : table_.key(options.key)) {
     key_.push_back(position(name));
+    if (!options.append || !has_default(table_.column(name))) {
+      required_key_.push_back(key_.back());
+    }
   }
   for (const pg::TableColumn& column : table_.columns) {
     if (!column.generated) {
@@ -61,6 +73,14 @@ std::optional<std::size_t> ColumnMatcher::find(std::string_view header) const {
   }
   const auto found = loose_.find(loose_name(header));
   return found == loose_.end() ? std::nullopt : found->second;
+}
+
+std::string ColumnMatcher::missing_key_advice(const Options& options) const {
+  std::string advice = fmt::format("if another column identifies a row, name that with {}", options.spelled("key"));
+  if (!options.append && std::ranges::any_of(key_, [&](std::size_t i) { return has_default(table_.columns[i]); })) {
+    advice += fmt::format("; if all rows are new and are to get their keys here, use {}", options.spelled("append"));
+  }
+  return advice;
 }
 
 std::string ColumnMatcher::key_names() const {

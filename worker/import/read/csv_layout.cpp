@@ -52,15 +52,16 @@ std::size_t cell_count(const Record& row) {
 
 /// The header is the first row that names the key and one more column, or failing that, the key. Were it the row with
 /// the most names, a second header further down could hide the rows above it.
-void judge_by_names(Guess& guess, std::size_t candidates, const ColumnMatcher& matcher) {
-  for (std::size_t i = 0; i < candidates && guess.merit.first < 2; ++i) {
+void judge_by_names(Guess& guess, std::size_t header_rows, const ColumnMatcher& matcher) {
+  for (std::size_t i = 0; i < header_rows && guess.merit.first < 2; ++i) {
     std::set<std::size_t> named;
     for (const Cell& cell : guess.rows[i].cells) {
       if (const std::optional<std::size_t> column = matcher.find(cell.text)) {
         named.insert(*column);
       }
     }
-    const bool has_key = std::ranges::all_of(matcher.key(), [&](std::size_t column) { return named.contains(column); });
+    const bool has_key =
+        std::ranges::all_of(matcher.required_key(), [&](std::size_t column) { return named.contains(column); });
     if (has_key && named.size() > guess.merit.first) {
       guess.header = i;
       guess.merit = {named.size(), 0};
@@ -69,12 +70,12 @@ void judge_by_names(Guess& guess, std::size_t candidates, const ColumnMatcher& m
 }
 
 /// The header is the first row that is as wide as most, and mostly filled.
-void judge_by_shape(Guess& guess, std::size_t candidates) {
+void judge_by_shape(Guess& guess, std::size_t header_rows) {
   const std::span<const Record> rows = guess.rows;
   const std::size_t width = commonest(rows, extent);
-  for (std::size_t i = 0; i < candidates; ++i) {
+  for (std::size_t i = 0; i < header_rows; ++i) {
     const std::size_t filled = std::ranges::count_if(rows[i].cells, [](const Cell& c) { return !c.text.empty(); });
-    if (candidates == 1 || (extent(rows[i]) >= width && filled * 2 > width)) {
+    if (header_rows == 1 || (extent(rows[i]) >= width && filled * 2 > width)) {
       const std::size_t usual = commonest(rows.subspan(i), cell_count);
       const auto is_regular = [&](const Record& row) { return row.cells.size() == usual || extent(row) == width; };
       guess.header = i;
@@ -88,14 +89,14 @@ Guess judge(const InputFile& file, const Options& options, const ColumnMatcher* 
   const char quote = options.quote.empty() ? '"' : options.quote == "none" ? '\0' : options.quote[0];
   Guess guess{.dialect = {delimiter, quote, std::max<std::int64_t>(options.skip, 0)}};
   guess.rows = sample(file, options, guess.dialect);
-  const std::size_t candidates = std::min(guess.rows.size(), options.skip < 0 ? kSampleRows : 1);
+  const std::size_t header_rows = std::min(guess.rows.size(), options.skip < 0 ? kSampleRows : 1);
   if (!options.columns.empty()) {
     const auto fits = [&](const Record& row) { return row.cells.size() >= options.columns.size(); };
     guess.merit = {1 + std::ranges::count_if(guess.rows, fits), 0};
   } else if (matcher != nullptr) {
-    judge_by_names(guess, candidates, *matcher);
+    judge_by_names(guess, header_rows, *matcher);
   } else {
-    judge_by_shape(guess, candidates);
+    judge_by_shape(guess, header_rows);
   }
   return guess;
 }
@@ -113,9 +114,9 @@ Guess judge(const InputFile& file, const Options& options, const ColumnMatcher* 
   }
   throw std::runtime_error(fmt::format(
       R"(found no header that names the key, {}; line {} starts with "{:.60}". If the file calls it otherwise, use {}; )"
-      "if it has no header, {}; if it is split otherwise, {} or {}",
+      "if it has no header, {}; if it is split otherwise, {} or {}; {}",
       matcher->key_names(), first.line, first.cells[0].text, options.spelled("map"), options.spelled("columns"),
-      options.spelled("delimiter"), options.spelled("format")));
+      options.spelled("delimiter"), options.spelled("format"), matcher->missing_key_advice(options)));
 }
 
 Layout layout_of(Guess guess, const Options& options) {

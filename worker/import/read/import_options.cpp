@@ -23,9 +23,10 @@ struct Option {
 constexpr auto kTextOptions = std::to_array<Option<std::string>>({
     {"table", &Options::table, "The table to upsert into"},
     {"format", &Options::format, "csv, tsv, jsonl, lines or document; default: by the extension"},
-    {"encoding", &Options::encoding, "Such as windows-1252; default: UTF-8, or by the byte-order mark"},
+    {"encoding", &Options::encoding, "The one that the file was saved in; default: UTF-8, or by the byte-order mark"},
     {"delimiter", &Options::delimiter, "One character, or tab; default: whichever gives the header"},
     {"quote", &Options::quote, "One character, or none"},
+    {"list_separator", &Options::list_separator, "Between the elements of an array; default: a comma"},
     {"decimal", &Options::decimal, "The decimal mark: . or ,"},
     {"date_order", &Options::date_order, "dmy, mdy or ymd"},
     {"timezone", &Options::timezone, "For times without an offset"},
@@ -43,6 +44,8 @@ constexpr auto kFlags = std::to_array<Option<bool>>({
     {"round", &Options::round, "Round numbers that have more decimals than their column"},
     {"ragged", &Options::ragged, "Rows may differ in length"},
     {"verbatim", &Options::verbatim, "Keep spaces, line ends and accents as they are"},
+    {"unwrap", &Options::unwrap, R"(Read ="0123" and '0123 as 0123)"},
+    {"append", &Options::append, "The file has no key: add its rows, with the key's default"},
 });
 
 std::string dashed(std::string_view name) {

@@ -19,6 +19,7 @@ struct Options {
   std::string encoding;
   std::string delimiter;
   std::string quote;
+  std::string list_separator;
   std::string decimal;
   std::string date_order;
   std::string timezone;
@@ -34,6 +35,8 @@ struct Options {
   bool round = false;
   bool ragged = false;
   bool verbatim = false;
+  bool unwrap = false;
+  bool append = false;
   bool on_command_line = false;
 
   /// An option as this user would write it: `--date-order dmy`, or `date_order = "dmy"`.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <utility>
@@ -28,17 +29,14 @@ std::string encoding_of(const InputFile& file, const Options& options) {
 
 }  // namespace
 
-LineReader::LineReader(const InputFile& file, const Options& options) : file_(file) {
-  const std::string encoding = encoding_of(file, options);
-  remedy_ = fmt::format(
-      "this is not {} text; name its encoding, as in {}, or if it is a workbook or an archive, save it as CSV",
-      encoding, options.spelled("encoding", "windows-1252"));
+LineReader::LineReader(const InputFile& file, const Options& options)
+    : file_(file), encoding_(encoding_of(file, options)), encoding_option_(options.spelled("encoding")) {
   UErrorCode status = U_ZERO_ERROR;
-  source_.adoptInstead(ucnv_open(encoding.c_str(), &status));
+  source_.adoptInstead(ucnv_open(encoding_.c_str(), &status));
   utf8_.adoptInstead(ucnv_open("UTF-8", &status));
   ucnv_setToUCallBack(source_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
   if (U_FAILURE(status)) {
-    throw UsageError(fmt::format(R"(there is no encoding "{}"; name one like windows-1252 or shift_jis)", encoding));
+    throw UsageError(fmt::format(R"(there is no encoding "{}"; name one like windows-1252 or shift_jis)", encoding_));
   }
 }
 
@@ -55,7 +53,7 @@ std::optional<Line> LineReader::next() {
 
   const std::string_view rest = std::string_view(text_).substr(start_);
   if (length < rest.size() ? rest[length] == '\0' : undecodable_) {
-    throw LineError(number_ + 1, remedy_);
+    throw LineError(number_ + 1, why_unreadable(length < rest.size()));
   }
   if (rest.empty() || rest == "\x1A") {  // DOS ends a file with Ctrl-Z
     return std::nullopt;
@@ -81,6 +79,30 @@ std::string LineReader::rest() {
     }
   }
   return all;
+}
+
+std::string LineReader::why_unreadable(bool is_nul) const {
+  std::array<char, 8> bytes{};
+  const std::string_view start(bytes.data(), file_.read(0, bytes));
+  for (const std::string_view signature : {"PK\x03\x04", "\xD0\xCF\x11\xE0"}) {
+    if (start.starts_with(signature)) {
+      return "this is a workbook or an archive, not text; save it as CSV, or unpack it";
+    }
+  }
+  if (start.starts_with("\x1F\x8B")) {
+    return "this is compressed with gzip; unpack it, as in: gunzip -c FILE | freshetctl import -";
+  }
+  if (!is_nul) {
+    return fmt::format(
+        "this is not {} text; save the file as UTF-8, or name its own encoding with {}. Do not guess: a wrong one may "
+        "store garbage without an error",
+        encoding_, encoding_option_);
+  }
+  if (encoding_ == "UTF-8" && std::ranges::count(start, '\0') > 1) {
+    return fmt::format("every other byte is NUL, as in UTF-16 without a byte-order mark; name {} with {}",
+                       start[0] == '\0' ? "utf-16be" : "utf-16le", encoding_option_);
+  }
+  return "it holds a NUL byte (U+0000), which PostgreSQL cannot store; remove it, as with: tr -d '\\000'";
 }
 
 bool LineReader::decode_more() {

@@ -33,9 +33,11 @@ class LineReader {
  private:
   /// Adds to `text_`, unless the file has ended.
   bool decode_more();
+  std::string why_unreadable(bool is_nul) const;
 
   const InputFile& file_;
-  std::string remedy_;
+  const std::string encoding_;
+  const std::string encoding_option_;  ///< as the user would write it
   icu::LocalUConverterPointer source_;
   icu::LocalUConverterPointer utf8_;
   std::vector<UChar> pivot_ = std::vector<UChar>(4096);

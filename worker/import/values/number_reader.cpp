@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdlib>
 
+#include "common/expression/token_stream.h"
 #include "common/schema/decimal.h"
 #include "worker/import/read/import_error.h"
 
@@ -93,11 +93,28 @@ std::string spell(const Number& number, std::optional<int> scale, const Options&
   return number.negative ? "-" + digits : digits;
 }
 
-bool is_special(std::string_view text) {
+bool is_nan_or_infinity(std::string_view text) {
   take_sign(text);
-  return std::ranges::any_of(std::array<std::string_view, 3>{"nan", "inf", "infinity"}, [&](std::string_view word) {
-    return std::ranges::equal(text, word, {}, [](unsigned char letter) { return std::tolower(letter); });
-  });
+  return expression::same_word(text, "nan") || expression::same_word(text, "inf") ||
+         expression::same_word(text, "infinity");
+}
+
+/// Refuses what stands before or after the digits of `text`, such as a currency's code or a unit.
+void require_bare_number(std::string_view text, const Options& options) {
+  constexpr std::string_view kOfNumbers = "0123456789.,' +-";
+  if (text.find_first_of("0123456789") == kNowhere || text.starts_with('#')) {
+    throw BadValue("is not a number; if it means null, use " + options.spelled("null"));
+  }
+  if (text.ends_with('-') || (text.starts_with('(') && text.ends_with(')'))) {
+    throw BadValue("is how accounts write a negative number; put a minus sign in front");
+  }
+  const std::string_view before = text.substr(0, text.find_first_of(kOfNumbers));
+  const std::string_view after = text.substr(text.find_last_of(kOfNumbers) + 1);
+  if (!before.empty() || !after.empty()) {
+    throw BadValue(
+        fmt::format(R"(has "{:.20}" beside its number; take the currency or unit off, in the file or with {})",
+                    after.empty() ? before : after, options.spelled("sql")));
+  }
 }
 
 }  // namespace
@@ -106,20 +123,21 @@ std::string NumberReader::read(std::string_view text, const Target& target) {
   if (all_digits(text) && target.scale >= 0) {
     return std::string(text);
   }
-  if (is_special(text)) {
-    if (!target.floating) {
-      throw BadValue("is not a number; if it means null, use " + options_.spelled("null"));
-    }
+  if (target.floating && is_nan_or_infinity(text)) {
     return std::string(text);
   }
   Number number{.negative = take_sign(text)};
   take_currency(text, target.column);
   number.negative = number.negative || take_sign(text);
+  require_bare_number(text, options_);
+  const bool scientific = text.find_first_of("eE") != kNowhere;
   number.exponent = take_bounded_exponent(text);
   if (text.find_first_not_of("0123456789.,' ") != kNowhere) {
-    throw BadValue("is not a number; if it means null, use " + options_.spelled("null"));
+    fail_as_no_number();
   }
-  split_mantissa(text, decimal_mark(text, target), number);
+  // Before an exponent, digits are never grouped.
+  const std::size_t mark = text.find_last_of(".,");
+  split_mantissa(text, scientific && mark != kNowhere ? text[mark] : decimal_mark(text, target), number);
   if (!target.floating && !number.fraction.empty() && number.exponent > std::ssize(number.fraction)) {
     throw BadValue(
         "may have lost digits in a spreadsheet; format its column as text or a plain number, and save again");
@@ -128,7 +146,7 @@ std::string NumberReader::read(std::string_view text, const Target& target) {
 }
 
 std::string NumberReader::read_exact(std::string_view text, const Target& target) const {
-  if (is_special(text)) {
+  if (is_nan_or_infinity(text)) {
     return std::string(text);
   }
   Number number{.negative = take_sign(text)};

@@ -1,11 +1,13 @@
 #include "worker/import/values/value_reader.h"
 
+#include <fmt/core.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 
 #include <algorithm>
 #include <array>
 
+#include "common/expression/token_stream.h"
 #include "common/json/json_writer.h"
 #include "common/pg/sql_text.h"
 #include "worker/import/read/import_error.h"
@@ -65,6 +67,49 @@ std::string array_literal(std::string_view json) {
   return array.str();
 }
 
+/// The elements of `red, wool`, without the empty ones. As in a CSV file, quotes keep a separator within an element; so
+/// does a backslash before it, as WooCommerce writes it.
+std::vector<std::string> list_elements(std::string_view text, std::string_view separator) {
+  std::vector<std::string> elements;
+  while (!(text = trimmed(text)).empty()) {
+    std::string element;
+    const std::size_t closing = text.starts_with('"') ? text.find('"', 1) : text.npos;
+    const std::string_view after = closing == text.npos ? text : trimmed(text.substr(closing + 1));
+    if (closing != text.npos && (after.empty() || after.starts_with(separator))) {
+      element = text.substr(1, closing - 1);
+      text = after;
+    }
+    for (std::size_t end = 0; (end = std::min(text.find(separator), text.size())) > 0;) {
+      const bool escaped = end < text.size() && text[end - 1] == '\\';
+      element.append(text.substr(0, escaped ? end - 1 : end)).append(escaped ? separator : "");
+      text.remove_prefix(escaped ? end + separator.size() : end);
+    }
+    text.remove_prefix(std::min(separator.size(), text.size()));
+    if (!trimmed(element).empty()) {
+      elements.emplace_back(trimmed(element));
+    }
+  }
+  return elements;
+}
+
+bool has_comma_between_digits(std::string_view text) {
+  return std::ranges::adjacent_find(text, [](char c, char next) { return c == ',' && next >= '0' && next <= '9'; }) !=
+         text.end();
+}
+
+/// PostgreSQL takes any start of these words.
+std::string read_boolean(std::string_view text, const Options& options) {
+  for (const std::string_view word : {"true", "false", "yes", "no", "on", "off", "1", "0"}) {
+    if (expression::same_word(text, word.substr(0, text.size()))) {
+      return std::string(text);
+    }
+  }
+  throw BadValue(fmt::format(
+      "is not true or false, yes or no, 1 or 0. A spreadsheet saves TRUE and FALSE in its own language: replace its "
+      "words, in the file or with {}",
+      options.spelled("sql")));
+}
+
 }  // namespace
 
 std::optional<std::string_view> text_of(const Cell& cell, const Options& options, std::string& scratch) {
@@ -72,7 +117,8 @@ std::optional<std::string_view> text_of(const Cell& cell, const Options& options
     return std::nullopt;
   }
   const bool bare = cell.kind == Cell::Kind::bare;
-  const std::string_view text = bare && !options.verbatim ? trimmed(cell.text) : cell.text;
+  std::string_view text = bare && !options.verbatim ? trimmed(cell.text) : cell.text;
+  text = options.unwrap ? unwrapped(text).value_or(text) : text;
   if ((bare && text.empty()) || std::ranges::find(options.null, text) != options.null.end()) {
     return std::nullopt;
   }
@@ -92,54 +138,97 @@ ValueReader::ValueReader(const pg::Table& table, const Options& options, bool se
 
 ValueReader::Type ValueReader::type_of(const pg::TableColumn& column) {
   static const std::map<std::string_view, Type> kTypes = {
-      {"int2", Type::integer},        {"int4", Type::integer},
-      {"int8", Type::integer},        {"numeric", Type::decimal},
-      {"float4", Type::floating},     {"float8", Type::floating},
-      {"date", Type::date},           {"timestamp", Type::local_time},
-      {"timestamptz", Type::instant}, {"json", Type::json},
-      {"jsonb", Type::json}};
-  if (const auto found = kTypes.find(column.type_name); found != kTypes.end()) {
+      {"int2", Type::integer},    {"int4", Type::integer},         {"int8", Type::integer},
+      {"numeric", Type::decimal}, {"float4", Type::floating},      {"float8", Type::floating},
+      {"date", Type::date},       {"timestamp", Type::local_time}, {"timestamptz", Type::instant},
+      {"json", Type::json},       {"jsonb", Type::json},           {"bool", Type::boolean}};
+  // An array's type is named after its elements'.
+  if (const auto found = kTypes.find(std::string_view(column.type_name).substr(column.category == 'A' ? 1 : 0));
+      found != kTypes.end()) {
     return found->second;
   }
-  if (column.category == 'S') {
-    return Type::text;
-  }
-  return column.category == 'A' ? Type::array : Type::other;
+  return column.category == 'S' ? Type::text : Type::other;
 }
 
 std::optional<std::string_view> ValueReader::read(const Cell& cell, std::size_t column) {
   const Type type = types_[column];
+  const bool is_array = table_.columns[column].category == 'A';
   const std::optional<std::string_view> whole = text_of(cell, options_, scratch_);
-  if (!whole || type == Type::text) {
+  if (!whole) {
+    return std::nullopt;
+  }
+  if (type == Type::text) {
+    marks_.look_at(*whole, table_.columns[column].name);
     return whole;
   }
-  if (type == Type::json && cell.kind == Cell::Kind::string) {
+  if (type == Type::json && !is_array && cell.kind == Cell::Kind::string) {
     std::string json;
     JsonWriter(json).string(*whole);
     return scratch_ = std::move(json);
   }
-  std::string_view text = trimmed(*whole);
+  const std::string_view text = trimmed(*whole);
   if (text.empty()) {
     return std::nullopt;
   }
-  if (type == Type::array && text.starts_with('[') && text.ends_with(']')) {
-    return scratch_ = array_literal(text);
-  }
-  if (type == Type::array || type == Type::json || type == Type::other) {
-    return text;
-  }
-  if (!is_ascii(text)) {
-    text = scratch_ = plainly_typed(text);
-  }
-  const bool is_number = type == Type::integer || type == Type::decimal || type == Type::floating;
-  return scratch_ = is_number ? read_number(text, cell.kind == Cell::Kind::exact, column) : read_moment(text, type);
+  return scratch_ = is_array ? read_array(text, column) : read_scalar(text, cell.kind == Cell::Kind::exact, column);
 }
 
-std::string ValueReader::read_number(std::string_view text, bool exact, std::size_t column) {
+std::vector<std::string> ValueReader::notes() const {
+  std::vector<std::string> notes = marks_.notes(options_);
+  for (const auto& [column, example] : unsplit_) {
+    notes.push_back(fmt::format(R"(column "{}": values like "{}" were split at commas only; for another mark, use {})",
+                                table_.columns[column].name, example, options_.spelled("list_separator")));
+  }
+  return notes;
+}
+
+std::string ValueReader::read_array(std::string_view text, std::size_t column) {
+  if (text.ends_with('}') && (text.starts_with('{') || (text.starts_with('[') && text.find("]={") != text.npos))) {
+    return std::string(text);
+  }
+  if (text.starts_with('[') && text.ends_with(']')) {
+    return array_literal(text);
+  }
+  if (options_.list_separator.empty()) {
+    const bool has_decimals = types_[column] == Type::decimal || types_[column] == Type::floating;
+    if (has_decimals && options_.decimal != "." && has_comma_between_digits(text) && text.find('.') == text.npos) {
+      throw AmbiguousValue(
+          "is ambiguous: a comma may mark decimals or part the elements; name the mark between those with " +
+          options_.spelled("list_separator"));
+    }
+    if (text.find_first_of(";|\n") != text.npos) {
+      unsplit_.try_emplace(column, fmt::format("{:.60}", text));
+    }
+  }
+  pg::ArrayText array;
+  for (const std::string& element :
+       list_elements(text, options_.list_separator.empty() ? "," : options_.list_separator)) {
+    try {
+      array.add(read_scalar(element, false, column));
+    } catch (BadValue& error) {
+      error = BadValue(fmt::format(R"(has the element "{:.40}", which {})", element, error.what()));
+      throw;
+    }
+  }
+  return array.str();
+}
+
+std::string ValueReader::read_scalar(std::string_view text, bool exact, std::size_t column) {
+  const Type type = types_[column];
+  if (type == Type::json || type == Type::other) {
+    return std::string(text);
+  }
+  if (type == Type::boolean) {
+    return read_boolean(text, options_);
+  }
+  const std::string plain = is_ascii(text) ? std::string(text) : plainly_typed(text);
+  if (type != Type::integer && type != Type::decimal && type != Type::floating) {
+    return read_moment(plain, type);
+  }
   const NumberReader::Target target{.column = column,
-                                    .floating = types_[column] == Type::floating,
-                                    .scale = types_[column] == Type::integer ? 0 : table_.columns[column].scale};
-  return exact ? numbers_.read_exact(text, target) : numbers_.read(text, target);
+                                    .floating = type == Type::floating,
+                                    .scale = type == Type::integer ? 0 : table_.columns[column].scale};
+  return exact ? numbers_.read_exact(plain, target) : numbers_.read(plain, target);
 }
 
 std::string ValueReader::read_moment(std::string_view text, Type type) {

@@ -6,6 +6,7 @@
 #include "common/pg/catalogue.h"
 #include "worker/import/read/source.h"
 #include "worker/import/values/number_reader.h"
+#include "worker/import/values/spreadsheet_marks.h"
 
 namespace freshet::importing {
 
@@ -22,18 +23,23 @@ class ValueReader {
   std::optional<std::string_view> read(const Cell& cell, std::size_t column);
   /// Whether the time zone has decided a value.
   bool met_local_time() const { return met_local_time_; }
+  /// What was stored, but may not be what was meant.
+  std::vector<std::string> notes() const;
 
  private:
-  enum class Type { text, integer, decimal, floating, date, local_time, instant, array, json, other };
+  enum class Type { text, integer, decimal, floating, date, local_time, instant, boolean, json, other };
 
   static Type type_of(const pg::TableColumn& column);
-  std::string read_number(std::string_view text, bool exact, std::size_t column);
+  std::string read_array(std::string_view text, std::size_t column);
+  std::string read_scalar(std::string_view text, bool exact, std::size_t column);
   std::string read_moment(std::string_view text, Type type);
 
   const pg::Table& table_;
   const Options& options_;
-  std::vector<Type> types_;
+  std::vector<Type> types_;  ///< by column; of an array, its elements'
   NumberReader numbers_;
+  SpreadsheetMarks marks_;
+  std::map<std::size_t, std::string> unsplit_;  ///< by column: a list that may have another separator
   std::string scratch_;
   bool met_local_time_ = false;
 };
