@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from localcluster import Cluster, Postgres
+from localcluster import Cluster, Postgres, Process, free_port, wait_until
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SERVER_SETTINGS = {"listen_addresses": "127.0.0.1", "shared_buffers": "64MB"}
@@ -61,6 +61,22 @@ def database(postgres):
     made = postgres.create_database()
     yield made
     made.drop()
+
+
+@pytest.fixture
+def pgbouncer(postgres):
+    """The port of a PgBouncer in transaction mode."""
+    port = free_port()
+    config = postgres.directory / "pgbouncer.ini"
+    config.write_text(
+        f"[databases]\n* = host={postgres.directory} port={postgres.port} user=owner\n[pgbouncer]\n"
+        f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
+    )
+    user = postgres.data.owner() if os.geteuid() == 0 else None  # it refuses to run as root
+    process = Process(["pgbouncer", config], postgres.directory / f"pgbouncer{port}.log", user=user)
+    wait_until(lambda: "process up" in process.log(), "PgBouncer to start")
+    yield port
+    process.stop()
 
 
 def end_cluster(cluster):

@@ -2,9 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "common/json/json_writer.h"
+#include "common/pg/sql_text.h"
+#include "common/runtime/log.h"
 #include "common/runtime/metrics.h"
 #include "common/runtime/stop.h"
 #include "searchdb/membership.h"
+#include "worker/events/dead_letters.sql.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
 #include "worker/jobs/job_schema.h"
@@ -13,6 +19,8 @@
 
 namespace freshet::worker {
 namespace {
+
+constexpr int kDeadLettersShown = 20;
 
 int column_named(const pg::Result& rows, std::string_view name) {
   int column = 0;
@@ -34,8 +42,35 @@ void export_gauges(Metrics& metrics, const pg::Result& consumers, const pg::Resu
   }
   for (const pg::Row row : jobs) {
     const WallTime last = parse_time(row.view(column_named(jobs, "last_success_at"))).value_or(WallTime());
-    metrics.gauge("freshet_job_last_success_timestamp_seconds", "When a run last succeeded.", {{"job", row.text(0)}})
+    metrics
+        .gauge("freshet_job_last_success_timestamp_seconds", "When a run last succeeded.",
+               {{"job", row.text(0)}, {"name", row.text(0)}})
         .Set(std::chrono::duration<double>(last.time_since_epoch()).count());
+  }
+}
+
+/// Each with this worker's latest error, while the consumer has events that failed.
+pg::Result consumer_states(pg::Connection& primary, const Problems& handler_errors) {
+  pg::ArrayText names;
+  pg::ArrayText errors;
+  for (const auto& [name, error] : handler_errors.current()) {
+    names.add(name);
+    errors.add(error);
+  }
+  const std::string sql = fmt::format(
+      "select s.*, case when s.retrying + s.dead > 0 then ($2::text[])[array_position($1::text[], s.name)] end "
+      "as last_error from ({}) s",
+      embedded::worker_events_status_sql);
+  return query_report(primary, {.sql = sql, .params = {names.str(), errors.str()}, .prepare = true});
+}
+
+/// Every poll walks over the index entries of finished events, and autovacuum comes by only once a minute.
+void vacuum_queue(pg::Connection& primary) {
+  if (primary
+          .exec("select pg_stat_get_dead_tuples(q) > 10000 + pg_stat_get_live_tuples(q) "
+                "from to_regclass('freshet.queue') q")[0]
+          .boolean(0)) {
+    primary.exec("vacuum (skip_locked) freshet.queue");
   }
 }
 
@@ -46,10 +81,10 @@ Monitor::Monitor(const Context& context, std::string searchdb_url, std::string a
       searchdb_url_(std::move(searchdb_url)),
       address_(std::move(address)),
       observer_([this] { keep_connected(context_, "worker status", [this](pg::Connection& c) { observe(c); }); }),
-      vacuumer_([this] {
-        const Context impatient{context_.primary_url, {},           context_.metrics, context_.stop,
-                                context_.stop,        context_.stop};
-        keep_connected(impatient, "queue vacuum", [this](pg::Connection& c) { vacuum(c); });
+      maintainer_([this] {
+        Context impatient = context_;
+        impatient.abort = context_.stop;
+        keep_connected(impatient, "maintenance", [this](pg::Connection& c) { maintain(c); });
       }),
       announcer_([this] { announce(); }) {}
 
@@ -60,31 +95,45 @@ void Monitor::observe(pg::Connection& primary) {
   // Counting a deep queue is dear, and must not take the time that would drain it.
   do {
     const TimePoint start = Clock::now();
-    const pg::Result consumers = query_report(primary, {.sql = embedded::worker_events_status_sql, .prepare = true});
+    const pg::Result consumers = consumer_states(primary, context_.shared.handler_errors);
     const pg::Result jobs = query_report(primary, {.sql = embedded::worker_jobs_status_sql, .prepare = true});
+    const pg::Result dead_letters = query_report(
+        primary, {.sql = embedded::worker_events_dead_letters_sql, .params = {"", kDeadLettersShown}, .prepare = true});
     took = Clock::now() - start;
     export_gauges(context_.metrics, consumers, jobs);
     const std::lock_guard lock(mutex_);
-    status_ = fmt::format(R"({{"consumers":{},"jobs":{}}})", as_json(consumers), as_json(jobs));
+    observed_ = {as_json(consumers), as_json(jobs), as_json(dead_letters)};
   } while (
       sleep_for(context_.stop, std::clamp<Duration>(took * 30, std::chrono::seconds(1), std::chrono::seconds(30))));
 }
 
-void Monitor::vacuum(pg::Connection& primary) const {
-  // Every poll walks over the index entries of finished events, and autovacuum comes by only once a minute.
+void Monitor::maintain(pg::Connection& primary) {
   events::require_schema(primary);
   primary.set_timeout({});
   Duration took{};
-  while (sleep_for(context_.stop, std::max<Duration>(took * 10, std::chrono::seconds(2)))) {
+  std::string last_problem;
+  do {
     const TimePoint start = Clock::now();
-    if (primary
-            .exec("select pg_stat_get_dead_tuples(q) > 10000 + pg_stat_get_live_tuples(q) "
-                  "from to_regclass('freshet.queue') q")[0]
-            .boolean(0)) {
-      primary.exec("vacuum (skip_locked) freshet.queue");
+    const std::string problem = printable(repair_.run(primary));
+    context_.shared.problems.set("triggers", problem);
+    if (std::exchange(last_problem, problem) != problem && !problem.empty()) {
+      log::warn("{}", problem);
     }
+    vacuum_queue(primary);
     took = Clock::now() - start;
-  }
+  } while (sleep_for(context_.stop, std::max<Duration>(took * 10, std::chrono::seconds(1))));
+}
+
+std::string Monitor::status() {
+  const std::string problem = context_.shared.problems.summary();
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().key("problem");
+  problem.empty() ? json.null() : json.string(problem);
+  const std::lock_guard lock(mutex_);
+  json.key("consumers").raw(observed_.consumers).key("jobs").raw(observed_.jobs);
+  json.key("dead_letters").raw(observed_.dead_letters).end_object();
+  return text;
 }
 
 void Monitor::announce() {
@@ -98,10 +147,7 @@ void Monitor::announce() {
                                                 .stop = context_.interrupt,
                                                 .timeout = searchdb::kMemberTimeout});
       do {
-        {
-          const std::lock_guard lock(mutex_);
-          member.status = status_;
-        }
+        member.status = status();
         searchdb::announce(connection, member);
       } while (sleep_for(context_.stop, searchdb::kAnnounceInterval));
       searchdb::withdraw(connection, member.role, member.id);

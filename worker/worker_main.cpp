@@ -60,9 +60,11 @@ int run_worker(const std::string& config_path, const std::string& listen) {
   std::stop_source abort;
   const Config config = Config::load(config_path);
   Metrics metrics;
+  worker::Shared shared(config.primary_url());
   const worker::Context context{.primary_url = config.primary_url(),
                                 .folder = std::filesystem::absolute(config_path).parent_path(),
                                 .metrics = metrics,
+                                .shared = shared,
                                 .stop = stop.get_token(),
                                 .interrupt = interrupt.get_token(),
                                 .abort = abort.get_token()};

@@ -6,8 +6,8 @@
 
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
-#include "ctl/worker/dead_letters.sql.h"
 #include "ctl/worker/replay.sql.h"
+#include "worker/events/dead_letters.sql.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
 #include "worker/runtime/report.h"
@@ -95,7 +95,8 @@ void add_event_commands(Command& root) {
           consumer_id(primary, arguments->consumer);
         }
         return worker::print_report(
-            primary, {.sql = embedded::ctl_worker_dead_letters_sql, .params = {arguments->consumer, arguments->limit}},
+            primary,
+            {.sql = embedded::worker_events_dead_letters_sql, .params = {arguments->consumer, arguments->limit}},
             arguments->json, "no dead letters");
       });
 

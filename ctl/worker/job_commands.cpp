@@ -43,9 +43,11 @@ int run_by_hand(const std::string& config_path, const std::string& name) {
   const std::stop_token stop = stop_on_signal().get_token();
   const Config config = Config::load(config_path);
   Metrics metrics;
+  worker::Shared shared(config.primary_url());
   jobs::JobRunner runner(find_job(config, name), {.primary_url = config.primary_url(),
                                                   .folder = std::filesystem::absolute(config_path).parent_path(),
                                                   .metrics = metrics,
+                                                  .shared = shared,
                                                   .stop = stop,
                                                   .interrupt = stop});
   const jobs::JobRunner::Outcome outcome = runner.run_now();

@@ -13,7 +13,9 @@
 namespace freshet::ctl {
 
 std::vector<migration::SchemaPart> worker_schema_parts(const Config& config, pg::Connection& primary) {
-  return {events::schema_part(config, primary), jobs::schema_part(config, primary)};
+  std::vector<migration::SchemaPart> parts = events::schema_parts(config, primary);
+  parts.push_back(jobs::schema_part(config, primary));
+  return parts;
 }
 
 void add_worker_commands(Command& root) {

@@ -10,9 +10,11 @@ Request = namedtuple("Request", "headers body event")
 
 
 class Webhook:
-    """Answers with `status(event)`, and not before `gate` is set. `certificate` is a PEM file with its key."""
+    """Answers with `status(event)` and `headers`, and not before `gate` is set.
 
-    def __init__(self, status=lambda event: 200, certificate=None):
+    `certificate` is a PEM file with its key."""
+
+    def __init__(self, status=lambda event: 200, certificate=None, headers=None):
         self.requests = requests = []
         self.gate = gate = threading.Event()
         gate.set()
@@ -23,6 +25,8 @@ class Webhook:
                 requests.append(Request(self.headers, body, json.loads(body)))
                 gate.wait()
                 self.send_response(status(json.loads(body)))
+                for name, value in (headers or {}).items():
+                    self.send_header(name, value)
                 self.end_headers()
 
             def log_message(self, *_):

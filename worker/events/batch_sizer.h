@@ -13,6 +13,8 @@ namespace freshet::events {
 class BatchSizer {
  public:
   static constexpr std::chrono::milliseconds kTarget{20};
+  /// Well below `deadlock_timeout`, so that a batch has given way before PostgreSQL would look for a victim.
+  static constexpr std::chrono::milliseconds kDeadline{100};
 
   explicit BatchSizer(int limit) : limit_(limit) {}
 
@@ -30,6 +32,12 @@ class BatchSizer {
   void on_failure(int events) {
     suspects_ = events > 1 ? events : 0;
     size_ = std::max(1, size_ / 2);
+  }
+
+  /// The events have become slower, by an unknown factor.
+  void on_deadline() {
+    suspects_ = 0;
+    size_ = 1;
   }
 
  private:

@@ -54,23 +54,25 @@ void refuse_misplaced_keys(const ConfigValue& value, ConsumerKind kind) {
     }
   };
   only_if(kind == ConsumerKind::sql, {"batch"});
-  only_if(kind == ConsumerKind::webhook, {"secret", "headers"});
+  only_if(kind == ConsumerKind::webhook, {"secret", "headers", "stable_body"});
   only_if(kind == ConsumerKind::webhook || kind == ConsumerKind::command, {"readback"});
   only_if(kind != ConsumerKind::pulled, {"concurrency", "timeout", "lease"});
 }
 
 ConsumerConfig read_consumer(const ConfigValue& value) {
   value.allow_only({"events", "sql", "webhook", "command", "readback", "concurrency", "timeout", "lease",
-                    "max_attempts", "backoff", "max_backoff", "batch", "secret", "headers"});
+                    "max_attempts", "backoff", "max_backoff", "batch", "secret", "headers", "stable_body", "roles"});
   const ConsumerKind kind = read_kind(value);
   refuse_misplaced_keys(value, kind);
   ConsumerConfig consumer{
       .source = value,
       .name = value.key(),
       .patterns = value["events"].strings(),
+      .roles = value["roles"] ? std::optional(value["roles"].strings()) : std::nullopt,
       .kind = kind,
       .sql = worker::without_semicolon(value["sql"].string("")),
       .readback = worker::without_semicolon(value["readback"].string("")),
+      .stable_body = value["stable_body"].boolean(false),
       .concurrency = static_cast<int>(value["concurrency"].integer(1, 256, kind == ConsumerKind::sql ? 2 : 4)),
       .batch = static_cast<int>(value["batch"].integer(1, 10'000, 500)),
       .timeout = worker::read_time_limit(value["timeout"], 30s),

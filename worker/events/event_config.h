@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,9 +31,11 @@ struct ConsumerConfig {
   ConfigValue source;
   std::string name;
   std::vector<std::string> patterns;
+  std::optional<std::vector<std::string>> roles;  ///< that may receive its events; without a list, all
   ConsumerKind kind = ConsumerKind::pulled;
   std::string sql;
   std::string readback;
+  bool stable_body = false;
   int concurrency = 0;
   int batch = 0;
   std::chrono::milliseconds timeout{};

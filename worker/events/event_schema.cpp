@@ -1,17 +1,21 @@
 #include "worker/events/event_schema.h"
 
 #include <fmt/format.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "common/migration/migration.h"
 #include "common/pg/catalogue.h"
 #include "common/pg/sql_text.h"
+#include "common/runtime/log.h"
+#include "worker/events/additions_v1.sql.h"
 #include "worker/events/event_config.h"
 #include "worker/events/register.sql.h"
 #include "worker/events/schema_v1.sql.h"
-#include "worker/events/trigger.sql.h"
+#include "worker/events/triggers/event_source.h"
+#include "worker/events/triggers/repair.h"
 #include "worker/runtime/statement.h"
 
 namespace freshet::events {
@@ -19,6 +23,18 @@ namespace {
 
 constexpr std::string_view kPart = "events";
 constexpr std::array kMigrations = {embedded::worker_events_schema_v1_sql};
+/// A worker refuses a newer version of `kPart` each time that it connects. What leaves older workers able to go on
+/// during an upgrade is therefore a part of its own, of which any newer version will do.
+constexpr std::string_view kAdditionsPart = "event_additions";
+constexpr std::array kAdditions = {embedded::worker_events_additions_v1_sql};
+
+std::string array_literal(const std::vector<std::string>& elements) {
+  pg::ArrayText array;
+  for (const std::string& element : elements) {
+    array.add(element);
+  }
+  return pg::quote_literal(array.str()) + "::text[]";
+}
 
 std::string like_pattern(std::string_view pattern) {
   std::string like;
@@ -33,25 +49,52 @@ std::string like_pattern(std::string_view pattern) {
 
 /// The values of a consumer's row, after its name.
 std::string consumer_settings(const ConsumerConfig& consumer) {
-  pg::ArrayText patterns;
-  for (const std::string& pattern : consumer.patterns) {
-    patterns.add(like_pattern(pattern));
+  std::vector<std::string> patterns;
+  std::ranges::transform(consumer.patterns, std::back_inserter(patterns), like_pattern);
+  return fmt::format("'{}', {}, {}, interval '{} ms', interval '{} ms', {}", name_of(consumer.kind),
+                     array_literal(patterns), consumer.retry.max_attempts, consumer.retry.backoff.count(),
+                     consumer.retry.max_backoff.count(), consumer.roles ? array_literal(*consumer.roles) : "null");
+}
+
+void check_consumers(const std::vector<ConsumerConfig>& consumers, pg::Connection& primary) {
+  std::vector<std::string_view> open;
+  for (const ConsumerConfig& consumer : consumers) {
+    if (!consumer.sql.empty()) {
+      worker::check_statement(primary, consumer.source["sql"], consumer.sql, 3);
+    }
+    if (!consumer.readback.empty()) {
+      worker::check_statement(primary, consumer.source["readback"], consumer.readback, 1);
+    }
+    if (!consumer.roles) {
+      open.push_back(consumer.name);
+      continue;
+    }
+    for (const std::string& role : *consumer.roles) {
+      if (primary.exec("select from pg_catalog.pg_roles where rolname = $1::name", {role}).empty()) {
+        consumer.source["roles"].fail(fmt::format(R"(the primary has no role "{}")", role));
+      }
+    }
   }
-  return fmt::format("'{}', {}::text[], {}, interval '{} ms', interval '{} ms'", name_of(consumer.kind),
-                     pg::quote_literal(patterns.str()), consumer.retry.max_attempts, consumer.retry.backoff.count(),
-                     consumer.retry.max_backoff.count());
+  if (!open.empty()) {
+    log::warn(
+        "any role can receive and acknowledge the events of the consumer{} {}; list those that may in `roles`, or "
+        "write `roles = []` for the worker alone",
+        open.size() == 1 ? "" : "s", fmt::join(open, ", "));
+  }
 }
 
 std::vector<migration::Step> consumer_steps(const std::vector<ConsumerConfig>& consumers, pg::Connection& primary) {
   const bool installed = worker::table_exists(primary, "freshet.consumers");
+  const bool has_roles = migration::installed_version(primary, kAdditionsPart) > 0;
   std::vector<migration::Step> steps;
   pg::ArrayText names;
   for (const ConsumerConfig& consumer : consumers) {
     names.add(consumer.name);
     const std::string settings = consumer_settings(consumer);
-    const std::string same = "select from freshet.consumers where name = $1 and " +
-                             fmt::format("(kind, patterns, max_attempts, backoff, max_backoff) = ({})", settings);
-    if (!installed || primary.exec(same, {consumer.name}).empty()) {
+    const std::string same =
+        "select from freshet.consumers where name = $1 and " +
+        fmt::format("(kind, patterns, max_attempts, backoff, max_backoff, roles) is not distinct from ({})", settings);
+    if (!has_roles || primary.exec(same, {consumer.name}).empty()) {
       steps.push_back({"register consumer " + consumer.name,
                        pg::fill(embedded::worker_events_register_sql,
                                 {{"name", pg::quote_literal(consumer.name)}, {"settings", settings}})});
@@ -69,99 +112,77 @@ std::vector<migration::Step> consumer_steps(const std::vector<ConsumerConfig>& c
   return steps;
 }
 
-void check_condition(const EventConfig& event, const pg::Table& table, std::string_view operation,
-                     pg::Connection& primary) {
-  // With the table there twice, a bare column is refused, as it would be in the trigger.
-  const std::string_view first = operation == "delete" ? "old" : "new";
-  const std::string_view second = operation == "update" ? "old" : "freshet_other";
-  try {
-    primary.describe(
-        fmt::format("select from {0} as {1}, {0} as {2} where ({3}\n)", table.name, first, second, event.when));
-  } catch (const pg::Error& error) {
-    if (error.connection_lost()) {
-      throw;
+std::vector<EventSource> resolve_sources(const Config& config, pg::Connection& primary) {
+  std::vector<EventSource> sources;
+  std::set<std::string> names;
+  std::set<std::string> warnings;
+  for (const EventConfig& event : read_events(config)) {
+    const pg::Table table = worker::blame(event.source["table"], [&] { return pg::find_table(primary, event.table); });
+    const std::vector<std::string> key = worker::blame(event.source["key"], [&] { return table.key(event.key); });
+    for (const std::string& operation : event.operations) {
+      const Condition condition = worker::blame(
+          event.source["when"], [&] { return bind_condition(primary, table.name, operation, event.when); });
+      sources.push_back({event.name, table.name, operation, event.when, key, condition});
+      if (!names.insert(sources.back().trigger_name()).second) {
+        event.source.fail("repeats an earlier event");
+      }
+      if (!condition.warning.empty() && warnings.insert(event.name + condition.warning).second) {
+        log::warn("the `when` of the event {} {}", event.name, condition.warning);
+      }
     }
-    event.source["when"].fail(fmt::format("{} (on {}, a column is written {}.column{})", error.what(), operation, first,
-                                          operation == "update" ? " or old.column" : ""));
   }
+  return sources;
 }
 
-std::string key_expression(const std::vector<std::string>& columns, std::string_view row) {
-  std::vector<std::string> parts;
-  parts.reserve(columns.size());
-  for (const std::string& column : columns) {
-    parts.push_back(fmt::format("{}.{}", row, pg::quote_identifier(column)));
+/// Reports the gaps that `init` is about to end, and records the sources for the workers.
+std::vector<migration::Step> source_steps(const std::vector<EventSource>& sources, pg::Connection& primary) {
+  std::set<std::string> wanted;
+  std::string sql = "delete from freshet.event_sources;\n";
+  for (const EventSource& source : sources) {
+    wanted.insert(source.trigger_name());
+    sql += fmt::format("insert into freshet.event_sources values ({}, {}, {}, '{}', {}, {});\n",
+                       pg::quote_literal(source.trigger_name()), pg::quote_literal(source.event),
+                       pg::quote_literal(source.table), source.operation, pg::quote_literal(source.when),
+                       array_literal(source.key));
   }
-  // Both go through JSON, which writes dates the same way under any DateStyle.
-  if (parts.size() == 1) {
-    return fmt::format("to_json({}) #>> '{{}}'", parts[0]);
-  }
-  return fmt::format("'[' || coalesce(to_json({})::text, 'null') || ']'",
-                     fmt::join(parts, ")::text, 'null') || ',' || coalesce(to_json("));
-}
-
-/// Readable, unique, and the same when entries are reordered.
-std::string trigger_name(const EventConfig& event, std::string_view identity) {
-  std::string label = event.name.substr(0, 30);
-  std::ranges::transform(label, label.begin(),
-                         [](unsigned char c) { return std::isalnum(c) != 0 ? std::tolower(c) : '_'; });
-  return fmt::format("freshet_event_{}_{:08x}", label, XXH32(identity.data(), identity.size(), 0));
-}
-
-void add_triggers(const EventConfig& event, pg::Connection& primary, std::vector<migration::TriggerSpec>& triggers) {
-  const pg::Table table = worker::blame(event.source["table"], [&] { return pg::find_table(primary, event.table); });
-  const std::vector<std::string> key = worker::blame(event.source["key"], [&] { return table.key(event.key); });
-  // `when` may call the application's functions, and finds them as it did when it was checked.
-  const std::string search_path =
-      primary
-          .exec(
-              "select concat('set search_path = pg_catalog, ', string_agg(quote_ident(s) || ', ', ''), 'pg_temp') "
-              "from unnest(current_schemas(false)) s where s not in ('freshet', 'freshet_search')")[0]
-          .text(0);
-  for (const std::string& operation : event.operations) {
-    check_condition(event, table, operation, primary);
-    const std::string_view row = operation == "delete" ? "old" : "new";
-    const std::string body = pg::fill(embedded::worker_events_trigger_sql, {{"when", event.when},
-                                                                            {"key", key_expression(key, row)},
-                                                                            {"row", row},
-                                                                            {"name", pg::quote_literal(event.name)}});
-    std::string name = trigger_name(
-        event, fmt::format("{}\n{}\n{}\n{}\n{}", event.name, table.name, operation, event.when, fmt::join(key, "\n")));
-    if (std::ranges::find(triggers, name, &migration::TriggerSpec::name) != triggers.end()) {
-      event.source.fail("repeats an earlier event");
+  std::vector<migration::Step> steps;
+  std::set<std::string> recorded;
+  if (migration::installed_version(primary, kAdditionsPart) > 0) {
+    for (const pg::Row row : primary.exec("select trigger_name from freshet.event_sources")) {
+      recorded.insert(row.text(0));
     }
-    triggers.push_back({.name = std::move(name),
-                        .table = table.name,
-                        .timing = "after " + operation,
-                        .level = "for each row",
-                        .body = body,
-                        .settings = search_path});
+    std::vector<BrokenTrigger> broken = broken_triggers(primary);
+    std::erase_if(broken, [&](const BrokenTrigger& trigger) { return !wanted.contains(trigger.trigger_name); });
+    if (!broken.empty()) {
+      steps.push_back({"report a gap in events, since " + broken.front().cause, gap_report(broken, std::nullopt)});
+    }
   }
+  if (recorded != wanted) {
+    steps.push_back({"record the events of tables", sql});
+  }
+  return steps;
 }
 
 }  // namespace
 
-migration::SchemaPart schema_part(const Config& config, pg::Connection& primary) {
+std::vector<migration::SchemaPart> schema_parts(const Config& config, pg::Connection& primary) {
   const std::vector<ConsumerConfig> consumers = read_consumers(config);
-  for (const ConsumerConfig& consumer : consumers) {
-    if (!consumer.sql.empty()) {
-      worker::check_statement(primary, consumer.source["sql"], consumer.sql, 3);
-    }
-    if (!consumer.readback.empty()) {
-      worker::check_statement(primary, consumer.source["readback"], consumer.readback, 1);
-    }
-  }
-  migration::SchemaPart part{.name = std::string(kPart),
-                             .migrations = {kMigrations.begin(), kMigrations.end()},
-                             .steps = consumer_steps(consumers, primary)};
-  for (const EventConfig& event : read_events(config)) {
-    add_triggers(event, primary, part.triggers);
-  }
-  return part;
+  const std::vector<EventSource> sources = resolve_sources(config, primary);
+  check_consumers(consumers, primary);
+  return {{.name = std::string(kPart),
+           .migrations = {kMigrations.begin(), kMigrations.end()},
+           .steps = consumer_steps(consumers, primary),
+           .triggers = event_triggers(primary, sources)},
+          {.name = std::string(kAdditionsPart),
+           .migrations = {kAdditions.begin(), kAdditions.end()},
+           .steps = source_steps(sources, primary)}};
 }
 
 void require_schema(pg::Connection& primary) {
   worker::require_version(primary, kPart, kMigrations.size());
+  if (migration::installed_version(primary, kAdditionsPart) < kAdditions.size()) {
+    throw std::runtime_error(R"(the primary's tables for events are those of an older release; run "freshetctl init")");
+  }
 }
 
 }  // namespace freshet::events

@@ -4,7 +4,6 @@
 #include "common/runtime/log.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/webhook.h"
-#include "worker/runtime/statement.h"
 #include "worker/runtime/subprocess.h"
 
 namespace freshet::events {
@@ -17,14 +16,33 @@ Handler command_handler(const ConfigValue& consumer, const worker::Context& cont
   };
 }
 
+std::string payload(const ConsumerConfig& config, const Event& event, std::string_view row) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().key("id").string(event.id).key("name").string(event.name).key("key");
+  event.key ? json.string(*event.key) : json.null();
+  json.key("xid").string(event.xid).key("created_at").string(event.created_at);
+  if (!config.stable_body) {
+    json.key("attempt").integer(event.attempt);
+  }
+  if (!row.empty()) {
+    json.key("row").raw(row);
+  }
+  json.end_object();
+  return text;
+}
+
 }  // namespace
 
 ExternalConsumer::ExternalConsumer(ConsumerConfig config, const worker::Context& context)
-    : config_(std::move(config)), context_(context), metrics_(context.metrics, config_.name) {
+    : config_(std::move(config)),
+      context_(context),
+      metrics_(context.metrics, config_.name),
+      readback_(config_, context_) {
   const bool is_webhook = config_.kind == ConsumerKind::webhook;
   for (int i = 0; i < config_.concurrency; ++i) {
     handlers_.emplace_back(
-        [this, handler = is_webhook ? webhook_handler(config_.source) : command_handler(config_.source, context_)](
+        [this, handler = is_webhook ? webhook_handler(config_) : command_handler(config_.source, context_)](
             const std::stop_token& stop) { work(stop, handler); });
   }
   if (is_webhook && !config_.source["secret"]) {
@@ -39,7 +57,7 @@ ExternalConsumer::ExternalConsumer(ConsumerConfig config, const worker::Context&
 void ExternalConsumer::dispatch(pg::Connection& primary) {
   require_schema(primary);
   primary.set_timeout(config_.lease);
-  Queue queue(primary, config_);
+  Queue queue(primary, config_, context_.shared.handler_errors);
   TimePoint last_event = Clock::now();
   while (true) {
     settle(queue);
@@ -65,7 +83,7 @@ void ExternalConsumer::settle(Queue& queue) {
       handled.push_back(delivery->event);
       acknowledged.push_back(delivery);
     } else if (outcome == Outcome::failed) {
-      queue.fail(delivery->event, delivery->error);
+      queue.fail(delivery->event, delivery->error, delivery->least_delay);
       held_.erase(delivery);
     } else if (outcome == Outcome::interrupted) {
       queue.release({&delivery->event, 1});
@@ -130,7 +148,7 @@ void ExternalConsumer::work(const std::stop_token& stop, const Handler& handler)
 }
 
 ExternalConsumer::Outcome ExternalConsumer::deliver(Delivery& delivery, const Handler& handler) {
-  const TimePoint deadline = Clock::now() + config_.timeout;
+  TimePoint deadline = TimePoint::max();
   const worker::Heartbeat heartbeat = [&] {
     if (context_.interrupt.stop_requested()) {
       throw std::runtime_error("the worker stopped");
@@ -143,7 +161,14 @@ ExternalConsumer::Outcome ExternalConsumer::deliver(Delivery& delivery, const Ha
     }
   };
   try {
-    const std::string json = payload(delivery.event);
+    std::optional<Readback::Turn> turn;
+    if (!config_.readback.empty()) {
+      turn.emplace(readback_, heartbeat);
+    }
+    // Waiting behind other events' readbacks is no fault of this one's.
+    deadline = Clock::now() + config_.timeout;
+    const std::string json = payload(config_, delivery.event, turn ? turn->row_of(delivery.event) : "");
+    turn.reset();
     heartbeat();
     handler(delivery.event, json, heartbeat);
     metrics_.record(delivery.event, true);
@@ -153,49 +178,11 @@ ExternalConsumer::Outcome ExternalConsumer::deliver(Delivery& delivery, const Ha
       return Outcome::interrupted;
     }
     delivery.error = error.what();
+    if (const auto* later = dynamic_cast<const RetryLater*>(&error)) {
+      delivery.least_delay = later->delay();
+    }
     metrics_.record(delivery.event, false);
     return Outcome::failed;
-  }
-}
-
-std::string ExternalConsumer::payload(const Event& event) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().key("id").string(event.id).key("name").string(event.name).key("key");
-  event.key ? json.string(*event.key) : json.null();
-  json.key("xid").string(event.xid).key("created_at").string(event.created_at).key("attempt").integer(event.attempt);
-  if (!config_.readback.empty()) {
-    json.key("row").raw(read_back(event));
-  }
-  json.end_object();
-  return text;
-}
-
-std::string ExternalConsumer::read_back(const Event& event) {
-  const std::string sql = "select row_to_json(freshet_row) from (" + config_.readback + "\n) freshet_row limit 2";
-  const std::lock_guard lock(readback_mutex_);
-  while (true) {
-    const bool reused = readback_connection_ && readback_connection_->is_open();
-    if (!reused) {
-      pg::Connection fresh = worker::connect(context_.primary_url, "readback " + config_.name, context_.interrupt);
-      fresh.set_timeout(config_.timeout + config_.lease);
-      worker::set_if_known(fresh, "statement_timeout", config_.timeout);
-      readback_parameters_ = worker::parameter_count(fresh, sql);
-      readback_connection_.emplace(std::move(fresh));
-    }
-    try {
-      const pg::Param key = event.key ? pg::Param(*event.key) : pg::Param(std::nullopt);
-      const pg::Result rows = readback_connection_->exec(sql, std::vector(readback_parameters_, key));
-      if (rows.size() > 1) {
-        throw std::runtime_error("the readback gave several rows; aggregate them into one");
-      }
-      return rows.empty() ? "null" : rows[0].text(0);
-    } catch (const pg::Error& error) {
-      // A connection that died while it was idle is no fault of this event's.
-      if (!reused || !error.connection_lost()) {
-        throw std::runtime_error(std::string("readback: ") + error.what());
-      }
-    }
   }
 }
 

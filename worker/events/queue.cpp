@@ -25,8 +25,8 @@ std::string lease_of(const ConsumerConfig& consumer) {
 
 std::vector<Event> Queue::receive(int max_events) {
   const pg::Result rows = primary_.exec_prepared(
-      "select receipt, id, name, key, xid, to_json(created_at), attempt, date_part('epoch', now() - created_at) "
-      "from freshet.receive($1, $2, $3)",
+      "select receipt, id, name, key, xid, pg_catalog.to_json(created_at), attempt, "
+      "pg_catalog.date_part('epoch', now() - created_at) from freshet.receive($1, $2, $3)",
       {consumer_.name, max_events, lease_of(consumer_)});
   std::vector<Event> events;
   events.reserve(rows.size());
@@ -50,16 +50,18 @@ std::size_t Queue::ack(std::span<const Event> events) {
 
 std::vector<bool> Queue::renew(std::span<const Event> events) {
   std::vector<bool> held;
-  for (const pg::Row row : primary_.exec_prepared("select freshet.renew(r, $2) from unnest($1::uuid[]) r",
+  for (const pg::Row row : primary_.exec_prepared("select freshet.renew(r, $2) from pg_catalog.unnest($1::uuid[]) r",
                                                   {receipts_of(events), lease_of(consumer_)})) {
     held.push_back(row.boolean(0));
   }
   return held;
 }
 
-void Queue::fail(const Event& event, std::string_view error) {
-  const std::string text = worker::printable(error);
-  primary_.exec_prepared("select freshet.fail_attempt($1, $2)", {event.receipt, text});
+void Queue::fail(const Event& event, std::string_view error, std::chrono::seconds least_delay) {
+  const std::string text = worker::storable(primary_, error);
+  primary_.exec_prepared("select freshet.fail_with_delay($1, $2, $3)",
+                         {event.receipt, text, fmt::format("{} s", least_delay.count())});
+  handler_errors_.set(consumer_.name, text);
   log::warn("consumer {}: attempt {} at event {} ({}) failed{}: {}", consumer_.name, event.attempt, event.id,
             worker::printable(event.name), event.attempt >= consumer_.retry.max_attempts ? " for good" : "", text);
 }

@@ -8,13 +8,6 @@
 #include "worker/runtime/statement.h"
 
 namespace freshet::events {
-namespace {
-
-/// Well below `deadlock_timeout`, so that when a batch and the application wait for each other, the batch gives way.
-constexpr std::chrono::milliseconds kSharedStatementLimit{250};
-
-}  // namespace
-
 SqlConsumer::SqlConsumer(ConsumerConfig config, const worker::Context& context)
     : config_(std::move(config)), context_(context), metrics_(context.metrics, config_.name) {
   for (int i = 0; i < config_.concurrency; ++i) {
@@ -29,14 +22,15 @@ void SqlConsumer::serve(pg::Connection& primary) {
   primary.set_timeout(config_.timeout + config_.lease);
   worker::set_if_known(primary, "idle_in_transaction_session_timeout", config_.lease);
   const int parameters = worker::parameter_count(primary, config_.sql);
-  Queue queue(primary, config_);
+  Queue queue(primary, config_, context_.shared.handler_errors);
   BatchSizer sizer(config_.batch);
 
   for (std::vector<Event> events; !(events = await_events(queue, sizer.next())).empty();) {
     const int count = static_cast<int>(events.size());
     const TimePoint start = Clock::now();
+    const worker::DeadlockGuard::Scope guarded(context_.shared.deadlocks, primary);
     try {
-      apply(primary, events, parameters);
+      apply(primary, queue, events, parameters);
       sizer.on_success(count, Clock::now() - start);
       for (const Event& event : events) {
         metrics_.record(event, true);
@@ -45,13 +39,16 @@ void SqlConsumer::serve(pg::Connection& primary) {
       if (!primary.is_open()) {
         throw;
       }
-      sizer.on_failure(count);
-      if (count == 1) {
-        queue.fail(events[0], error.what());
-        metrics_.record(events[0], false);
-      } else {
+      Clock::now() - start < BatchSizer::kDeadline ? sizer.on_failure(count) : sizer.on_deadline();
+      if (count > 1) {
         log::debug("consumer {}: splitting a batch of {}: {}", config_.name, count, error.what());
         queue.release(events);
+      } else if (guarded.gave_way(error)) {
+        log::info("consumer {}: event {} gave way in a deadlock, and will come again", config_.name, events[0].id);
+        queue.release(events);
+      } else {
+        queue.fail(events[0], error.what());
+        metrics_.record(events[0], false);
       }
     }
   }
@@ -71,7 +68,7 @@ std::vector<Event> SqlConsumer::await_events(Queue& queue, int max_events) {
   return {};
 }
 
-void SqlConsumer::apply(pg::Connection& primary, std::span<const Event> events, int parameters) {
+void SqlConsumer::apply(pg::Connection& primary, Queue& queue, std::span<const Event> events, int parameters) {
   const bool shared = events.size() > 1;
   // An event that brings down the connection costs its whole batch an attempt. That must not be anybody's last.
   const auto on_last_retry = [&](const Event& e) { return e.attempt > 1 && e.attempt >= config_.retry.max_attempts; };
@@ -79,20 +76,27 @@ void SqlConsumer::apply(pg::Connection& primary, std::span<const Event> events, 
     throw std::runtime_error("an event has its last attempt alone");
   }
 
+  // The server keeps the deadline and commits, so that no row stays locked for a worker that is slow or frozen.
+  const auto limit = shared ? std::min(BatchSizer::kDeadline, config_.timeout) : config_.timeout;
+  const pg::Query keep_deadline{
+      .sql = "select freshet.keep_deadline($1)", .params = {fmt::format("{} ms", limit.count())}, .prepare = true};
   std::vector<pg::Query> queries;
-  queries.reserve(events.size());
   for (const Event& event : events) {
-    std::vector<pg::Param> params = {event.key ? pg::Param(*event.key) : pg::Param(std::nullopt), event.name, event.id};
+    std::vector<pg::Param> params = {event.key_param(), event.name, event.id};
     params.resize(parameters, std::nullopt);
+    if (shared) {
+      queries.push_back(keep_deadline);
+    }
     queries.push_back({.sql = config_.sql, .params = std::move(params), .prepare = true});
   }
-  const auto limit = shared ? std::min(kSharedStatementLimit, config_.timeout) : config_.timeout;
-  pg::Transaction transaction(primary, fmt::format("begin; set local statement_timeout = {}", limit.count()));
-  if (Queue(primary, config_).ack(events) != events.size()) {
+  queries.push_back({"set constraints all immediate"});  // no timeout would end deferred triggers within the commit
+  queries.push_back({"commit"});
+
+  const pg::Transaction transaction(primary, fmt::format("begin; set local statement_timeout = {}", limit.count()));
+  if (queue.ack(events) != events.size()) {
     throw std::runtime_error("the lease ran out before the handler started");
   }
   primary.pipeline(queries);
-  transaction.commit();
 }
 
 }  // namespace freshet::events

@@ -20,7 +20,7 @@ class SqlConsumer {
   void serve(pg::Connection& primary);
   std::vector<Event> await_events(Queue& queue, int max_events);
   /// Commits the events' effects and acknowledgements together, or throws.
-  void apply(pg::Connection& primary, std::span<const Event> events, int parameters);
+  void apply(pg::Connection& primary, Queue& queue, std::span<const Event> events, int parameters);
 
   const ConsumerConfig config_;
   const worker::Context context_;

@@ -1,7 +1,9 @@
 #include "worker/events/webhook.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "common/runtime/crypto.h"
@@ -36,8 +38,7 @@ std::vector<std::string> read_headers(const ConfigValue& table) {
   return headers;
 }
 
-}  // namespace
-
+/// The `webhook-signature` of Standard Webhooks, with a signature for each key.
 std::string webhook_signature(const std::vector<std::string>& keys, std::string_view id, std::int64_t unix_seconds,
                               std::string_view body) {
   const std::string message = fmt::format("{}.{}.{}", id, unix_seconds, body);
@@ -48,28 +49,51 @@ std::string webhook_signature(const std::vector<std::string>& keys, std::string_
   return signatures;
 }
 
-Handler webhook_handler(const ConfigValue& consumer) {
+/// The IETF draft lets one key stand for one body only, and a row that is read back may change between attempts.
+std::string idempotency_key(const ConsumerConfig& config, const Event& event, std::string_view body) {
+  if (!config.stable_body || config.readback.empty()) {
+    return event.id;
+  }
+  return fmt::format("{}-{:016x}", event.id, XXH3_64bits(body.data(), body.size()));
+}
+
+[[noreturn]] void fail_with(const ConsumerConfig& config, const Event& event, const worker::WebResponse& response,
+                            const std::string& answer) {
+  constexpr long kKeyReused = 422;
+  constexpr std::chrono::seconds kLongestDelay = std::chrono::days(1);
+  std::string problem = fmt::format("HTTP status {}{}{}", response.status, answer.empty() ? "" : ": ", answer);
+  if (response.status == kKeyReused && event.attempt > 1 && !config.stable_body) {
+    problem += " (if the receiver wants one body for each Idempotency-Key, set stable_body = true)";
+  }
+  throw RetryLater(problem, std::clamp(response.retry_after, std::chrono::seconds(0), kLongestDelay));
+}
+
+}  // namespace
+
+Handler webhook_handler(const ConsumerConfig& config) {
+  const ConfigValue& consumer = config.source;
   std::string url = consumer["webhook"].string();
   if (!worker::is_web_url(url)) {
     consumer["webhook"].fail("must be a URL that starts with http:// or https://");
   }
-  return [url = std::move(url), keys = read_signing_keys(consumer["secret"]), fixed = read_headers(consumer["headers"]),
-          client = std::make_shared<worker::WebClient>()](const Event& event, const std::string& json,
-                                                          const worker::Heartbeat& heartbeat) {
+  return [config, url = std::move(url), keys = read_signing_keys(consumer["secret"]),
+          fixed = read_headers(consumer["headers"]), client = std::make_shared<worker::WebClient>()](
+             const Event& event, const std::string& json, const worker::Heartbeat& heartbeat) {
     const auto now = std::chrono::floor<std::chrono::seconds>(wall_now()).time_since_epoch().count();
     std::vector<std::string> headers = fixed;
     headers.push_back("webhook-id: " + event.id);
     headers.push_back(fmt::format("webhook-timestamp: {}", now));
-    headers.push_back("Idempotency-Key: " + event.id);
+    headers.push_back("Idempotency-Key: " + idempotency_key(config, event, json));
+    headers.push_back(fmt::format("Freshet-Attempt: {}", event.attempt));
     if (!keys.empty()) {
       headers.push_back("webhook-signature: " + webhook_signature(keys, event.id, now, json));
     }
     std::string answer;
-    const long status = client->send(
+    const worker::WebResponse response = client->send(
         {.url = url, .headers = std::move(headers), .body = json},
         [&](std::string_view piece) { answer += piece.substr(0, kAnswerKept - answer.size()); }, heartbeat);
-    if (status / 100 != 2) {
-      throw std::runtime_error(fmt::format("HTTP status {}{}{}", status, answer.empty() ? "" : ": ", answer));
+    if (response.status / 100 != 2) {
+      fail_with(config, event, response, answer);
     }
   };
 }

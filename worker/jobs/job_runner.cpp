@@ -126,13 +126,17 @@ JobRunner::Outcome JobRunner::attempt(pg::Connection& primary, RunStore& runs, R
   runs.begin_attempt(run);
   const TimePoint deadline = Clock::now() + job_.timeout;
   std::string error;
+  const worker::DeadlockGuard::Scope guarded(context_.shared.deadlocks, primary);
   try {
     return {.succeeded = true, .text = work(primary, runs, run, deadline)};
   } catch (const std::exception& thrown) {
     if (!primary.is_open()) {
       throw;
     }
-    error = Clock::now() >= deadline ? fmt::format("timed out after {} ms", job_.timeout.count()) : thrown.what();
+    error = guarded.gave_way(thrown) ? "it gave way in a deadlock" : thrown.what();
+    if (Clock::now() >= deadline) {
+      error = fmt::format("timed out after {} ms", job_.timeout.count());
+    }
   }
   if (primary.in_transaction()) {
     primary.script("rollback");
@@ -169,10 +173,13 @@ std::string JobRunner::work(pg::Connection& primary, RunStore& runs, Run& run, T
 }
 
 void JobRunner::count(const char* outcome, Duration took) const {
+  // Prometheus keeps the label `job` for itself, and renames ours.
   context_.metrics
-      .counter("freshet_job_attempts_total", "This worker's attempts.", {{"job", job_.name}, {"outcome", outcome}})
+      .counter("freshet_job_attempts_total", "This worker's attempts.",
+               {{"job", job_.name}, {"name", job_.name}, {"outcome", outcome}})
       .Increment();
-  context_.metrics.latency("freshet_job_duration_seconds", "How long they took.", {{"job", job_.name}})
+  context_.metrics
+      .latency("freshet_job_duration_seconds", "How long they took.", {{"job", job_.name}, {"name", job_.name}})
       .Observe(std::chrono::duration<double>(took).count());
 }
 

@@ -87,17 +87,17 @@ void RunStore::save_cursor(Run& run, std::string cursor) {
 
 void RunStore::retry(const Run& run, std::chrono::milliseconds delay, std::string_view error) {
   update(run, "state = 'retrying', failures = $3, due_at = now() + $4, overdue_at = null, error = left($5, 4000)",
-         {run.failures, as_interval(delay), worker::printable(error)});
+         {run.failures, as_interval(delay), worker::storable(primary_, error)});
 }
 
 void RunStore::succeed(const Run& run, std::string_view result) {
-  primary_.exec(embedded::worker_jobs_finish_sql,
-                {job_.name, format_time(run.scheduled_at), "succeeded", worker::printable(result), job_.history});
+  primary_.exec(embedded::worker_jobs_finish_sql, {job_.name, format_time(run.scheduled_at), "succeeded",
+                                                   worker::storable(primary_, result), job_.history});
 }
 
 void RunStore::fail(const Run& run, std::string_view error) {
   primary_.exec(embedded::worker_jobs_finish_sql,
-                {job_.name, format_time(run.scheduled_at), "failed", worker::printable(error), job_.history});
+                {job_.name, format_time(run.scheduled_at), "failed", worker::storable(primary_, error), job_.history});
 }
 
 void RunStore::update(const Run& run, std::string_view assignments, std::vector<pg::Param> further) {

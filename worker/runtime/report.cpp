@@ -1,6 +1,7 @@
 #include "worker/runtime/report.h"
 
 #include <fmt/format.h>
+#include <libpq-fe.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
@@ -42,6 +43,17 @@ std::string printable(std::string_view bytes) {
     }
   }
   text.erase(text.find_last_not_of(' ') + 1);
+  return text;
+}
+
+std::string storable(const pg::Connection& connection, std::string_view bytes) {
+  constexpr std::size_t kMostBytes = 4000;
+  std::string text = printable(bytes.substr(0, kMostBytes));
+  const char* encoding = PQparameterStatus(connection.native(), "server_encoding");
+  if (encoding == nullptr || encoding != std::string_view("UTF8")) {
+    std::erase_if(text, [](char c) { return U8_IS_TRAIL(c); });
+    std::ranges::replace_if(text, [](char c) { return !U8_IS_SINGLE(c); }, '?');
+  }
   return text;
 }
 

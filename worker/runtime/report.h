@@ -7,8 +7,10 @@
 
 namespace freshet::worker {
 
-/// Any bytes as one line of UTF-8 without control characters, fit for a terminal, a log and a `text` column.
+/// Any bytes as one line of UTF-8 without control characters, fit for a terminal and a log.
 std::string printable(std::string_view bytes);
+/// The same, cut to a few kilobytes, and with no character that the database's encoding may lack.
+std::string storable(const pg::Connection& connection, std::string_view bytes);
 
 /// Aligned columns under their names. Empty if there are no rows.
 std::string as_table(const pg::Result& rows);

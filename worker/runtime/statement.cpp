@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
 
+#include "common/migration/migration.h"
+
 namespace freshet::worker {
 
 std::string without_semicolon(std::string sql) {
@@ -41,10 +43,7 @@ bool table_exists(pg::Connection& connection, std::string_view name) {
 }
 
 void require_version(pg::Connection& primary, std::string_view part, std::size_t version) {
-  std::size_t found = 0;
-  if (table_exists(primary, "freshet.versions")) {
-    found = primary.exec("select max(version) from freshet.versions where part = $1", {part})[0].integer(0);
-  }
+  const std::size_t found = migration::installed_version(primary, part);
   if (found < version) {
     throw std::runtime_error(fmt::format(R"(the primary is not set up for {}; run "freshetctl init")", part));
   }

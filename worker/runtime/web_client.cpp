@@ -80,8 +80,8 @@ WebClient::WebClient() {
   }
 }
 
-long WebClient::send(const WebRequest& request, const std::function<void(std::string_view)>& sink,
-                     const Heartbeat& heartbeat) {
+WebResponse WebClient::send(const WebRequest& request, const std::function<void(std::string_view)>& sink,
+                            const Heartbeat& heartbeat) {
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, "Expect:"),
                                                                       curl_slist_free_all);
   for (const std::string& header : request.headers) {
@@ -116,7 +116,9 @@ long WebClient::send(const WebRequest& request, const std::function<void(std::st
   }
   long status = 0;
   curl_easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &status);
-  return status;
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(easy.get(), CURLINFO_RETRY_AFTER, &retry_after);
+  return {.status = status, .retry_after = std::chrono::seconds(retry_after)};
 }
 
 }  // namespace freshet::worker

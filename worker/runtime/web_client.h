@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -21,13 +22,19 @@ struct WebRequest {
   std::optional<std::string_view> body = {};  ///< with one it is a POST; without, a GET that follows redirects
 };
 
+struct WebResponse {
+  long status = 0;
+  std::chrono::seconds retry_after{};  ///< by its `Retry-After`, of either form
+};
+
 /// HTTP and HTTPS through libcurl, keeping connections between requests. Not thread-safe.
 class WebClient {
  public:
   WebClient();
 
-  /// Streams the answer to `sink`, and returns its status. Throws if there is no whole answer, or a callback throws.
-  long send(const WebRequest& request, const std::function<void(std::string_view)>& sink, const Heartbeat& heartbeat);
+  /// Streams the answer's body to `sink`. Throws if there is no whole answer, or a callback throws.
+  WebResponse send(const WebRequest& request, const std::function<void(std::string_view)>& sink,
+                   const Heartbeat& heartbeat);
 
  private:
   std::shared_ptr<void> transfers_;  ///< libcurl's multi handle

@@ -1,11 +1,10 @@
 """Feeders that die or freeze, and databases that crash, are restored or wiped, or cannot be reached."""
 
-import os
 import shutil
 import subprocess
 
 import pytest
-from localcluster import Process, free_port, wait_until
+from localcluster import wait_until
 from localcluster.postgres import postgres_program
 
 from tests.support.capture import ITEMS_CONFIG, ITEMS_SCHEMA, assert_prices_match, bidding, documents, status, values
@@ -217,22 +216,6 @@ def test_a_connection_that_falls_into_a_black_hole_is_given_up(make_cluster):
         assert "waiting:" in cluster.feeders[0].log()
     finally:
         subprocess.run(["nft", "delete", "table", "ip", table], check=True)
-
-
-@pytest.fixture
-def pgbouncer(postgres):
-    """The port of a PgBouncer in transaction mode."""
-    port = free_port()
-    config = postgres.directory / "pgbouncer.ini"
-    config.write_text(
-        f"[databases]\n* = host={postgres.directory} port={postgres.port} user=owner\n[pgbouncer]\n"
-        f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
-    )
-    user = postgres.data.owner() if os.geteuid() == 0 else None  # it refuses to run as root
-    process = Process(["pgbouncer", config], postgres.directory / "pgbouncer.log", user=user)
-    wait_until(lambda: "process up" in process.log(), "PgBouncer to start")
-    yield port
-    process.stop()
 
 
 @pytest.mark.parametrize("variable", ["FRESHET_PRIMARY_URL", "FRESHET_SEARCHDB_URL"])

@@ -5,6 +5,7 @@ import sys
 
 from localcluster import wait_until
 
+from tests.support.events import await_empty_queue
 from tests.support.webhook import Webhook
 
 SCHEMA = """
@@ -19,10 +20,6 @@ on = "insert"
 """
 # Notes that it has begun, waits for the file `go`, and then notes that it is done.
 COMMAND = 'read -r event; echo "$event" >>begun; until [ -e go ]; do sleep 0.05; done; echo "$event" >>done'
-
-
-def await_empty_queue(database):
-    wait_until(lambda: database.value("select count(*) from freshet.queue") == 0, "the queue to drain", 120)
 
 
 def keys_in(path):
@@ -76,7 +73,7 @@ def test_three_consumers_get_all_that_committed_through_kills_and_a_restart(make
         server.start()
         insert(range(200, 300))
         workers[0].kill()
-        await_empty_queue(primary)
+        await_empty_queue(cluster)
 
     committed = [id for id in range(1, 300) if id % 5]
     assert primary.sql("select key::int, name from effects order by 1") == [(id, "ITEM.NEW") for id in committed]
@@ -128,7 +125,7 @@ def test_a_lease_is_renewed_while_a_handler_works(make_cluster):
         wait_until(lambda: webhook.requests)
         cluster.primary.sql("select pg_sleep(2.5)")  # the lease's length is what is tested
         webhook.gate.set()
-        await_empty_queue(cluster.primary)
+        await_empty_queue(cluster)
     assert len(webhook.requests) == 1
 
 
@@ -147,6 +144,6 @@ def test_a_command_gets_the_row_as_it_is_now_and_no_shell(make_cluster):
         "insert into items values (1, 200), (2, 200); update items set price = 250; delete from items where id = 2"
     )
     cluster.start_worker()
-    await_empty_queue(cluster.primary)
+    await_empty_queue(cluster)
     events = map(json.loads, (cluster.directory / "$x; y").read_text().splitlines())
     assert {event["key"]: event["row"] for event in events} == {"1": {"id": 1, "price": 250}, "2": None}

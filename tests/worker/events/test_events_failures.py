@@ -2,13 +2,13 @@
 
 import base64
 import hmac
-import json
 import subprocess
 
 import pytest
 from localcluster import wait_until
 
 from tests.support.capture import ITEMS_CONFIG, ITEMS_SCHEMA
+from tests.support.events import dead_letters
 from tests.support.webhook import Webhook
 
 SCHEMA = ITEMS_SCHEMA + "create table effects (key int check (key <> 7));"
@@ -36,10 +36,6 @@ def started(make_cluster, config):
 
 def effects(cluster):
     return [key for key, in cluster.primary.sql("select key from effects order by 1")]
-
-
-def dead_letters(cluster, consumer):
-    return json.loads(cluster.ctl("events", "dead", consumer, "--json").stdout)
 
 
 def test_an_event_that_always_fails_dies_alone_and_can_be_replayed(make_cluster):

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import pytest
 from localcluster import wait_until
 
 SCHEMA = "create table runs (due timestamptz, began timestamptz, ended timestamptz); create table done (n int);"
@@ -61,7 +62,7 @@ def test_chunks_resume_under_another_worker_and_each_counts_once(make_cluster):
         cluster.start_worker()
         first.kill()
     wait_until(lambda: cluster.primary.value("select max(n) from done") == 10)
-    assert cluster.primary.sql("select n from done order by xmin::analysis::int limit 10") == [(n,) for n in range(1, 11)]
+    assert cluster.primary.sql("select n from done order by xmin::text::int limit 10") == [(n,) for n in range(1, 11)]
 
 
 def test_a_job_that_fails_or_hangs_is_retried_and_holds_up_no_other(make_cluster):
@@ -85,6 +86,8 @@ def test_a_job_that_fails_or_hangs_is_retried_and_holds_up_no_other(make_cluster
         assert run["attempts"] == attempts and error in run["error"]
     await_more_runs(cluster, 3)
     assert cluster.workers[0].metric("freshet_job_attempts_total", job="broken", outcome="failed") >= 3
+    series = [line for line in cluster.workers[0].get("/metrics").text.splitlines() if 'job="tick"' in line]
+    assert series and all('name="tick"' in line for line in series)
 
 
 def test_a_job_is_run_by_hand_without_a_worker(make_cluster):
@@ -98,3 +101,13 @@ def test_a_job_is_run_by_hand_without_a_worker(make_cluster):
     unknown = cluster.ctl("jobs", "run", "onse", check=False)
     assert unknown.returncode == 2 and "once" in unknown.stderr
     assert "failed" in cluster.ctl("jobs", "list").stdout
+
+
+@pytest.mark.parametrize("setting", ["statement_timeout", "transaction_timeout"])
+def test_the_timeouts_of_its_role_do_not_end_a_job(make_cluster, postgres, setting):
+    if setting == "transaction_timeout" and postgres.version < 17:
+        pytest.skip("transaction_timeout came with PostgreSQL 17")
+    cluster = started(make_cluster, '[jobs.slow]\nsql = "insert into done select 1 from pg_sleep(1.2)"', 0)
+    cluster.primary.sql(f"alter role owner in database {cluster.primary.name} set {setting} = '1s'")
+    cluster.ctl("jobs", "run", "slow")
+    assert cluster.primary.sql("select * from done") == [(1,)]

@@ -57,7 +57,7 @@ void InputFile::download(const std::string& url, const worker::Heartbeat& heartb
   create_temporary();
   try {
     const long status =
-        worker::WebClient().send({.url = url}, [this](std::string_view piece) { append(piece); }, heartbeat);
+        worker::WebClient().send({.url = url}, [this](std::string_view piece) { append(piece); }, heartbeat).status;
     if (status != 200) {
       throw std::runtime_error(fmt::format("HTTP status {}", status));
     }
