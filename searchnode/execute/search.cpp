@@ -6,6 +6,7 @@
 #include "searchnode/execute/collect/facet_counter.h"
 #include "searchnode/execute/collect/group_table.h"
 #include "searchnode/execute/collect/top_search.h"
+#include "searchnode/execute/filter_cache.h"
 #include "searchnode/query/heap_bytes.h"
 
 namespace freshet::execute {
@@ -232,22 +233,26 @@ ColumnResult search(const index::ReadView& view, const ColumnQuery& query, Deadl
   return Execution(view, query, deadline).run();
 }
 
-index::Selection select(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
+index::Selections select(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
   const MatchRules rules(view, query);
-  index::Selection selection;
-  for (const auto& segment : view.state(query.collection).segments) {
-    SegmentQuery matcher(*segment, rules, deadline);
-    index::Bits& bits = selection.bits.emplace_back();
-    for (Matches matches(matcher, 0, segment->size()); !matches.done();) {
-      for (const DocId doc : matches.next()) {
-        if (bits.empty()) {
-          bits = index::no_bits(segment->size());
-        }
-        index::set_bit(bits, doc);
-      }
-    }
+  const auto& segments = view.state(query.collection).segments;
+  index::Selections selections;
+  selections.reserve(segments.size());
+  if (query.text.clauses.empty()) {
+    const FilterCache cache(rules.collection, rules.filters, deadline);
+    for (const auto& segment : segments) selections.push_back(cache.select(*segment));
+    return selections;
   }
-  return selection;
+  for (const auto& segment : segments) {
+    SegmentQuery matcher(*segment, rules, deadline);
+    std::vector<DocId> docs;
+    for (Matches matches(matcher, 0, segment->size()); !matches.done();) {
+      const Docs run = matches.next();
+      docs.insert(docs.end(), run.begin(), run.end());
+    }
+    selections.push_back(std::make_shared<const index::Selection>(*segment, std::move(docs)));
+  }
+  return selections;
 }
 
 }  // namespace freshet::execute

@@ -12,6 +12,6 @@ namespace freshet::execute {
 ColumnResult search(const index::ReadView& view, const ColumnQuery& query, Deadline deadline = {});
 
 /// All documents that match the query's text, filter and expiry, for a `Lexicon` to count.
-index::Selection select(const index::ReadView& view, const ColumnQuery& query, Deadline deadline = {});
+index::Selections select(const index::ReadView& view, const ColumnQuery& query, Deadline deadline = {});
 
 }  // namespace freshet::execute

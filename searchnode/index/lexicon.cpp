@@ -8,53 +8,33 @@ namespace freshet::index {
 
 Lexicon::Lexicon(const ReadView& view, CollectionIndex collection) : state_(view.state(collection)) {}
 
-Lexicon::Lexicon(const ReadView& view, CollectionIndex collection, Selection selection)
-    : state_(view.state(collection)), scope_(std::move(selection)) {}
+Lexicon::Lexicon(const ReadView& view, CollectionIndex collection, Selections scope)
+    : state_(view.state(collection)), scope_(std::move(scope)) {}
 
 std::uint64_t Lexicon::documents() const {
   std::uint64_t sum = 0;
   for (std::size_t segment = 0; segment < state_.segments.size(); ++segment) {
-    if (!scope_) {
-      sum += state_.segments[segment]->live();
-      continue;
-    }
-    for (const std::uint64_t word : scope_->bits[segment]) {
-      sum += word == 0 ? 0 : std::popcount(word);
-    }
+    sum += scope_ ? (*scope_)[segment]->size() : state_.segments[segment]->live();
   }
   return sum;
 }
 
 FieldTotals Lexicon::totals(FieldIndex field) const {
   FieldTotals sum;
-  std::vector<DocId> docs;
   for (std::size_t place = 0; place < state_.segments.size(); ++place) {
     const Segment& segment = *state_.segments[place];
-    if (!scope_) {
-      sum.documents += segment.documents_with_text(field);
-      sum.length += segment.total_length(field);
-    } else if (!scope_->bits[place].empty()) {
-      docs.clear();
-      list_bits(scope_->bits[place], 0, segment.size(), docs);
-      for (const auto& lengths = segment.text(field)->lengths; const DocId doc : docs) {
-        sum.documents += lengths[doc] == 0 ? 0 : 1;
-        sum.length += lengths[doc];
-      }
-    }
+    const FieldTotals own = scope_ ? (*scope_)[place]->totals(field)
+                                   : FieldTotals{segment.documents_with_text(field), segment.total_length(field)};
+    sum.documents += own.documents;
+    sum.length += own.length;
   }
   return sum;
 }
 
-std::uint64_t Lexicon::count(std::size_t segment, FieldIndex field, std::uint32_t term) const {
-  if (!scope_) {
-    return state_.segments[segment]->doc_freq(field, term);
-  }
-  std::uint64_t sum = 0;
-  if (const Bits& selected = scope_->bits[segment]; !selected.empty()) {
-    state_.segments[segment]->text(field)->postings.for_each(
-        term, [&](DocId doc, std::uint32_t /*tf*/) { sum += has_bit(selected, doc) ? 1 : 0; });
-  }
-  return sum;
+std::uint64_t Lexicon::count(std::size_t place, FieldIndex field, std::uint32_t term) const {
+  const Segment& segment = *state_.segments[place];
+  if (!scope_ || (*scope_)[place]->size() == segment.live()) return segment.doc_freq(field, term);
+  return (*scope_)[place]->doc_freq(*segment.text(field), field, term);
 }
 
 std::uint64_t Lexicon::documents(FieldIndex field, std::string_view term) const {
@@ -76,11 +56,11 @@ std::uint64_t Lexicon::documents(std::span<const FieldIndex> fields, std::string
     for (const FieldIndex field : fields) {
       const TextIndex& text = *segment.text(field);
       const Ordinal ordinal = text.terms.find(term);
-      if (ordinal == kNoOrdinal || (scope_ && scope_->bits[place].empty())) {
+      if (ordinal == kNoOrdinal || (scope_ && (*scope_)[place]->size() == 0)) {
         continue;
       }
       text.postings.for_each(ordinal, [&](DocId doc, std::uint32_t /*tf*/) {
-        if (scope_ ? has_bit(scope_->bits[place], doc) : !segment.is_deleted(doc)) {
+        if (scope_ ? (*scope_)[place]->contains(doc) : !segment.is_deleted(doc)) {
           docs.push_back(doc);
         }
       });
@@ -112,7 +92,7 @@ std::vector<TermCount> Lexicon::forms(FieldIndex field, std::string_view stem) c
 
 Lexicon::Cursor::Cursor(const Lexicon& lexicon, FieldIndex field) : lexicon_(&lexicon), field_(field) {
   for (std::uint32_t segment = 0; segment < lexicon.state_.segments.size(); ++segment) {
-    if (!lexicon.scope_ || !lexicon.scope_->bits[segment].empty()) {
+    if (!lexicon.scope_ || (*lexicon.scope_)[segment]->size() != 0) {
       places_.push_back({&lexicon.state_.segments[segment]->text(field)->terms.list(), segment});
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,28 +9,20 @@
 #include <vector>
 
 #include "searchnode/index/column_index.h"
+#include "searchnode/index/filtering/selection.h"
 
 namespace freshet::index {
-
-class StringList;
-
-struct FieldTotals {
-  std::uint64_t documents = 0;  ///< that have at least one token in the field
-  std::uint64_t length = 0;     ///< the sum of their lengths
-};
 
 struct TermCount {
   std::string term;
   std::uint64_t documents = 0;
 };
 
-/// Some undeleted documents of one collection in one view.
-struct Selection {
-  std::vector<std::vector<std::uint64_t>> bits;  ///< for each segment; empty where none is selected
-};
+/// One for each segment of a collection.
+using Selections = std::vector<std::shared_ptr<const Selection>>;
 
-/// The terms of a collection's text fields, counted over the undeleted documents that pass a filter. Without a filter
-/// each count is a lookup; with one it walks the term's postings. Not thread-safe. The view must outlive it.
+/// The terms of a collection's text fields, counted over all live documents or a selection of them. Not thread-safe.
+/// The view must outlive it.
 class Lexicon {
  public:
   /// Walks a field's terms in byte order. It also meets terms of which no document counts: those must be ignored.
@@ -63,7 +56,7 @@ class Lexicon {
   };
 
   Lexicon(const ReadView& view, CollectionIndex collection);
-  Lexicon(const ReadView& view, CollectionIndex collection, Selection selection);
+  Lexicon(const ReadView& view, CollectionIndex collection, Selections scope);
 
   std::uint64_t documents() const;
   FieldTotals totals(FieldIndex field) const;
@@ -76,10 +69,10 @@ class Lexicon {
   Cursor terms(FieldIndex field) const { return {*this, field}; }
 
  private:
-  std::uint64_t count(std::size_t segment, FieldIndex field, std::uint32_t term) const;
+  std::uint64_t count(std::size_t place, FieldIndex field, std::uint32_t term) const;
 
   const CollectionState& state_;
-  std::optional<Selection> scope_;
+  std::optional<Selections> scope_;
 };
 
 }  // namespace freshet::index

@@ -1,5 +1,6 @@
 #include "searchnode/index/postings/kernels.h"
 
+#include <array>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
@@ -16,6 +17,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// Of 32 bits. Wider vectors lower the clock of some processors, which slows all the code around these short loops.
 constexpr std::size_t kWidestLanes = 8;
+
+/// For each mask of lanes, the numbers of those that are set.
+constexpr auto kSetLanes = [] {
+  std::array<std::array<std::int32_t, kWidestLanes>, 1 << kWidestLanes> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    for (std::size_t rest = mask, at = 0; rest != 0; rest &= rest - 1) table[mask][at++] = std::countr_zero(rest);
+  }
+  return table;
+}();
 
 void unpack_docs_kernel(const std::uint32_t* words, unsigned bits, std::size_t count, std::uint32_t first,
                         std::uint32_t* out) {
@@ -53,20 +63,31 @@ void find_docs_kernel(const std::uint32_t* docs, const std::uint32_t* wanted, st
   }
 }
 
-// A whole vector is stored each time, which reaches no further than what has been loaded.
+// A whole vector is stored each time, which reaches no further than what has been loaded. Highway's own CompressStore
+// would do, but that GCC copies its table to the stack at every call.
 std::size_t keep_flagged_kernel(std::uint32_t* docs, std::size_t count, const std::uint32_t* flags) {
   const hn::CappedTag<std::uint32_t, kWidestLanes> tag;
   std::size_t kept = 0;
   std::size_t i = 0;
   for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
-    const auto wanted = hn::Ne(hn::LoadU(tag, flags + i), hn::Zero(tag));
-    kept += hn::CompressStore(hn::LoadU(tag, docs + i), wanted, tag, docs + kept);
+    std::array<std::uint8_t, 8> wanted;
+    hn::StoreMaskBits(tag, hn::Ne(hn::LoadU(tag, flags + i), hn::Zero(tag)), wanted.data());
+    const auto lanes = hn::SetTableIndices(tag, kSetLanes[wanted[0]].data());
+    hn::StoreU(hn::TableLookupLanes(hn::LoadU(tag, docs + i), lanes), tag, docs + kept);
+    kept += hwy::PopCount(wanted[0]);
   }
   for (; i < count; ++i) {
     docs[kept] = docs[i];
     kept += flags[i] == 0 ? 0 : 1;
   }
   return kept;
+}
+
+// Here only for the processor's own instruction that counts bits.
+std::size_t count_common_bits_kernel(const std::uint64_t* a, const std::uint64_t* b, std::size_t words) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < words; ++i) count += hwy::PopCount(a[i] & b[i]);
+  return count;
 }
 
 std::size_t find_code_kernel(const std::uint16_t* codes, std::size_t count, std::uint16_t low, std::uint16_t high) {
@@ -108,6 +129,7 @@ namespace freshet::index {
 HWY_EXPORT(unpack_docs_kernel);
 HWY_EXPORT(find_docs_kernel);
 HWY_EXPORT(keep_flagged_kernel);
+HWY_EXPORT(count_common_bits_kernel);
 HWY_EXPORT(find_code_kernel);
 HWY_EXPORT(count_at_least_kernel);
 
@@ -122,6 +144,10 @@ void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted,
 
 std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags) {
   return HWY_DYNAMIC_DISPATCH(keep_flagged_kernel)(docs.data(), docs.size(), flags);
+}
+
+std::size_t count_common_bits(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b) {
+  return HWY_DYNAMIC_DISPATCH(count_common_bits_kernel)(a.data(), b.data(), a.size());
 }
 
 std::size_t find_code(std::span<const std::uint16_t> codes, std::uint16_t low, std::uint16_t high) {

@@ -41,6 +41,9 @@ void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted,
 /// Moves to the front the documents whose flag is not 0, and counts them.
 std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags);
 
+/// How many bits are set in both, which are of one size.
+std::size_t count_common_bits(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b);
+
 /// The index of the first code that is from `low` to `high`, or is `UINT16_MAX`; their number if there is none.
 std::size_t find_code(std::span<const std::uint16_t> codes, std::uint16_t low, std::uint16_t high);
 

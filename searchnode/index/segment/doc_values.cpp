@@ -126,6 +126,18 @@ void DocValues::note_moved(DocId doc) {
   }
 }
 
+DocValues DocValues::without_order() const {
+  DocValues copy = *this;
+  copy.order_ = {};
+  copy.moved_ = {};
+  return copy;
+}
+
+std::size_t DocValues::unshared_bytes(const DocValues& other) const {
+  return numbers_.unshared_bytes(other.numbers_) + longitudes_.unshared_bytes(other.longitudes_) +
+         (dictionary_.same_as(other.dictionary_) ? 0 : 1 + dictionary_.memory_bytes());
+}
+
 void DocValues::for_each_difference(const DocValues& other, const std::function<void(DocId)>& visit) const {
   numbers_.for_each_difference(other.numbers_, visit);
   longitudes_.for_each_difference(other.longitudes_, visit);

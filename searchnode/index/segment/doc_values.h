@@ -26,6 +26,10 @@ class DocValues {
   Value operator[](DocId doc) const;
 
   void set(DocId doc, const Value& value);
+  /// A copy for comparing with later, which keeps no order alive.
+  DocValues without_order() const;
+  /// What this holds that a copy does not. If 0, the two are equal.
+  std::size_t unshared_bytes(const DocValues& other) const;
   /// The documents, maybe twice, in which a copy has come to differ.
   void for_each_difference(const DocValues& other, const std::function<void(DocId)>& visit) const;
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "searchnode/index/segment/doc_values.h"
 #include "searchnode/index/segment/list_doc_values.h"
+#include "searchnode/index/segment/segment_cache.h"
 #include "searchnode/index/segment/stored_values.h"
 #include "searchnode/index/segment/text_index.h"
 
@@ -27,10 +29,14 @@ class Segment {
   DocId live() const { return size() - deleted(); }
   DocId deleted() const { return deletions_ ? deletions_->count : 0; }
   bool is_deleted(DocId doc) const { return deletions_ && has_bit(deletions_->bits, doc); }
+  /// Null while there are none.
+  const Bits* deletions() const { return deletions_ ? &deletions_->bits : nullptr; }
   /// Moves the live ones to the front, and counts them.
   std::size_t keep_live(std::span<DocId> docs) const;
   /// Whether one is a snapshot of the other.
   bool same_as(const Segment& other) const { return frozen_.same_as(other.frozen_); }
+
+  SegmentCache& cache() const { return *frozen_->cache; }
 
   const StringTable& keys() const { return frozen_->keys; }
   /// A live document, or `kNoDoc`. `hash` is `StringTable::hash(key)`.
@@ -76,6 +82,7 @@ class Segment {
   struct Frozen {
     StringTable keys;
     std::vector<FrozenField> fields;
+    std::shared_ptr<SegmentCache> cache = std::make_shared<SegmentCache>();
   };
   /// What deleted documents add to the counts of a `TextIndex`.
   struct DeadText {

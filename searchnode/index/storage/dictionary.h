@@ -33,6 +33,9 @@ class Dictionary {
     return known != kNoOrdinal ? known : sorted_size_ + added_.edit().intern(value);
   }
 
+  /// Whether one is a copy of the other, so that an ordinal means the same in both.
+  bool same_as(const Dictionary& other) const { return sorted_.same_as(other.sorted_); }
+
   std::size_t added_bytes() const { return added_ ? added_->memory_bytes() : 0; }
   std::size_t memory_bytes() const { return sorted_->memory_bytes() + added_bytes(); }
   void save(ArchiveWriter& out) const {

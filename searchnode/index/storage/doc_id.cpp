@@ -16,8 +16,27 @@ void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out) 
   }
 }
 
+void list_differences(const Bits& a, const Bits& b, std::vector<DocId>& out) {
+  if (a.empty() || b.empty()) return list_bits(a.empty() ? b : a, 0, 64 * (a.size() + b.size()), out);
+  for (std::size_t word = 0; word < a.size(); ++word) {
+    for (std::uint64_t rest = a[word] ^ b[word]; rest != 0; rest &= rest - 1)
+      out.push_back(64 * word + std::countr_zero(rest));
+  }
+}
+
 void sort_unique(std::vector<DocId>& docs) {
-  if (std::ranges::adjacent_find(docs, std::greater_equal{}) == docs.end()) {
+  const auto end_of_run = [&](auto from) {
+    const auto last = std::adjacent_find(from, docs.end(), std::greater_equal{});
+    return last == docs.end() ? last : last + 1;
+  };
+  const auto second = end_of_run(docs.begin());
+  if (second == docs.end()) {
+    return;
+  }
+  if (end_of_run(second) == docs.end()) {  // two lists, such as those of a word and its plural
+    std::vector<DocId> merged(docs.size());
+    merged.erase(std::set_union(docs.begin(), second, second, docs.end(), merged.begin()), merged.end());
+    docs.swap(merged);
     return;
   }
   const auto [least, greatest] = std::ranges::minmax(docs);

@@ -41,6 +41,9 @@ inline void set_bit(Bits& bits, DocId doc) {
 /// Appends the documents in [from, to) whose bits are set.
 void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out);
 
+/// Appends the documents whose bits differ. Either may be empty, and then has none set.
+void list_differences(const Bits& a, const Bits& b, std::vector<DocId>& out);
+
 /// Leaves each document once, in ascending order.
 void sort_unique(std::vector<DocId>& docs);
 

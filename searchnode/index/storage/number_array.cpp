@@ -102,6 +102,12 @@ void NumberArray::set(std::uint32_t i, Number number) {
   store_code(&page[i % kPageSize * width_], code, width_);
 }
 
+std::size_t NumberArray::unshared_bytes(const NumberArray& other) const {
+  std::size_t pages = 0;
+  for (std::size_t page = 0; page < data_.size(); ++page) pages += data_[page] == other.data_[page] ? 0 : 1;
+  return std::min(pages * kPageSize * width_, memory_bytes());
+}
+
 void NumberArray::for_each_difference(const NumberArray& other, const std::function<void(std::uint32_t)>& visit) const {
   constexpr std::uint32_t kRun = 32;
   const bool same_coding = base_ == other.base_ && width_ == other.width_;

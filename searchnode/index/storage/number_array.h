@@ -70,6 +70,8 @@ class NumberArray {
 
   /// One store, unless the page is shared or the number needs a wider array.
   void set(std::uint32_t i, Number number);
+  /// The size of the pages that a copy no longer shares. If 0, the two are equal.
+  std::size_t unshared_bytes(const NumberArray& other) const;
   /// The indexes at which a copy has come to differ, in ascending order. Shared pages cost nothing.
   void for_each_difference(const NumberArray& other, const std::function<void(std::uint32_t)>& visit) const;
 

@@ -1,12 +1,11 @@
 // Each vector kernel, for each instruction set of this processor, against a plain loop.
 
-#include "searchnode/index/postings/kernels.h"
-
 #include <hwy/targets.h>
 
 #include <algorithm>
 #include <random>
 
+#include "searchnode/index/postings/kernels.h"
 #include "tests/support/catch.h"
 
 using namespace freshet::index;
@@ -107,5 +106,20 @@ TEST_CASE("numbers at or above a bound are counted") {
     const std::int64_t bound = (static_cast<std::int64_t>(random() % 9) - 4) * (1LL << 60);
     const std::size_t expected = std::ranges::count_if(numbers, [&](std::int64_t number) { return number >= bound; });
     REQUIRE(count_at_least(numbers, bound) == expected);
+  });
+}
+
+TEST_CASE("common bits are counted as a plain loop counts them") {
+  on_each_instruction_set([](std::mt19937& random) {
+    std::vector<std::uint64_t> a(random() % 40);
+    std::vector<std::uint64_t> b(a.size());
+    std::size_t expected = 0;
+    for (std::size_t bit = 0; bit < 64 * a.size(); ++bit) {
+      const std::uint64_t both = random() % 4;
+      a[bit / 64] |= (both & 1) << bit % 64;
+      b[bit / 64] |= (both >> 1) << bit % 64;
+      expected += both == 3 ? 1 : 0;
+    }
+    REQUIRE(count_common_bits(a, b) == expected);
   });
 }
