@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "searchnode/index/postings/kernels.h"
 #include "searchnode/index/storage/archive.h"
 #include "searchnode/index/storage/doc_id.h"
+#include "searchnode/index/storage/kernels.h"
 
 namespace freshet::index {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "searchnode/index/postings/kernels.h"
 #include "searchnode/index/segment/doc_values.h"
+#include "searchnode/index/storage/kernels.h"
 
 namespace freshet::index {
 namespace {

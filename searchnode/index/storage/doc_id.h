@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "searchnode/index/postings/kernels.h"
+#include "searchnode/index/storage/kernels.h"
 
 namespace freshet::index {
 

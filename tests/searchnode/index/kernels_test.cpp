@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "searchnode/index/postings/kernels.h"
+#include "searchnode/index/storage/kernels.h"
 #include "tests/support/catch.h"
 
 using namespace freshet::index;

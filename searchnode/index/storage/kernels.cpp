@@ -1,10 +1,10 @@
-#include "searchnode/index/postings/kernels.h"
+#include "searchnode/index/storage/kernels.h"
 
 #include <array>
 #include <bit>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "searchnode/index/postings/kernels.cpp"
+#define HWY_TARGET_INCLUDE "searchnode/index/storage/kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>
