@@ -44,6 +44,7 @@ int verify(const Config& config, const VerifyOptions& options);
 
 int status(const Config& config, bool as_json);
 
-int scaffold(const std::string& url, const std::string& table);
+/// With `follow`, the collection takes in the table's parents and children.
+int scaffold(const std::string& url, const std::string& table, bool follow);
 
 }  // namespace freshet::ctl

@@ -21,10 +21,12 @@ int main(int argc, char** argv) {
 
   std::string url;
   std::string table;
+  bool follow = false;
   root.subcommand("scaffold", "Print a working config for an existing table")
       .option("URL", url, "The primary, as a libpq string", Command::Need::required)
       .option("TABLE", table, "The table, as SQL would name it", Command::Need::required)
-      .action([&] { return ctl::scaffold(url, table); });
+      .flag("--follow", follow, "Take in its parents and children, by their foreign keys")
+      .action([&] { return ctl::scaffold(url, table, follow); });
 
   bool as_json = false;
   root.subcommand("status", "Show feeders, nodes, lag, backlog, consumers and jobs")
