@@ -66,7 +66,7 @@ class Handler(BaseHTTPRequestHandler):
     def _get(self, path: str) -> None:
         if path == "/api/site":
             self._send_json({"nodes": self.server.nodes, "now_ms": time.time() * 1000})
-        elif found := re.fullmatch(r"/api/(items|notices)/(-?[0-9]{1,19})", path):
+        elif found := re.fullmatch(r"/api/(items|bidders)/(-?[0-9]{1,19})", path):
             self._send_json(self._read(QUERIES / f"{found[1]}.sql", int(found[2])))
         elif found := re.fullmatch(r"/(photos|thumbnails)/([\w-]+\.\w+)", path):
             thumbnail = self.server.folder / "thumbnails" / f"{found[2]}.webp"

@@ -43,12 +43,13 @@ def market(make_cluster):
     return cluster
 
 
-def test_storefront(market):
+@pytest.mark.parametrize("file", ["storefront.js", "bidding.js", "outages.js"])
+def test_storefront(market, file):
     with serving_storefront(market.primary, market.directory) as shop:
         configure(market, shop.origins)
         market.start(replicas=2).start_worker()
         shop.nodes = [node.url for node in market.nodes]
-        run_in_node("storefront.js", market, shop=shop.url)
+        run_in_node(file, market, shop=shop.url)
 
 
 def test_instantsearch(market):

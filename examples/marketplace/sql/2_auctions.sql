@@ -28,7 +28,7 @@ begin
   elsif item.bid_count = 0 and amount < item.start_price then
     raise 'Bidding starts at % %.', item.start_price, item.currency;
   elsif item.bid_count > 0 and amount <= item.price then
-    raise 'Someone has already bid % %.', item.price, item.currency;
+    raise 'Someone has already bid % %. Bid at least % %.', item.price, item.currency, item.price + 0.01, item.currency;
   end if;
 
   insert into bids (item_id, bidder_id, amount) values (item_id, bidder_id, amount) returning * into bid;

@@ -1,5 +1,5 @@
 import { now } from "./api.js";
-import { choose } from "./choices.js";
+import { chooseItem, linkWith } from "./choices.js";
 import { arrange, flash, make } from "./dom.js";
 import { counted, duration, money } from "./format.js";
 
@@ -43,26 +43,20 @@ class Card {
     this.converted = make("span", { className: "quiet converted" });
     this.bids = make("span", { className: "quiet bids" });
     this.ends = make("time", { className: "countdown" });
-    const link = make(
-      "a",
-      { href: `?item=${encodeURIComponent(id)}` },
-      this.picture,
-      this.ends,
-      this.title,
-      this.about,
-    );
-    link.append(make("p", { className: "standing" }, this.price, this.converted, this.bids));
-    link.onclick = (event) => {
+    const standing = make("p", { className: "standing" }, this.price, this.converted, this.bids);
+    this.link = make("a", {}, this.picture, this.ends, this.title, this.about, standing);
+    this.link.onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      choose({ item: id });
+      chooseItem(id);
     };
-    this.element = make("li", { className: "card" }, link);
+    this.element = make("li", { className: "card" }, this.link);
     this.element.dataset.id = id;
   }
 
   /** @param {Hit} hit */
-  show({ doc, highlight }) {
+  show({ id, doc, highlight }) {
+    this.link.href = linkWith({ item: id });
     // Freshet escapes a highlight, so its only markup is <mark>.
     if (!highlight?.title) this.title.textContent = doc.title;
     else if (this.title.innerHTML !== highlight.title) this.title.innerHTML = highlight.title;
@@ -102,7 +96,12 @@ export class CardGrid {
       this.#cards.set(hit.id, card);
     }
     const elements = [...this.#cards.values()].map((card) => card.element);
+    const place = [...this.#list.children].findIndex((element) => element.contains(document.activeElement));
     arrange(this.#list, elements);
+    // If the card with the focus has gone, the one that took its place gets it.
+    if (place >= 0 && !this.#list.contains(document.activeElement)) {
+      (elements[place] ?? elements.at(-1))?.querySelector("a")?.focus({ preventScroll: true });
+    }
     tickCountdowns();
     return bidOn.map((hit) => hit.doc);
   }

@@ -1,6 +1,9 @@
 // What the shopper has chosen lives in the page's URL. This turns it into a Freshet search.
 
-export const PAGE_SIZE = 24;
+const PAGE_SIZE = 24;
+/** As far as `offset` reaches. */
+const MOST_PAGES = 1 + Math.floor(100_000 / PAGE_SIZE);
+const FACET_VALUES = 200;
 export const CARD_FIELDS = "title,photo,category,condition,seller,price,price_usd,currency,bid_count,bid_at,ends_at";
 /** The multi-select facets, with their headings. */
 export const FACETS = {
@@ -14,22 +17,42 @@ export const FACETS = {
 export const choices = () => new URLSearchParams(location.search);
 
 /**
- * Changes the URL, and tells the page as the Back button would.
+ * This page's URL with some choices changed.
  * @param {Record<string, string | string[]>} changes An empty value removes the choice.
- * @param {{replace?: boolean}} [options] `replace` adds no step to the history.
  */
-export function choose(changes, { replace = false } = {}) {
+export function linkWith(changes) {
   const next = choices();
   if (!("item" in changes)) next.delete("page");
   for (const [name, values] of Object.entries(changes)) {
     next.delete(name);
     for (const value of [values].flat()) if (value) next.append(name, value);
   }
-  history[replace ? "replaceState" : "pushState"](null, "", `?${next}`);
+  return `?${next}`;
+}
+
+/**
+ * Changes the URL, and tells the page as the Back button would.
+ * @param {Record<string, string | string[]>} changes
+ * @param {{replace?: boolean}} [options] `replace` adds no step to the history.
+ */
+export function choose(changes, { replace = false } = {}) {
+  if (replace) history.replaceState(history.state, "", linkWith(changes));
+  else history.pushState({ openedItem: "item" in changes }, "", linkWith(changes));
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-export const pageNumber = () => Math.max(1, Math.floor(Number(choices().get("page"))) || 1);
+/**
+ * The dialog is one step of the history, whichever auctions it shows, and closing it takes that step back.
+ * @param {string} item
+ */
+export const chooseItem = (item) => choose({ item }, { replace: choices().has("item") });
+export const closeItem = () => (history.state?.openedItem ? history.back() : choose({ item: "" }, { replace: true }));
+
+/** @param {number} page */
+const withinPages = (page) => Math.min(Math.max(1, page), MOST_PAGES);
+/** @param {number} total */
+export const pageCount = (total) => withinPages(Math.ceil(total / PAGE_SIZE));
+export const pageNumber = () => withinPages(Math.floor(Number(choices().get("page"))) || 1);
 export const sortOrder = () => choices().get("sort") ?? (choices().has("q") ? "_score:desc" : "ends_at:asc");
 
 /** The chosen category and those above it, from the top: `["Music", "Music > Instruments"]`. */
@@ -50,6 +73,7 @@ export function searchParameters() {
     offset: String((pageNumber() - 1) * PAGE_SIZE),
     fields: CARD_FIELDS,
     highlight: "title",
+    facet_limit: String(FACET_VALUES),
     facets: ["category AS level0", ...levels, "price_usd(25,50,100,250)", ...Object.keys(FACETS)].join(),
   });
 

@@ -1,24 +1,16 @@
 import { FACETS, categoryTrail, choices, choose } from "./choices.js";
-import { arrange, byId, make } from "./dom.js";
+import { KeptElements, arrange, byId, make } from "./dom.js";
 
 /** @import { Bucket } from "./api.js" */
 
 const SHOWN_VALUES = 7;
 
 // Counts change many times a second, so a row is made once and then only updated.
-/** @type {Map<string, HTMLElement>} */
-let previous = new Map();
-let current = previous;
-
-/**
- * @param {string} key
- * @param {() => HTMLElement} create
- */
-function kept(key, create) {
-  const element = previous.get(key) ?? create();
-  current.set(key, element);
-  return element;
-}
+const kept = new KeptElements();
+/** @type {Set<string>} The fields that show all their values. */
+const unfolded = new Set();
+/** @type {Record<string, Bucket[]>} */
+let latest = {};
 
 /**
  * @param {HTMLElement} row
@@ -34,7 +26,7 @@ function withCount(row, count) {
  * @param {HTMLElement[]} rows
  */
 function group(heading, rows) {
-  const section = kept(heading, () => make("section", {}, make("h2", {}, heading)));
+  const section = kept.get(heading, () => make("section", {}, make("h2", {}, heading)));
   arrange(section, [section.children[0], ...rows]);
   section.hidden = rows.length === 0;
   return section;
@@ -51,7 +43,7 @@ function categoryRows(facets, depth) {
   const buckets = [...(facets[`level${depth}`] ?? [])].sort((a, b) => a.value.localeCompare(b.value));
   return buckets.flatMap(({ value, count }) => {
     const names = value.split(" > ");
-    const row = kept(`category ${value}`, () => {
+    const row = kept.get(`category ${value}`, () => {
       const above = names.slice(0, -1).join(" > ");
       const onclick = () => choose({ category: choices().get("category") === value ? above : value });
       const label = make("span", {}, names[names.length - 1]);
@@ -71,7 +63,7 @@ function categoryRows(facets, depth) {
  * @param {number} count
  */
 function checkboxRow(field, value, label, count) {
-  const row = kept(`${field} ${value}`, () => {
+  const row = kept.get(`${field} ${value}`, () => {
     const box = make("input", { type: "checkbox" });
     const others = () =>
       choices()
@@ -90,14 +82,32 @@ function priceRow({ from, to, count }) {
   return checkboxRow("price_usd", `${from ?? ""}-${to ?? ""}`, label, count);
 }
 
+/**
+ * @param {string} field
+ * @param {number} count Of all its values.
+ */
+function foldButton(field, count) {
+  const onclick = () => {
+    if (!unfolded.delete(field)) unfolded.add(field);
+    showFacets(latest);
+  };
+  const button = kept.get(`fold ${field}`, () => make("button", { className: "option fold", onclick }));
+  button.textContent = unfolded.has(field) ? "Show fewer" : `Show all ${count}`;
+  button.ariaExpanded = String(unfolded.has(field));
+  return button;
+}
+
 /** @param {Record<string, Bucket[]>} facets */
 export function showFacets(facets) {
-  [previous, current] = [current, new Map()];
+  latest = facets;
+  kept.nextRound();
   const lists = Object.entries(FACETS).map(([field, heading]) => {
     const ticked = choices().getAll(field);
-    const buckets = (facets[field] ?? []).filter(({ value }, rank) => rank < SHOWN_VALUES || ticked.includes(value));
-    const rows = buckets.map(({ value, count }) => checkboxRow(field, value, value, count));
-    return group(heading, rows);
+    const buckets = facets[field] ?? [];
+    const rows = buckets
+      .filter(({ value }, rank) => rank < SHOWN_VALUES || unfolded.has(field) || ticked.includes(value))
+      .map(({ value, count }) => checkboxRow(field, value, value, count));
+    return group(heading, buckets.length > SHOWN_VALUES ? [...rows, foldButton(field, buckets.length)] : rows);
   });
   const categories = group("Category", categoryRows(facets, 0));
   arrange(byId("facets"), [categories, group("Price", facets.price_usd.map(priceRow)), ...lists]);

@@ -1,73 +1,94 @@
-// The dialog for one auction: a live search for its id, and the bid form.
+// The dialog for one auction: a live search for its id, and from the back end what search does not hold.
 
-import { bidder, follow, itemsUrl, now, request } from "./api.js";
+import { refreshActivity } from "./activity.js";
+import { follow, itemsUrl, now, request } from "./api.js";
+import { bidder } from "./bidder.js";
+import { resetForm, updateForm } from "./bidding.js";
 import { CardGrid, bidDelayMs, picture, tickCountdowns } from "./cards.js";
-import { CARD_FIELDS, choose } from "./choices.js";
-import { byId, control, flash, make } from "./dom.js";
+import { CARD_FIELDS, closeItem } from "./choices.js";
+import { byId, flash, make } from "./dom.js";
 import { counted, duration, money } from "./format.js";
 
 /** @import { Listing } from "./api.js" */
-/** @typedef {{bidder: string, amount: number, placed_at: string}} PastBid */
-/** @typedef {{id: string, doc?: Listing, stop: () => void}} Lot */
+/**
+ * @typedef {{bidder: string, amount: number, placed_at: string}} PastBid
+ * @typedef {Listing & {status: string, winner: string, bids: PastBid[]}} Row As the back end has it.
+ * @typedef {object} Lot
+ * @property {string} id
+ * @property {Listing} [doc] The last that was described.
+ * @property {boolean} [offered] Whether search has it; undefined until search has answered.
+ * @property {number} asked How often its row has been asked for.
+ * @property {() => void} stop
+ */
 
 const RELATED = 4;
+const RETRY_MS = 1000;
+const PARTS = ["picture", "category", "title", "seller", "description", "specifics", "delay", "trouble", "outcome"];
 const dialog = /** @type {HTMLDialogElement} */ (byId("item"));
 const related = new CardGrid(byId("related-cards"));
 /** @type {Lot | undefined} */
 let lot;
-// An amount that the shopper typed is never replaced by our suggestion.
-let amountTyped = false;
 
 /** @param {string | null} id Null closes the dialog. */
 export function showItem(id) {
   if (id === (lot?.id ?? null)) return;
   lot?.stop();
   lot = undefined;
+  resetForm(id);
+  // All that is outside an open dialog lies under its backdrop.
+  (id === null ? document.body : dialog).append(byId("notices"));
   if (id === null) return dialog.close();
 
-  amountTyped = false;
+  for (const part of [...PARTS.map((name) => `item-${name}`), "history"]) byId(part).replaceChildren();
+  byId("related").hidden = byId("bidding").hidden = true;
+  if (!dialog.open) dialog.showModal();
+  byId("close").focus();
+  dialog.scrollTop = 0;
+
   const stop = follow(
     { filter: "_id = $id", params: JSON.stringify({ id }) },
     ({ hits }, pushed) => update(opened, hits[0]?.doc, pushed),
-    (refusal) => refusal && choose({ item: "" }, { replace: true }),
+    (refusal) => {
+      if (refusal) return closeItem();
+      byId("item-trouble").textContent = "Reconnecting. What you see may be out of date.";
+      if (!opened.doc) showRow(opened);
+    },
   );
-  const opened = (lot = { id, stop });
+  /** @type {Lot} */
+  const opened = (lot = { id, stop, asked: 0 });
 }
 
 /**
  * @param {Lot} shown
- * @param {Listing | undefined} doc Undefined once search no longer offers it.
+ * @param {Listing | undefined} doc Undefined once search does not offer it.
  * @param {boolean} pushed
  */
 function update(shown, doc, pushed) {
-  const before = shown.doc;
-  shown.doc = doc ?? before;
-  if (!before) {
-    for (const part of ["item-picture", "item-category", "item-title", "item-seller", "item-description"]) clear(part);
-    for (const part of ["item-specifics", "item-delay", "bid-message", "history"]) clear(part);
-    byId("related").hidden = byId("item-outcome").hidden = true;
-    if (doc) showRelated(shown, doc).catch(console.warn);
-  }
+  const before = shown.offered ? shown.doc : undefined;
+  shown.offered = Boolean(doc);
   byId("bidding").hidden = !doc;
+  byId("item-trouble").textContent = "";
   if (doc) {
-    if (!before || before.photo !== doc.photo) byId("item-picture").replaceChildren(picture(doc, "photos"));
-    describe(doc);
-    showStanding(doc);
+    if (!before) showRelated(shown, doc).catch(console.warn);
+    describe(shown, doc);
+    showPrice(doc);
+    updateForm(doc);
     if (pushed && before && doc.bid_count > before.bid_count) {
       byId("item-delay").textContent = `The last bid reached this page in ${bidDelayMs(doc)} ms.`;
       flash(byId("item-price"));
     }
   }
-  if (!dialog.open) dialog.showModal();
-  if (!before) dialog.scrollTop = 0;
-  showHistory(shown).catch((error) => (byId("item-title").textContent ||= error.message));
+  showRow(shown);
+  refreshActivity();
 }
 
-/** @param {string} id */
-const clear = (id) => byId(id).replaceChildren();
-
-/** @param {Listing} doc */
-function describe(doc) {
+/**
+ * @param {Lot} shown
+ * @param {Listing} doc
+ */
+function describe(shown, doc) {
+  if (!shown.doc || shown.doc.photo !== doc.photo) byId("item-picture").replaceChildren(picture(doc, "photos"));
+  shown.doc = doc;
   byId("item-category").textContent = doc.category?.replaceAll(" > ", " › ") ?? "";
   byId("item-title").textContent = doc.title;
   byId("item-seller").textContent = `Sold by ${[doc.seller, doc.country].filter(Boolean).join(", ")}`;
@@ -79,35 +100,47 @@ function describe(doc) {
 }
 
 /** @param {Listing} doc */
-function showStanding(doc) {
+function showPrice(doc) {
   byId("item-price").textContent = money(doc.price, doc.currency);
   byId("item-bids").textContent = counted(doc.bid_count, "bid") + (doc.below_reserve ? " · reserve not met" : "");
   /** @type {HTMLTimeElement} */ (byId("item-ends")).dateTime = doc.ends_at;
-  byId("buy").hidden = !doc.buy_now_price;
-  byId("buy").textContent = `Buy now for ${money(doc.buy_now_price ?? 0, doc.currency)}`;
-  if (!amountTyped) control("amount").value = (doc.bid_count ? Math.ceil(doc.price * 1.05) : doc.price).toFixed(2);
   tickCountdowns();
 }
 
 /** @param {Lot} shown */
-async function showHistory(shown) {
-  /** @type {{title: string, status: string, price: number, currency: string, winner: string, bids: PastBid[]}} */
-  const item = await request(`/api/items/${encodeURIComponent(shown.id)}`);
-  if (shown !== lot) return;
-  const rows = item.bids.map((bid) => [
-    make("span", {}, bid.bidder === bidder ? "You" : `Bidder …${bid.bidder.slice(-3)}`),
-    make("span", { className: "quiet" }, `${duration(now() - Date.parse(bid.placed_at))} ago`),
-    make("span", {}, money(bid.amount, item.currency)),
-  ]);
-  byId("history").replaceChildren(...rows.map((cells) => make("li", {}, ...cells)));
+async function showRow(shown) {
+  const asked = ++shown.asked;
+  const isLatest = () => shown === lot && asked === shown.asked;
+  const askAgain = () => setTimeout(() => isLatest() && showRow(shown), RETRY_MS);
+  /** @type {Row | Error} */
+  const row = await request(`/api/items/${encodeURIComponent(shown.id)}`).catch((error) => error);
+  if (!isLatest()) return;
+  if (row instanceof Error) {
+    if (!shown.doc) byId("item-title").textContent = row.message;
+    if (row.cause !== 404) askAgain();
+    return;
+  }
 
-  const sale = `${item.winner === bidder ? "You bought this" : "Sold"} for ${money(item.price, item.currency)}.`;
-  const closed = byId("bidding").hidden;
-  byId("item-title").textContent ||= item.title;
-  byId("item-outcome").textContent = item.status === "sold" ? sale : "This auction has ended.";
-  byId("item-outcome").hidden = !closed;
+  if (!shown.doc) describe(shown, row);
+  showHistory(row);
+  const sale = `${row.winner === bidder ? "You bought this" : "Sold"} for ${money(row.price, row.currency)}.`;
+  const ended = row.status !== "active" || Date.parse(row.ends_at) <= now();
+  byId("item-outcome").textContent = !ended ? "" : row.status === "sold" ? sale : "This auction has ended.";
   // Search drops an auction the moment it ends; the job that names the winner comes a little later.
-  if (closed && item.status === "active") setTimeout(() => showHistory(shown).catch(console.warn), 1000);
+  if (shown.offered === false && row.status === "active") askAgain();
+}
+
+/** @param {Row} row */
+function showHistory({ bids, currency, status }) {
+  const rows = bids.map((bid, place) => {
+    const name = bid.bidder === bidder ? "You" : `Bidder …${bid.bidder.slice(-3)}`;
+    return [
+      make("span", {}, name, place === 0 && status === "active" ? make("b", {}, " · leading") : ""),
+      make("span", { className: "quiet" }, `${duration(now() - Date.parse(bid.placed_at))} ago`),
+      make("span", {}, money(bid.amount, currency)),
+    ];
+  });
+  byId("history").replaceChildren(...rows.map((cells) => make("li", {}, ...cells)));
 }
 
 /**
@@ -117,9 +150,8 @@ async function showHistory(shown) {
 async function showRelated(shown, doc) {
   const ids = [doc.also_bid_on ?? []].flat();
   const common = { fields: CARD_FIELDS, limit: String(RELATED) };
-  const filter = `_id IN (${ids.map((_, index) => `$id${index}`)})`;
-  const params = JSON.stringify(Object.fromEntries(ids.map((id, index) => [`id${index}`, id])));
-  const alsoBidOn = ids.length ? (await request(itemsUrl("search", { ...common, filter, params }))).hits : [];
+  const among = { ...common, filter: "_id IN $ids", params: JSON.stringify({ ids }) };
+  const alsoBidOn = ids.length ? (await request(itemsUrl("search", among))).hits : [];
   const hits = alsoBidOn.length ? alsoBidOn : (await request(itemsUrl("search", { ...common, like: shown.id }))).hits;
   if (shown !== lot) return;
   byId("related-heading").textContent = alsoBidOn.length ? "Those who bid on this also bid on" : "Similar auctions";
@@ -127,27 +159,5 @@ async function showRelated(shown, doc) {
   related.show(hits);
 }
 
-/**
- * @param {string} path
- * @param {string} success
- */
-async function submit(path, success) {
-  const message = byId("bid-message");
-  try {
-    const sent = request(path, { item: lot?.id, bidder, amount: control("amount").value });
-    amountTyped = false;
-    await sent;
-    Object.assign(message, { textContent: success, className: "accepted" });
-  } catch (error) {
-    Object.assign(message, { textContent: /** @type {Error} */ (error).message, className: "refused" });
-  }
-}
-
-byId("bid").onsubmit = (event) => {
-  event.preventDefault();
-  submit("/api/bids", "Your bid is in.");
-};
-byId("buy").onclick = () => submit("/api/purchases", "It is yours.");
-byId("amount").oninput = () => (amountTyped = true);
 byId("close").onclick = () => dialog.close();
-dialog.onclose = () => lot && choose({ item: "" });
+dialog.onclose = () => lot && !dialog.open && closeItem();

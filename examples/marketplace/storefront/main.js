@@ -1,22 +1,39 @@
-import { follow, itemsUrl, nodeUrl, request } from "./api.js";
+import { watchActivity } from "./activity.js";
+import { findNodes, follow, itemsUrl, nodeUrl, request } from "./api.js";
 import { CardGrid, bidDelayMs, tickCountdowns } from "./cards.js";
-import { PAGE_SIZE, categoryTrail, choices, choose, pageNumber, searchParameters, sortOrder } from "./choices.js";
+import { categoryTrail, choices, choose, pageCount, pageNumber, searchParameters, sortOrder } from "./choices.js";
 import { byId, control, make } from "./dom.js";
 import { showFacets } from "./facets.js";
 import { counted } from "./format.js";
 import { showItem } from "./item.js";
-import { watchNotices } from "./notices.js";
 
 /** @import { Result } from "./api.js" */
 
 const grid = new CardGrid(byId("results"));
-let following = { search: "", stop() {} };
+let following = { search: "", answered: false, stop() {} };
+
+/**
+ * It changes together with the cards, so it never stands over those of another search.
+ * @param {string} [corrected] What was searched for, if that is not what was typed.
+ */
+function showHeading(corrected) {
+  const typed = choices().get("q")?.trim();
+  const q = corrected ?? typed;
+  byId("correction").textContent = corrected ? `Nothing has “${typed}”, so these are for “${corrected}”.` : "";
+  const category = categoryTrail().pop()?.split(" > ").pop();
+  byId("heading").textContent = q ? `“${q}”${category ? ` in ${category}` : ""}` : (category ?? "All auctions");
+}
 
 /**
  * @param {Result} result
  * @param {boolean} pushed
  */
-function showResult({ hits, total, facets, took_ms }, pushed) {
+function showResult({ hits, total, facets, corrected_q, took_ms }, pushed) {
+  const pages = pageCount(total);
+  if (pageNumber() > pages) return choose({ page: String(pages) }, { replace: true });
+
+  following.answered = true;
+  showHeading(corrected_q);
   const bidOn = grid.show(hits);
   showFacets(facets);
 
@@ -25,20 +42,38 @@ function showResult({ hits, total, facets, took_ms }, pushed) {
   else if (!pulse.classList.contains("live")) pulse.textContent = "Prices are live";
   pulse.classList.add("live");
 
-  const pages = Math.max(1, Math.ceil(total / PAGE_SIZE));
   byId("summary").textContent = `${counted(total, "auction")}, found in ${took_ms.toFixed(1)} ms`;
   byId("page-number").textContent = `Page ${pageNumber()} of ${pages}`;
   control("previous").disabled = pageNumber() === 1;
   control("next").disabled = pageNumber() >= pages;
   byId("nothing").hidden = total > 0;
+  byId("pager").hidden = false;
   byId("problem").hidden = true;
+  byId("results").classList.remove("stale");
+  byId("console").setAttribute("href", nodeUrl());
 }
 
-/** @param {string | null} refusal */
+/** @param {string | null} refusal Null while there is hope. */
 function showTrouble(refusal) {
-  Object.assign(byId("problem"), { textContent: refusal, hidden: !refusal });
+  const trouble = following.answered ? "These prices may be out of date." : "Search is not available right now.";
+  showProblem(refusal ?? `${trouble} Trying again.`, refusal ? "Paused" : "Reconnecting");
+  byId("results").classList.add("stale");
+  if (following.answered) return;
+  showHeading();
+  grid.show([]);
+  byId("summary").textContent = "";
+  byId("nothing").hidden = byId("pager").hidden = true;
+}
+
+/**
+ * @param {string} text
+ * @param {string} state
+ */
+function showProblem(text, state) {
+  if (byId("problem").textContent !== text) byId("problem").textContent = text; // or it would be read out again
+  byId("problem").hidden = false;
   byId("pulse").classList.remove("live");
-  byId("pulse").textContent = refusal ? "Paused" : "Reconnecting";
+  byId("pulse").textContent = state;
 }
 
 /** @param {string} q */
@@ -56,23 +91,30 @@ function showChoices() {
   const search = searchParameters();
   if (String(search) === following.search) return;
   following.stop();
-  following = { search: String(search), stop: follow(search, showResult, showTrouble) };
+  following = { search: String(search), answered: false, stop: follow(search, showResult, showTrouble) };
 
   const q = choices().get("q") ?? "";
-  const category = categoryTrail().pop()?.split(" > ").pop();
   if (control("query").value !== q) control("query").value = q;
   control("sort").value = sortOrder();
-  byId("heading").textContent = q ? `“${q.trim()}”${category ? ` in ${category}` : ""}` : (category ?? "All auctions");
-  byId("welcome").hidden = Boolean(q || category) || pageNumber() > 1;
+  byId("welcome").hidden = Boolean(q || categoryTrail().length) || pageNumber() > 1;
   showSuggestions(q).catch(() => byId("suggestions").replaceChildren());
+}
+
+function goToResults() {
+  byId("heading").focus({ preventScroll: true });
+  byId("heading").scrollIntoView();
 }
 
 /** @param {number} step */
 function turnPage(step) {
   choose({ page: String(pageNumber() + step) });
-  scrollTo(0, 0);
+  goToResults();
 }
 
+byId("skip").onclick = (event) => {
+  event.preventDefault();
+  goToResults();
+};
 byId("query").oninput = () => choose({ q: control("query").value }, { replace: choices().has("q") });
 byId("search").onsubmit = (event) => event.preventDefault();
 byId("sort").onchange = () => choose({ sort: control("sort").value });
@@ -80,13 +122,13 @@ byId("previous").onclick = () => turnPage(-1);
 byId("next").onclick = () => turnPage(1);
 // Without `noopener`, the new window would inherit this one's bidder.
 byId("second-window").onclick = () => open(location.href, "_blank", "noopener,width=900,height=800");
-byId("console").setAttribute("href", nodeUrl());
 
 const wide = matchMedia("(min-width: 801px)");
 wide.onchange = () => byId("filters").toggleAttribute("open", wide.matches);
 byId("filters").toggleAttribute("open", wide.matches);
 
+await findNodes((reason) => showProblem(`${reason} Trying again.`, "Reconnecting"));
 addEventListener("popstate", showChoices);
 setInterval(tickCountdowns, 1000);
 showChoices();
-watchNotices();
+watchActivity();
