@@ -54,7 +54,7 @@ class Verification {
     for (std::size_t i = 0; i < definition_.sources.size() && !nodes_.empty(); ++i) {
       const Collection& collection = definition_.schema.collections[i];
       audit::Comparison comparison(primary_, collection, definition_.sources[i]);
-      const Digests digests(comparison.source());
+      const Digests digests(comparison.source(), collection, definition_.columns);
       fmt::print("{}: {} documents on the primary\n", collection.name, digests.documents());
       report_unfit(collection, digests);
       for (const searchdb::Member& node : nodes_) check_node(comparison, digests, collection, node);
@@ -81,10 +81,10 @@ class Verification {
                   const searchdb::Member& node) {
     const std::string label = fmt::format("  node {}, column {}", node.id, raw(*node.column));
     audit::NodeReader reader(Endpoint::parse(node.address), secret_, generation_, collection,
-                             std::chrono::seconds(options_.timeout_s));
+                             {*node.column, definition_.columns}, std::chrono::seconds(options_.timeout_s));
     try {
-      std::vector<Drift> drift = comparison.confirm(
-          reader, digests.suspects(reader, comparison.commit_barrier(), *node.column, definition_.columns));
+      std::vector<Drift> drift =
+          comparison.confirm(reader, digests.suspects(reader, comparison.commit_barrier(), *node.column));
       const std::string_view sound = digests.unfit() == 0 ? "equal" : "no drift, but without those rows";
       fmt::print("{}: {}\n", label,
                  drift.empty() ? std::string(sound) : fmt::format("{} documents have drifted", drift.size()));

@@ -8,6 +8,7 @@
 
 #include "common/runtime/near_miss.h"
 #include "common/schema/decimal.h"
+#include "common/schema/keyword.h"
 
 namespace freshet {
 namespace {
@@ -33,6 +34,14 @@ std::string read_language(const ConfigValue& value, const std::string& fallback)
   return language;
 }
 
+std::string read_collation(const ConfigValue& value) {
+  std::string tag = value.string("");
+  if (value && !is_collation(tag)) {
+    value.fail(fmt::format(R"("{}" is no language tag that ICU knows; write one such as "de", "pt-BR" or "und")", tag));
+  }
+  return tag;
+}
+
 FieldType read_field_type(const ConfigValue& value) {
   std::vector<std::string_view> names;
   for (int type = 0; type <= raw(FieldType::json); ++type) names.push_back(name_of(static_cast<FieldType>(type)));
@@ -55,6 +64,11 @@ void add_field(const ConfigValue& value, const std::string& language, Collection
       field.weight = options["weight"].number(0.001, 1000, 1);
       field.language = read_language(options["language"], language);
       break;
+    case FieldType::keyword:
+      options.allow_only({"type", "column", "fold", "collation"});
+      field.fold = options["fold"].boolean(false);
+      field.collation = read_collation(options["collation"]);
+      break;
     case FieldType::decimal:
       options.allow_only({"type", "column", "scale"});
       field.scale = static_cast<int>(options["scale"].integer(0, kMaxScale, 2));
@@ -68,17 +82,20 @@ void add_field(const ConfigValue& value, const std::string& language, Collection
   }
   config.collection.fields.push_back(std::move(field));
   config.source.columns.push_back(std::move(columns));
+  config.source.states_fold.push_back(bool(options["fold"]));
 }
 
-FieldIndex read_expires(const ConfigValue& value, const Collection& collection) {
+/// Reads the name of a field that has one of the types.
+FieldIndex read_field_name(const ConfigValue& value, const Collection& collection,
+                           std::initializer_list<FieldType> types, std::string_view kind) {
   const std::string name = value.string();
   const std::optional<FieldIndex> index = collection.find_field(name);
-  if (index && collection.fields[*index].type == FieldType::timestamp) return *index;
-  std::vector<std::string_view> timestamps;
+  if (index && std::ranges::count(types, collection.fields[*index].type) > 0) return *index;
+  std::vector<std::string_view> fitting;
   for (const Field& field : collection.fields) {
-    if (field.type == FieldType::timestamp) timestamps.push_back(field.name);
+    if (std::ranges::count(types, field.type) > 0) fitting.push_back(field.name);
   }
-  value.fail(fmt::format("\"{}\" is not a timestamp field of this collection{}", name, did_you_mean(name, timestamps)));
+  value.fail(fmt::format("\"{}\" is not {} field of this collection{}", name, kind, did_you_mean(name, fitting)));
 }
 
 void read_source(const ConfigValue& value, CollectionSource& source) {
@@ -105,7 +122,8 @@ void read_source(const ConfigValue& value, CollectionSource& source) {
 }
 
 CollectionConfig read_collection(const ConfigValue& value) {
-  value.allow_only({"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms"});
+  value.allow_only(
+      {"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms", "distinct"});
   const auto fits_url = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   if (value.key().empty() || value.key().size() > kMaxNameBytes || !std::ranges::all_of(value.key(), fits_url)) {
     value.fail("a collection's name has 1 to 63 letters, digits, hyphens and underscores");
@@ -116,7 +134,14 @@ CollectionConfig read_collection(const ConfigValue& value) {
   const std::string language = read_language(value["language"], "en");
   for (const ConfigValue& field : members_by_name(value["fields"], kMaxFields)) add_field(field, language, config);
   if (config.collection.fields.empty()) value["fields"].fail("is missing; name at least one field and its type");
-  if (value["expires"]) config.collection.expires = read_expires(value["expires"], config.collection);
+  if (value["expires"]) {
+    config.collection.expires =
+        read_field_name(value["expires"], config.collection, {FieldType::timestamp}, "a timestamp");
+  }
+  if (value["distinct"]) {
+    config.collection.distinct = read_field_name(value["distinct"], config.collection,
+                                                 {FieldType::integer, FieldType::keyword}, "an integer or keyword");
+  }
   for (const ConfigValue& group : value["synonyms"].elements()) {
     if (group.strings().size() < 2) group.fail(R"(must list two or more synonyms, as in [["tv", "television"]])");
     config.collection.synonyms.push_back(group.strings());

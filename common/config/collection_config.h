@@ -27,6 +27,8 @@ struct CollectionSource {
   std::vector<Watch> watches;    ///< the hand-written ones; in the short form, the table itself
   /// For each field, the source's column; for a geo field two, latitude and longitude.
   std::vector<std::vector<std::string>> columns;
+  /// For each field, whether the config has `fold`. If not, the column's type decides. Only for resolving a config.
+  std::vector<bool> states_fold;
 };
 
 /// `[collections.NAME]`. `Collection::key` and `Field::array` are left for the primary to tell. Collections and fields

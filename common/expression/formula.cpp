@@ -47,15 +47,9 @@ Formula operation(Op op, Formula left, Formula right) {
 /// Recursive descent with PostgreSQL's precedence: a sign binds tighter than `^`, which groups from the left.
 class FormulaParser {
  public:
-  FormulaParser(std::string_view text, const FieldNames& names) : tokens_("boost", text), names_(names) {}
+  FormulaParser(TokenStream& tokens, const FieldNames& names, const ParameterReader& parameters)
+      : tokens_(tokens), names_(names), parameters_(parameters) {}
 
-  Formula parse() {
-    Formula formula = sum();
-    tokens_.expect_end("an operator");
-    return formula;
-  }
-
- private:
   Formula sum() {
     Formula left = product();
     while (tokens_.peek().is("+") || tokens_.peek().is("-")) {
@@ -65,6 +59,7 @@ class FormulaParser {
     return left;
   }
 
+ private:
   Formula product() {
     Formula left = power();
     while (tokens_.peek().is("*") || tokens_.peek().is("/")) {
@@ -96,6 +91,9 @@ class FormulaParser {
     }
     if (tokens_.peek().kind == Token::Kind::number || tokens_.peek().is("+")) {
       return {.number = tokens_.take_number()};
+    }
+    if (tokens_.peek().kind == Token::Kind::parameter && parameters_) {
+      return {.number = parameters_(tokens_, tokens_.take())};
     }
     if (tokens_.peek().kind != Token::Kind::word && tokens_.peek().kind != Token::Kind::quoted_name) {
       tokens_.fail_expected("a number, a field or a function");
@@ -161,15 +159,23 @@ class FormulaParser {
     formula.point = take_point(tokens_);
   }
 
-  TokenStream tokens_;
+  TokenStream& tokens_;
   const FieldNames& names_;
+  const ParameterReader& parameters_;
   std::size_t terms_ = 0;
 };
 
 }  // namespace
 
-Formula parse_boost(std::string_view text, const FieldNames& names) {
-  return FormulaParser(text, names).parse();
+Formula parse_boost(std::string_view text, const FieldNames& names, const ParameterReader& parameters) {
+  TokenStream tokens("boost", text);
+  Formula formula = take_formula(tokens, names, parameters);
+  tokens.expect_end("an operator");
+  return formula;
+}
+
+Formula take_formula(TokenStream& tokens, const FieldNames& names, const ParameterReader& parameters) {
+  return FormulaParser(tokens, names, parameters).sum();
 }
 
 GeoPoint checked_point(double lat, double lon) {

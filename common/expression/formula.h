@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -42,8 +43,14 @@ struct Formula {
   GeoPoint point = {};
 };
 
-/// Throws `ExpressionError`. The result points into the collection of `names`.
-Formula parse_boost(std::string_view text, const FieldNames& names);
+/// Gives the number that a `$name` stands for, or NaN for null.
+using ParameterReader = std::function<double(const TokenStream& tokens, const Token& name)>;
+
+// Both throw `ExpressionError`. The result points into the collection of `names`.
+
+Formula parse_boost(std::string_view text, const FieldNames& names, const ParameterReader& parameters = {});
+/// Stops before the first token that cannot continue it.
+Formula take_formula(TokenStream& tokens, const FieldNames& names, const ParameterReader& parameters);
 
 /// Throws `ExpressionError` unless the point is on Earth.
 GeoPoint checked_point(double lat, double lon);

@@ -44,6 +44,12 @@ const Candidate* coordinate(const std::vector<Candidate>& columns, std::initiali
   return found == columns.end() ? nullptr : &*found;
 }
 
+std::string_view remark_on(const capture::SqlColumn& column) {
+  if (column.holds("citext")) return "  # citext: folded, so case does not count";
+  if (column.holds("ltree")) return "  # ltree: a.b is shown as a > b";
+  return column.type == "interval" ? "  # interval: in seconds" : "";
+}
+
 std::string field_line(pg::Connection& primary, const Candidate& column) {
   const pg::Result sampled =
       primary.exec(pg::fill(embedded::ctl_scaffold_sample_sql,
@@ -54,8 +60,10 @@ std::string field_line(pg::Connection& primary, const Candidate& column) {
   if (type == FieldType::text && (sample.boolean(0) || column.shape == Candidate::Shape::labels))
     type = FieldType::keyword;
   if (type == FieldType::json && !sample.is_null(1) && sample.boolean(1)) type = FieldType::attributes;
+  if (column.origin.holds("citext")) type = FieldType::keyword;
+  if (column.origin.holds("ltree")) type = FieldType::path;
 
-  std::string options;
+  std::string options = column.origin.holds("citext") ? ", fold = true" : "";
   if (type == FieldType::decimal) {
     // An unconstrained quotient has twenty digits after the point, which would leave none before it.
     const std::int64_t scale =
@@ -68,8 +76,8 @@ std::string field_line(pg::Connection& primary, const Candidate& column) {
   if (name == "_id" || name == "_score") name += "_";
   if (name != column.name) options += ", column = " + toml_value(column.name);
   const std::string key = toml_key(name);
-  if (options.empty()) return fmt::format("{} = \"{}\"", key, name_of(type));
-  return fmt::format("{} = {{ type = \"{}\"{} }}", key, name_of(type), options);
+  if (options.empty()) return fmt::format("{} = \"{}\"{}", key, name_of(type), remark_on(column.origin));
+  return fmt::format("{} = {{ type = \"{}\"{} }}{}", key, name_of(type), options, remark_on(column.origin));
 }
 
 /// Adds those that a collection has room for, each under a name of its own. Returns a comment if any are left out.

@@ -101,7 +101,12 @@ void resolve_fields(const std::vector<SqlColumn>& columns, Collection& collectio
     Field& field = collection.fields[i];
     for (const SqlColumn& column : spell_out(source.columns[i], columns, owner)) {
       field.array = column.is_array() && (field.type == FieldType::keyword || field.type == FieldType::path);
+      field.ltree = field.type == FieldType::path && column.holds("ltree");
+      if (field.type == FieldType::keyword && column.holds("citext") && !source.states_fold[i]) field.fold = true;
       capture::field_expression(field, column);
+    }
+    if (field.array && i == collection.distinct) {
+      throw UsageError(fmt::format("`distinct` needs one value in each row, but \"{}\" is an array", field.name));
     }
   }
 }

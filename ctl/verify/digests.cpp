@@ -20,7 +20,7 @@ std::uint64_t digest_of(const Document& document) {
 
 }  // namespace
 
-Digests::Digests(capture::Source& source) {
+Digests::Digests(capture::Source& source, const Collection& collection, std::uint32_t columns) {
   capture::ChunkSize size;
   std::optional<Key> after;
   do {
@@ -29,7 +29,8 @@ Digests::Digests(capture::Source& source) {
     size.observe(chunk.documents.size(), capture::text_bytes(chunk.documents), Clock::now() - start);
     for (Document& document : chunk.documents) {
       if (document.state == Document::State::present) {
-        expected_.push_back({document.key, digest_of(document)});
+        expected_.push_back(
+            {document.key, digest_of(document), column_of(collection, document.key, document.values, columns)});
       } else if (document.state == Document::State::unfit && ++unfit_ <= kUnfitSampled) {
         unfit_sample_.push_back(std::move(document));
       }
@@ -39,19 +40,20 @@ Digests::Digests(capture::Source& source) {
   std::ranges::sort(expected_, {}, &Expected::key);
 }
 
-std::vector<Key> Digests::suspects(audit::NodeReader& node, Xid barrier, Column column, std::uint32_t columns) const {
+std::vector<Key> Digests::suspects(audit::NodeReader& node, Xid barrier, Column column) const {
   std::vector<Key> keys;
   std::vector<bool> matched(expected_.size());
   node.walk(barrier, [&](const Document& document) {
     const auto found = std::ranges::lower_bound(expected_, document.key, {}, &Expected::key);
-    if (found != expected_.end() && found->key == document.key && found->digest == digest_of(document)) {
+    if (found != expected_.end() && found->key == document.key && found->column == column &&
+        found->digest == digest_of(document)) {
       matched[found - expected_.begin()] = true;
     } else {
       keys.push_back(document.key);
     }
   });
   for (std::size_t i = 0; i < expected_.size(); ++i) {
-    if (!matched[i] && column_of(expected_[i].key, columns) == column) keys.push_back(expected_[i].key);
+    if (!matched[i] && expected_[i].column == column) keys.push_back(expected_[i].key);
   }
   std::ranges::sort(keys);
   keys.erase(std::ranges::unique(keys).begin(), keys.end());

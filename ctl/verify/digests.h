@@ -12,7 +12,7 @@ namespace freshet::ctl {
 class Digests {
  public:
   /// Scans the source.
-  explicit Digests(capture::Source& source);
+  Digests(capture::Source& source, const Collection& collection, std::uint32_t columns);
 
   std::size_t documents() const { return expected_.size(); }
   /// Rows that cannot be indexed: how many, and the first few.
@@ -20,12 +20,13 @@ class Digests {
   const std::vector<capture::Document>& unfit_sample() const { return unfit_sample_; }
 
   /// The keys in which the node differs as of `barrier`: drift, or whatever was written since the scan.
-  std::vector<Key> suspects(audit::NodeReader& node, Xid barrier, Column column, std::uint32_t columns) const;
+  std::vector<Key> suspects(audit::NodeReader& node, Xid barrier, Column column) const;
 
  private:
   struct Expected {
     Key key;
     std::uint64_t digest = 0;
+    Column column{};
   };
 
   std::vector<Expected> expected_;  ///< by key

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/expression/token_stream.h"
+#include "common/http/gzip.h"
 #include "common/http/health_server.h"
 #include "common/http/signature.h"
 #include "common/http/url.h"
@@ -99,7 +101,13 @@ void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
     return call.respond(std::move(response));
   }
   if (!admit(call)) return;
-  if (call.route->audience != Audience::peers && request.body.size() > kMaxClientBodyBytes) {
+  if (expression::same_word(request.header("Content-Encoding"), "gzip")) {
+    std::optional<std::string> body = http::gunzip(request.body, kMaxClientBodyBytes);
+    if (!body) return call.refuse(Problem::malformed_request, "the body is not intact gzip, as Content-Encoding says");
+    call.unpacked = std::make_shared<http::Request>(
+        http::Request{request.method, request.target, request.headers, std::move(*body)});
+  }
+  if (call.route->audience != Audience::peers && call.request().body.size() > kMaxClientBodyBytes) {
     return call.refuse(Problem::body_too_large, fmt::format("the body takes more than {} bytes", kMaxClientBodyBytes));
   }
   auto first = http::decode_segment(match->segments[0]);

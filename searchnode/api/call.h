@@ -18,8 +18,9 @@ struct Call {
   http::Headers cors = {};
   const Route* route = nullptr;
   Grant grant = {};
+  std::shared_ptr<const http::Request> unpacked = {};  ///< if the body came gzipped
 
-  const http::Request& request() const { return exchange->request(); }
+  const http::Request& request() const { return unpacked ? *unpacked : exchange->request(); }
   void respond(http::Response response) const;
   void begin_stream(std::string_view content_type) const;
   /// With a problem document.

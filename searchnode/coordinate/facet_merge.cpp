@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
+
+#include "common/schema/keyword.h"
+#include "searchnode/parse/language/facet_parser.h"
 
 namespace freshet::coordinate {
 namespace {
@@ -24,6 +28,7 @@ bool listed_before(const FacetBucket& a, const FacetBucket& b) {
 void absorb(FacetBucket& sum, const FacetBucket& part) {
   sum.count += part.count;
   sum.groups.insert(sum.groups.end(), part.groups.begin(), part.groups.end());
+  sum.spellings.insert(sum.spellings.end(), part.spellings.begin(), part.spellings.end());
 }
 
 /// A group with documents in several columns counts once.
@@ -85,6 +90,50 @@ Buckets cut_to_limit(Buckets buckets, std::uint32_t limit, const std::vector<Sca
   return kept;
 }
 
+/// In their order, with the empty ones between them.
+Buckets fill_histogram(const Buckets& filled) {
+  if (filled.empty()) {
+    return {};
+  }
+  const auto number_of = [](const FacetBucket& bucket) { return std::get<std::int64_t>(bucket.value); };
+  const auto [first, last] = std::ranges::minmax(filled | std::views::transform(number_of));
+  if (Int128{last} - first >= parse::kMaxHistogramRanges) {
+    throw QueryError("a histogram has more than " + std::to_string(parse::kMaxHistogramRanges) +
+                     " ranges; widen its interval, or filter out the values that lie far off");
+  }
+  Buckets all;
+  for (std::int64_t range = first; range <= last; ++range) {
+    all.push_back({range});
+  }
+  for (const FacetBucket& bucket : filled) {
+    all[number_of(bucket) - first].count = bucket.count;
+  }
+  return all;
+}
+
+/// Adds the spellings in which a filter names a folded value.
+void add_typed_spellings(const Filter& filter, const FieldRef& field, FacetBucket& bucket) {
+  for (const Scalar& value : filter.field == field ? std::span(filter.values) : std::span<const Scalar>()) {
+    if (identity_of(std::get<std::string>(value)) == std::get<std::string>(bucket.value)) {
+      bucket.spellings.push_back({value});
+    }
+  }
+  for (const Filter& child : filter.children) {
+    add_typed_spellings(child, field, bucket);
+  }
+}
+
+/// Replaces a folded value by its commonest spelling; without any document, by that of the refine that ticked it.
+void choose_spelling(FacetBucket& bucket, const FieldRef& field, const std::vector<Refine>& refines) {
+  for (auto refine = refines.begin(); refine != refines.end() && bucket.spellings.empty(); ++refine) {
+    add_typed_spellings(refine->filter, field, bucket);
+  }
+  const Buckets spellings = sum_values(std::exchange(bucket.spellings, {}));
+  if (!spellings.empty()) {
+    bucket.value = std::ranges::min_element(spellings, listed_before)->value;
+  }
+}
+
 /// All columns' buckets of one facet, with their groups renumbered by the table, and the extremes.
 FacetResult gather(std::size_t facet, const MergedGroups& groups, std::span<TaskResult> replies) {
   FacetResult all;
@@ -124,8 +173,13 @@ FacetResult merge_facet(std::size_t place, std::uint32_t limit, const ColumnQuer
       std::ranges::sort(result.buckets, listed_before);
     }
   }
-  if (!ranges) {
+  if (facet.kind == FacetQuery::Kind::histogram) {
+    result.buckets = fill_histogram(result.buckets);
+  } else if (!ranges) {
     result.buckets = cut_to_limit(std::move(result.buckets), limit, facet.also);
+  }
+  for (FacetBucket& bucket : facet.field.folded ? std::span(result.buckets) : std::span<FacetBucket>()) {
+    choose_spelling(bucket, facet.field, asked.refines);
   }
   return result;
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/json/json_writer.h"
+#include "common/schema/keyword.h"
 #include "searchnode/coordinate/facet_merge.h"
 
 namespace freshet::coordinate {
@@ -31,6 +32,9 @@ Scalar bucket_for(const Scalar& value, const FacetQuery& facet) {
   if (facet.kind == FacetQuery::Kind::level) {
     const auto& path = std::get<std::string>(value);
     return facet.depth > 0 ? ancestor_at(path, facet.depth) : child_towards(path, facet.under);
+  }
+  if (facet.field.folded) {
+    return std::string(identity_of(std::get<std::string>(value)));
   }
   if (const double* number = std::get_if<double>(&value); number != nullptr && facet.field.member) {
     std::string text;  // The buckets of a member are named by text.

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "searchnode/coordinate/aggregate_merge.h"
 #include "searchnode/coordinate/facet_merge.h"
+#include "searchnode/coordinate/group_details.h"
 #include "searchnode/coordinate/hit_merge.h"
 #include "searchnode/parse/language/conditions.h"
+#include "searchnode/query/groups.h"
 
 namespace freshet::coordinate {
 namespace {
@@ -15,6 +18,23 @@ constexpr std::uint32_t kShallowOffset = 100;
 
 TaskPtr query_task(ColumnQuery query) {
   return std::make_shared<const Task>(Task{.query = std::move(query)});
+}
+
+/// Passes the documents that do not share this value of the collection's `distinct`.
+Filter outside_group(const Collection& collection, const Value& group) {
+  const parse::NamedField field{&collection, collection.distinct};
+  Filter same{.kind = Filter::Kind::in, .field = parse::ref_of(field)};
+  if (const auto* number = std::get_if<std::int64_t>(&group)) {
+    same.values.emplace_back(*number);
+  } else if (const auto* text = std::get_if<std::string>(&group)) {
+    same.values.push_back(parse::place(field, {parse::Literal::Kind::string, *text}).value);
+  }
+  return parse::disjunction(parse::negation(std::move(same)), parse::is_null(field));
+}
+
+void drop_details(Grouping& grouping) {
+  grouping.hits = 0;
+  grouping.facets.clear();
 }
 
 }  // namespace
@@ -39,17 +59,25 @@ Search::Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec)
     spec_.query.filter =
         parse::conjunction(std::move(spec_.query.filter), parse::negation(parse::has_key(*spec_.like)));
   }
-  if (spec_.plan) {
-    start_with(std::move(*spec_.plan));
-  } else if (spec_.like) {
+  if (spec_.like && (!spec_.plan || is_distinct())) {
+    std::vector<FieldIndex> fields = spec_.text.fields;
+    if (is_distinct()) {
+      fields.push_back(*scoped_.collection().distinct);
+    }
     stage_ = Stage::reading_liked;
-    asked_ = query_task(scoped_.only(*spec_.like, spec_.text.fields));
+    asked_ = query_task(scoped_.only(*spec_.like, std::move(fields)));
+  } else if (spec_.plan) {
+    start_with(std::move(*spec_.plan));
   } else if (spec_.text.q.empty()) {
     start_with({});
   } else {
     planner_.emplace(scoped_.collection(), scoped_.prepared().synonyms, spec_.text);
     continue_planning();
   }
+}
+
+bool Search::is_distinct() const {
+  return spec_.query.group_by && spec_.query.group_by->field.field == scoped_.collection().distinct;
 }
 
 TaskPtr Search::next_task() {
@@ -68,6 +96,9 @@ void Search::accept(std::span<TaskResult> replies) {
     case Stage::seeking:
     case Stage::paging:
       return accept_hits(replies);
+    case Stage::describing:
+      stage_ = Stage::done;
+      return merge_group_details(asked_->query, replies, result_.hits);
     case Stage::done:
       return;
   }
@@ -75,6 +106,13 @@ void Search::accept(std::span<TaskResult> replies) {
 
 void Search::accept_liked(std::span<TaskResult> replies) {
   const auto holder = std::ranges::find_if(replies, [](const TaskResult& reply) { return !reply.result.hits.empty(); });
+  if (holder != replies.end() && is_distinct()) {
+    spec_.query.filter = parse::conjunction(std::move(spec_.query.filter),
+                                            outside_group(scoped_.collection(), holder->result.hits[0].values.back()));
+  }
+  if (spec_.plan) {  // A later page, which the liked document need not have lived to see.
+    return start_with(std::move(*spec_.plan));
+  }
   if (holder == replies.end()) {
     parse::fail_no_document(scoped_.collection(), key_to_id(scoped_.collection().key, *spec_.like));
   }
@@ -101,7 +139,15 @@ void Search::start_with(TextPlan plan) {
   query.text = std::move(plan);
   facets_ = with_ticked_values(std::exchange(query.facets, {}), query.refines);
   if (query.group_by) {
-    query.group_by->list = scoped_.columns() > 1;
+    query.group_by->list = scoped_.columns() > 1 && !is_distinct();  // Those lie in one column each.
+    details_ = *query.group_by;
+    if (query.group_by->list) {
+      drop_details(*query.group_by);
+    }
+  }
+  for (Aggregate& aggregate : query.aggregates) {
+    aggregate.list = aggregate.function == Aggregate::Function::count_distinct && scoped_.columns() > 1 &&
+                     aggregate.field->field != scoped_.collection().distinct;
   }
   if (limit_ > 0 && spec_.offset > kShallowOffset) {
     start_seeking();
@@ -115,6 +161,10 @@ void Search::start_seeking() {
   query.limit = spec_.offset;
   query.fields.clear();
   query.count = false;
+  query.aggregates.clear();
+  if (query.group_by) {
+    drop_details(*query.group_by);
+  }
   stage_ = Stage::seeking;
   asked_ = query_task(std::move(query));
 }
@@ -150,7 +200,29 @@ void Search::accept_hits(std::span<TaskResult> replies) {
   result_.hits = std::move(hits);
   result_.total = merge_total(query, groups, replies);
   result_.facets = merge_facets(facets_, query, groups, replies);
+  result_.aggregates = merge_aggregates(query.aggregates, replies);
+  paged_ = asked_;
   stage_ = Stage::done;
+  if (!details_.has_details() || result_.hits.empty()) {
+    return;
+  }
+  details_.list ? start_describing() : finish_group_details(query, result_.hits);
+}
+
+void Search::start_describing() {
+  ColumnQuery whole = paged_->query;
+  whole.group_by = details_;
+  ColumnQuery query = whole;
+  query.filter = parse::conjunction(std::move(query.filter), in_groups_of(details_, result_.hits));
+  query.after.reset();
+  query.limit = result_.hits.size();
+  query.count = false;
+  query.facets.clear();
+  query.aggregates.clear();
+  query.group_by->list = false;
+  paged_ = query_task(std::move(whole));
+  stage_ = Stage::describing;
+  asked_ = query_task(std::move(query));
 }
 
 }  // namespace freshet::coordinate

@@ -18,6 +18,7 @@ struct SearchResult {
   bool more = false;  ///< there is a hit after the last
   std::uint64_t total = 0;
   std::vector<FacetResult> facets;
+  std::vector<AggregateResult> aggregates;
 };
 
 /// Takes one search through its rounds across the columns:
@@ -26,6 +27,7 @@ struct SearchResult {
 /// 2. Gather the statistics of the words from all columns, so that all score alike.
 /// 3. For a deep offset, find where the page begins, without reading documents.
 /// 4. Ask for the page. Hits, documents, total and facets all come from this one read of each column.
+/// 5. If the page's groups may span columns, ask all for their details.
 ///
 /// It holds no socket, and `scoped` must outlive it. Every method may throw `QueryError` or `TextLimitError`.
 class Search {
@@ -41,17 +43,20 @@ class Search {
 
   const SearchResult& result() const { return result_; }
   /// What the columns were asked. Its first facets are those of the spec, in their order.
-  const ColumnQuery& query() const { return asked_->query; }
+  const ColumnQuery& query() const { return paged_->query; }
 
  private:
-  enum class Stage { reading_liked, weighing_liked, planning, seeking, paging, done };
+  enum class Stage { reading_liked, weighing_liked, planning, seeking, paging, describing, done };
 
+  /// Whether it groups by the collection's `distinct`.
+  bool is_distinct() const;
   void continue_planning();
   void start_with(TextPlan plan);
   void start_seeking();
   void start_paging();
   void accept_liked(std::span<TaskResult> replies);
   void accept_hits(std::span<TaskResult> replies);
+  void start_describing();
 
   const parse::ScopedCollection& scoped_;
   parse::SearchSpec spec_;
@@ -59,8 +64,10 @@ class Search {
   std::optional<rewrite::TextPlanner> planner_;
   std::optional<rewrite::LikePlanner> like_planner_;
   std::vector<FacetQuery> facets_;  ///< as the answer needs them, which is not how several columns are asked
+  Grouping details_;                ///< what is wanted of each group
   std::uint32_t limit_;
   TaskPtr asked_;
+  TaskPtr paged_;
   SearchResult result_;
 };
 

@@ -117,9 +117,13 @@ class BoostEvaluator {
 
 }  // namespace
 
+void evaluate(const Boost& formula, const Collection& collection, const Segment& segment, Docs docs, double* values) {
+  BoostEvaluator(collection, segment, docs).evaluate(formula, values);
+}
+
 void apply_boost(const Boost& boost, const Collection& collection, const Segment& segment, Docs docs, double* scores) {
   PerDoc<double> factors;
-  BoostEvaluator(collection, segment, docs).evaluate(boost, factors.data());
+  evaluate(boost, collection, segment, docs, factors.data());
   for (std::size_t i = 0; i < docs.size(); ++i) {
     const double factor = std::isfinite(factors[i]) ? (factors[i] > 0 ? factors[i] : 0) : 1;
     scores[i] = std::min(scores[i] * factor, std::numeric_limits<double>::max());

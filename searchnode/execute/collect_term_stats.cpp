@@ -6,6 +6,7 @@
 #include "searchnode/analysis/spellings.h"
 #include "searchnode/analysis/stemmer.h"
 #include "searchnode/execute/search.h"
+#include "searchnode/execute/term_groups.h"
 
 namespace freshet::execute {
 namespace {
@@ -42,6 +43,9 @@ class TermStatsCollector {
         deadline_.spend(64);
       }
       if (stats_request_.lookups[lookup_].kind == TermLookup::Kind::completions) unite_fields(before);
+    }
+    if (scope_.group_by) {
+      count_term_groups(view_, scope_, stats_request_.fields, answer_.found_terms, deadline_);
     }
     if (!std::ranges::is_sorted(answer_.found_terms)) std::ranges::sort(answer_.found_terms);
     return std::move(answer_);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "common/schema/keyword.h"
 #include "searchnode/index/segment/attributes.h"
 
 namespace freshet::execute {
 
-FieldReader::FieldReader(const Segment& segment, const FieldRef& field) : is_member_(field.member.has_value()) {
+FieldReader::FieldReader(const Segment& segment, const FieldRef& field)
+    : is_member_(field.member.has_value()), folded_(field.folded) {
   if (field.field == FieldRef::kKey) {
     keys_ = &segment.keys();
     return;
@@ -25,7 +27,7 @@ bool FieldReader::holds_integers() const {
 
 ScalarView FieldReader::scalar_of(std::int64_t number) const {
   if (values_->has_dictionary()) {
-    return values_->dictionary()[number];
+    return folded_ ? identity_of(values_->dictionary()[number]) : values_->dictionary()[number];
   }
   // Adding 0 turns -0 into 0: SQL holds them equal.
   return values_->type() == FieldType::floating ? ScalarView(index::unordered(number) + 0.0) : ScalarView(number);
@@ -48,20 +50,23 @@ ScalarView FieldReader::value(DocId doc) const {
     return (*keys_)[doc];
   }
   for (const Ordinal entry : lists_ != nullptr ? entries(doc) : std::span<const Ordinal>()) {
-    if (const std::optional<std::string_view> text = lists_->parts(entry).second) {
-      return *text;
+    if (const ScalarView text = text_of(entry); !is_null(text)) {
+      return text;
     }
   }
   return {};
 }
 
-ScalarView FieldReader::typed_value(Ordinal entry) const {
+ScalarView FieldReader::text_of(Ordinal entry) const {
   const std::optional<std::string_view> text = lists_->parts(entry).second;
-  if (!text) {
-    return {};
-  }
-  const std::optional<double> number = is_member_ ? index::member_number(*text) : std::nullopt;
-  return number ? ScalarView(*number + 0.0) : ScalarView(*text);
+  return text ? ScalarView(folded_ ? identity_of(*text) : *text) : ScalarView();
+}
+
+ScalarView FieldReader::typed_value(Ordinal entry) const {
+  const ScalarView text = text_of(entry);
+  const std::optional<double> number =
+      is_member_ && !is_null(text) ? index::member_number(std::get<std::string_view>(text)) : std::nullopt;
+  return number ? ScalarView(*number + 0.0) : text;
 }
 
 ScalarView FieldReader::sort_value(DocId doc, bool descending) const {

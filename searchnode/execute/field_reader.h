@@ -7,8 +7,8 @@
 
 namespace freshet::execute {
 
-/// Reads a field, a member or the key in one segment as scalars, whichever way it is stored. The segment must outlive
-/// it and what it returns.
+/// Reads a field, a member or the key in one segment as scalars, whichever way it is stored; of a folded keyword, its
+/// identity. The segment must outlive it and what it returns.
 class FieldReader {
  public:
   FieldReader(const Segment& segment, const FieldRef& field);
@@ -29,6 +29,8 @@ class FieldReader {
   ScalarView sort_value(DocId doc, bool descending) const;
   /// An entry's value, which for a member is a number if it spells one.
   ScalarView typed_value(Ordinal entry) const;
+  /// An entry's value as text.
+  ScalarView text_of(Ordinal entry) const;
 
  private:
   const index::StringTable* keys_ = nullptr;
@@ -36,6 +38,7 @@ class FieldReader {
   const index::ListDocValues* lists_ = nullptr;
   index::ListDocValues::Member member_;
   bool is_member_ = false;
+  bool folded_ = false;
 };
 
 }  // namespace freshet::execute

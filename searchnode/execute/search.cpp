@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "searchnode/execute/collect/aggregator.h"
 #include "searchnode/execute/collect/facet_counter.h"
 #include "searchnode/execute/collect/group_table.h"
+#include "searchnode/execute/collect/read_hit.h"
 #include "searchnode/execute/collect/top_search.h"
 #include "searchnode/execute/filter_cache.h"
 #include "searchnode/query/heap_bytes.h"
@@ -23,13 +25,15 @@ struct LooseRefines {
 class Execution {
  public:
   Execution(const index::ReadView& view, const ColumnQuery& query, Deadline deadline)
-      : state_(view.state(query.collection)),
+      : view_(view),
+        state_(view.state(query.collection)),
         query_(query),
         deadline_(deadline),
         collectors_(deadline),
         rules_(view, query),
-        order_(state_, query),
+        order_(view, query),
         top_(order_, query.limit),
+        aggregators_(query.aggregates.begin(), query.aggregates.end()),
         matchers_(state_.segments.size()) {
     result_.next = view.next();
     for (const Refine& refine : query.refines) {
@@ -37,10 +41,10 @@ class Execution {
     }
     facets_.reserve(query.facets.size());
     for (const FacetQuery& facet : query.facets) {
-      facets_.emplace_back(facet, query.group_by.has_value());
+      facets_.emplace_back(facet, facets_count_groups() ? &*query.group_by : nullptr);
     }
     if (query.group_by) {
-      groups_.emplace(*query.group_by, order_);
+      groups_.emplace(view, query, top_);
     }
   }
 
@@ -52,9 +56,7 @@ class Execution {
     }
     std::vector<std::uint32_t> group_places;
     if (groups_) {
-      groups_->offer_heads(top_);
-      result_.total = groups_->total();
-      result_.groups = query_.group_by->list ? groups_->list(group_places) : std::vector<Group>();
+      group_places = groups_->finish(result_);
       deadline_.hold(heap_bytes(result_.groups));
     }
     result_.total = query_.count ? result_.total : 0;
@@ -64,11 +66,17 @@ class Execution {
       deadline_.hold(heap_bytes(result_.facets.back()));
       mind_collectors();
     }
+    for (Aggregator& aggregator : aggregators_) {
+      result_.aggregates.push_back(aggregator.finish());
+      deadline_.hold(heap_bytes(result_.aggregates.back()));
+    }
     fetch_hits();
     return std::move(result_);
   }
 
  private:
+  bool facets_count_groups() const { return query_.group_by && !query_.group_by->facets_count_documents; }
+
   std::vector<const Filter*>& filters_for(const FieldRef& refined) {
     if (std::ranges::find(query_.facets, refined, &FacetQuery::field) == query_.facets.end()) {
       return rules_.filters;
@@ -81,10 +89,11 @@ class Execution {
     SegmentQuery& matcher = *matchers_[segment];
     TopSearch top_search(query_, matcher, segment, top_);
     const bool matches_all = query_.text.clauses.empty() && matcher.condition().always();
-    if (groups_ || !facets_.empty() || (query_.count && !matches_all)) {
-      const bool offers_hits = groups_ || !loose_.empty() || !top_search.is_shortcut();
+    const bool keeps_heads = groups_ && groups_->keeps_heads();
+    if (keeps_heads || !facets_.empty() || !aggregators_.empty() || (query_.count && (groups_ || !matches_all))) {
+      const bool offers_hits = !keeps_heads && (!loose_.empty() || !top_search.is_shortcut());
       visit_every_match(segment, offers_hits);
-      if (offers_hits) {
+      if (offers_hits || keeps_heads) {
         return;
       }
     } else {
@@ -104,8 +113,11 @@ class Execution {
       facet.begin(matcher.segment(), matcher.estimate());
       mind_collectors();
     }
+    for (Aggregator& aggregator : aggregators_) {
+      aggregator.begin(matcher.segment(), matcher.estimate());
+    }
     if (groups_) {
-      groups_->begin(matcher.segment(), matcher.estimate());
+      groups_->begin(segment, matcher.estimate());
     }
     for (Matches matches(matcher, 0, matcher.segment().size()); !matches.done();) {
       std::span<DocId> docs = matches.next();
@@ -115,14 +127,17 @@ class Execution {
       for (const LooseRefines& ignored : loose_) {
         PerDoc<DocId> copy;
         std::ranges::copy(docs, copy.begin());
-        count_facets(keep_refined({copy.data(), docs.size()}, &ignored), &ignored);
+        const Docs kept = keep_refined({copy.data(), docs.size()}, &ignored);
+        count_facets(kept, facets_count_groups() ? groups_->identify(kept) : nullptr, &ignored);
       }
       docs = keep_refined(docs, nullptr);
-      count_facets(docs, nullptr);
+      count_facets(docs, groups_ ? groups_->add(matcher, docs) : nullptr, nullptr);
       result_.total += docs.size();
-      if (groups_) {
-        groups_->add(matcher, segment, docs);
-      } else if (offers_hits) {
+      for (Aggregator& aggregator : aggregators_) {
+        deadline_.spend(4 * docs.size());
+        aggregator.add(docs);
+      }
+      if (offers_hits) {
         top_.offer(matcher, segment, docs);
       }
       mind_collectors();
@@ -135,6 +150,9 @@ class Execution {
     std::size_t bytes = groups_ ? groups_->memory_bytes() : 0;
     for (const FacetCounter& facet : facets_) {
       bytes += facet.memory_bytes();
+    }
+    for (const Aggregator& aggregator : aggregators_) {
+      bytes += aggregator.memory_bytes();
     }
     if (bytes > kNegligibleBytes) {
       collectors_.grow_to(bytes);
@@ -151,16 +169,12 @@ class Execution {
   }
 
   /// In the facets that ignore those refines, or none.
-  void count_facets(Docs docs, const LooseRefines* ignored) {
-    PerDoc<std::uint32_t> groups;
-    if (groups_ && !facets_.empty()) {
-      groups_->identify(docs, groups.data());
-    }
+  void count_facets(Docs docs, const std::uint32_t* groups, const LooseRefines* ignored) {
     for (std::size_t i = 0; i < facets_.size(); ++i) {
       const auto of_facet = [&](const LooseRefines& refines) { return *refines.field == query_.facets[i].field; };
       if (ignored != nullptr ? of_facet(*ignored) : std::ranges::none_of(loose_, of_facet)) {
         deadline_.spend(docs.size());
-        facets_[i].add(docs, groups.data());
+        facets_[i].add(docs, groups);
       }
     }
   }
@@ -178,18 +192,10 @@ class Execution {
     }
     result_.hits.reserve(best.size());
     for (const Candidate& candidate : best) {
-      const Segment& segment = *state_.segments[candidate.address.segment];
-      Hit& hit = result_.hits.emplace_back(Hit{order_.position_of(candidate), candidate.score});
-      hit.values.reserve(query_.fields.size());
-      for (const FieldIndex field : query_.fields) {
-        hit.values.push_back(segment.value(candidate.address.doc, field));
-      }
-      if (groups_) {
-        groups_->describe(segment, candidate.address.doc, hit);
-      }
-      const std::size_t bytes = sizeof hit + heap_bytes(hit);
-      deadline_.hold(bytes);
-      deadline_.spend(16 * query_.fields.size() + bytes / 16);
+      result_.hits.push_back(read_hit(view_, query_, order_, candidate, deadline_));
+    }
+    if (groups_) {
+      groups_->describe(best, result_.hits, deadline_);
     }
   }
 
@@ -213,6 +219,7 @@ class Execution {
     }
   }
 
+  const index::ReadView& view_;
   const index::CollectionState& state_;
   const ColumnQuery& query_;
   Deadline deadline_;
@@ -222,6 +229,7 @@ class Execution {
   HitOrder order_;
   TopHits top_;
   std::vector<FacetCounter> facets_;
+  std::vector<Aggregator> aggregators_;
   std::optional<GroupTable> groups_;
   std::vector<std::optional<SegmentQuery>> matchers_;  ///< by segment
   ColumnResult result_;

@@ -4,6 +4,7 @@
 
 #include <istream>
 
+#include "common/schema/keyword.h"
 #include "searchnode/analysis/analyzer.h"
 
 namespace freshet::index {
@@ -32,6 +33,9 @@ std::uint64_t layout_of(const Schema& schema) {
   for (const Collection& collection : schema.collections) {
     for (const Field& field : collection.fields) {
       layout += fmt::format("{} {:d} {},", raw(field.type), field.array, field.language);
+      if (field.is_normalized()) {
+        layout += fmt::format("{:d} {} {},", field.fold, field.collation, normalization_version());
+      }
     }
     layout += ';';
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/schema/keyword.h"
 #include "searchnode/index/checkpoint.h"
 #include "searchnode/index/write/bulk_loader.h"
 #include "searchnode/index/write/maintenance.h"
@@ -33,6 +34,7 @@ struct ColumnIndex::Parts {
       Update& update = count < decoded.size() ? decoded[count] : decoded.emplace_back();
       codec.decode(updates[first + count], update);
       require_fit(generation->schema, update);
+      normalize_keywords(generation->schema.collections[update.collection], update);
       bytes += updates[first + count].size();
     }
     return std::span(decoded).first(count);

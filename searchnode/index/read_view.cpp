@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "common/schema/keyword.h"
 #include "searchnode/index/checkpoint.h"
 #include "searchnode/index/column_index.h"
 
@@ -62,6 +63,7 @@ std::optional<Update> ReadView::document(CollectionIndex collection, std::string
   }
   Update put{.collection = collection};
   state(collection).segments[address->segment]->read(address->doc, put);
+  restore_spellings(this->collection(collection), put);
   return put;
 }
 
@@ -83,6 +85,7 @@ void ReadView::for_each_document(CollectionIndex collection, std::optional<std::
     Place& least = *std::ranges::min_element(places, {}, [](const Place& at) { return at.segment->keys()[at.doc]; });
     if (const DocId doc = least.doc++; !least.segment->is_deleted(doc)) {
       least.segment->read(doc, put);
+      restore_spellings(this->collection(collection), put);
       if (!visit(put)) {
         return;
       }

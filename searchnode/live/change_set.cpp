@@ -74,6 +74,9 @@ std::vector<FieldIndex> counted_fields(const ColumnQuery& query) {
   for (const FacetQuery& facet : query.facets) {
     fields.push_back(facet.field.field);
   }
+  for (const Aggregate& aggregate : query.aggregates) {
+    fields.push_back(aggregate.field ? aggregate.field->field : FieldRef::kKey);
+  }
   for (const Refine& refine : query.refines) {
     add_fields_of(refine.filter, fields);
   }
@@ -144,14 +147,13 @@ bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPositio
         matches[side].push_back({segment, doc});
       }
       // Any document of a group counts in its hit, wherever it stands itself.
-      return !last || query.group_by ||
-             reaches(execute::HitOrder(view.state(query.collection), query), query, *last, matcher, segment, docs);
+      return !last || query.group_by || reaches(execute::HitOrder(view, query), query, *last, matcher, segment, docs);
     };
     if (any_match(view, touched->second[side], rules, decides)) {
       return true;
     }
   }
-  return (query.count || !query.facets.empty()) && !parts_->count_alike(query, matches);
+  return (query.count || !query.facets.empty() || !query.aggregates.empty()) && !parts_->count_alike(query, matches);
 }
 
 bool ChangeSet::changes_text(CollectionIndex collection) const {

@@ -78,7 +78,7 @@ bool fits_sort_key(const Scalar& value, const SortKey& key, const Collection& co
   const bool null = std::holds_alternative<std::monostate>(value);
   if (key.by != SortKey::By::field) {
     const double* number = std::get_if<double>(&value);
-    return number != nullptr ? !std::isnan(*number) : null && key.by == SortKey::By::distance;
+    return number != nullptr ? !std::isnan(*number) : null && key.by != SortKey::By::score;
   }
   if (key.field.field == FieldRef::kKey) {
     const Key* held = std::get_if<Key>(&value);

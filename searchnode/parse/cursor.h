@@ -20,7 +20,7 @@ struct Cursor {
 /// What a cursor belongs to.
 struct CursorOrigin {
   std::uint64_t search = 0;            ///< a hash of the schema and of the parameters that choose and order hits
-  std::optional<WallTime> boost_time;  ///< what `now()` is in the boost, if it is there
+  std::optional<WallTime> boost_time;  ///< what `now()` is in the boost and the sort, if it is there
 };
 
 /// URL-safe text.

@@ -117,6 +117,13 @@ const expression::Formula* ScopedCollection::boost() const {
   return known.boost && is_visible(*known.boost, names_) ? &*known.boost : nullptr;
 }
 
+std::optional<Grouping> ScopedCollection::distinct() const {
+  if (!collection().distinct) {
+    return std::nullopt;
+  }
+  return Grouping{.field = ref_of({&collection(), collection().distinct}), .nulls_apart = true};
+}
+
 ColumnQuery ScopedCollection::only(const Key& key, std::vector<FieldIndex> fields) const {
   return {.collection = index_,
           .filter = conjunction(has_key(key), filter_),

@@ -42,6 +42,9 @@ class ScopedCollection {
   /// Null if the collection has none, or if it reads a hidden field, which scores would then give away.
   const expression::Formula* boost() const;
 
+  /// One hit for each value of the collection's `distinct`, if it has one. The scope may hide that field.
+  std::optional<Grouping> distinct() const;
+
   /// A query for all that the scope shows, expired documents included.
   ColumnQuery everything() const { return {.collection = index_, .filter = filter_}; }
   /// The same for one document.

@@ -3,8 +3,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
+#include "searchnode/parse/language/aggregate_parser.h"
 #include "searchnode/parse/language/conditions.h"
 #include "searchnode/parse/language/facet_parser.h"
 #include "searchnode/parse/language/filter_parser.h"
@@ -17,10 +19,6 @@ using expression::Formula;
 
 bool is_blank(std::string_view text) {
   return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
-}
-
-bool reads_clock(const Formula& formula) {
-  return formula.op == Formula::Op::now || std::ranges::any_of(formula.operands, reads_clock);
 }
 
 std::uint64_t hash_text(std::string_view text, std::uint64_t seed) {
@@ -47,6 +45,7 @@ class SearchReader {
   SearchSpec matching() && {
     read_text();
     read_filters();
+    read_distinct();
     return std::move(spec_);
   }
 
@@ -58,7 +57,9 @@ class SearchReader {
     read_page();
     read_boost();
     read_facets();
+    read_aggregates();
     read_fields();
+    read_group_details();
     return {std::move(spec_), std::move(presentation_)};
   }
 
@@ -84,9 +85,8 @@ class SearchReader {
     rewrite::TextRequest& text = spec_.text;
     text.q = defining(parameters_.text("q").value_or(""));
     const std::string fields = parameters_.comma_list("search_fields").value_or("");
-    text.fields = is_blank(defining(fields))
-                      ? scoped_.text_fields()
-                      : parse_field_list("search_fields", fields, scoped_.names(), FieldType::text);
+    text.fields = is_blank(defining(fields)) ? scoped_.text_fields()
+                                             : parse_text_fields("search_fields", fields, scoped_.names());
     text.match = static_cast<rewrite::WordMatch>(parameters_.choice("match", {"all", "any"}));
     text.typos = static_cast<rewrite::TypoMode>(parameters_.choice("typos", {"fallback", "always", "off"}));
     text.prefix = parameters_.flag("prefix").value_or(false);
@@ -134,14 +134,32 @@ class SearchReader {
     query.limit = parameters_.count("limit", kMaxLimit, "; cursor gives further pages").value_or(10);
   }
 
+  void read_distinct() {
+    const std::optional<bool> wanted = parameters_.flag("distinct");
+    if (wanted.value_or(true)) {
+      spec_.query.group_by = scoped_.distinct();
+    }
+    if (spec_.query.group_by) {
+      defining("distinct");
+    } else if (wanted == true) {
+      throw QueryError("distinct needs a collection that has `distinct` in its config; group_by takes any field");
+    }
+  }
+
   void read_order() {
     ColumnQuery& query = spec_.query;
-    query.sort = parse_sort(defining(parameters_.comma_list("sort").value_or("")), scoped_.names());
+    Sort sort = parse_sort(defining(parameters_.comma_list("sort").value_or("")), bindings_);
+    query.sort = std::move(sort.keys);
+    if (sort.reads_clock) {
+      presentation_.origin.boost_time = scoped_.now();
+    }
     if (query.sort.empty()) {
       query.sort.push_back({.by = SortKey::By::score});
     }
+    read_distinct();
     if (const std::string_view field = defining(parameters_.text("group_by").value_or("")); !is_blank(field)) {
-      query.group_by = Grouping{.field = ref_of(parse_group_by(field, scoped_.names()))};
+      const NamedField named = parse_group_by(field, scoped_.names());
+      query.group_by = named.index == scoped_.collection().distinct ? scoped_.distinct() : Grouping{ref_of(named)};
     }
     defining(parameters_.text("boost").value_or(""));
   }
@@ -160,12 +178,18 @@ class SearchReader {
                                   spec_.text.fields, spec_.text.q.size());
     spec_.query.after = std::move(cursor.after);
     spec_.plan = std::move(cursor.plan);
+    const std::optional<WallTime> first_page = presentation_.origin.boost_time;
+    if (first_page && std::ranges::count(spec_.query.sort, SortKey::By::formula, &SortKey::by) > 0) {
+      spec_.query.sort =
+          parse_sort(*parameters_.comma_list("sort"), {bindings_.names, bindings_.params, *first_page}).keys;
+    }
   }
 
   void read_boost() {
     const std::string_view text = parameters_.text("boost").value_or("");
     std::optional<Formula> own;
-    const Formula* formula = is_blank(text) ? scoped_.boost() : &own.emplace(parse_boost(text, scoped_.names()));
+    const Formula* formula =
+        is_blank(text) ? scoped_.boost() : &own.emplace(parse_boost(text, scoped_.names(), numbers_of(bindings_)));
     if (formula == nullptr) {
       return;
     }
@@ -191,18 +215,84 @@ class SearchReader {
     if (const std::optional<std::string> facets = parameters_.comma_list("facets")) {
       add_facets(parse_facets(*facets, limit, bindings_));
     }
+    for (const std::string_view text : conditions("facet_query")) {
+      read_facet_search(text, limit);
+    }
     if (const std::optional<std::string> stats = parameters_.comma_list("stats")) {
-      add_facets(parse_stats(*stats, scoped_.names()));
+      add_facets(parse_stats("stats", *stats, scoped_.names()));
+    }
+  }
+
+  /// `brand:ni`. The facet is added if `facets` has none of that name.
+  void read_facet_search(std::string_view text, std::uint32_t limit) {
+    const std::size_t colon = text.find(':');
+    if (colon == std::string_view::npos) {
+      throw QueryError("facet_query takes a facet and what was typed, as in brand:ni, not " + quote(text));
+    }
+    const std::string name(text.substr(0, colon));
+    const std::vector<std::string>& names = presentation_.facet_names;
+    const std::size_t place = std::ranges::find(names, name) - names.begin();
+    if (place == names.size()) {
+      add_facets({{name, values_of(scoped_.names().find(name), limit)}});
+    }
+    FacetQuery& facet = spec_.query.facets[place];
+    if (facet.kind != FacetQuery::Kind::values && facet.kind != FacetQuery::Kind::level) {
+      throw QueryError("facet_query needs a facet of single values, which " + quote(name) + " is not");
+    }
+    if (std::exchange(facet.limit, 0) == 0) {
+      throw QueryError("facet_query is given twice for " + quote(name));
+    }
+    presentation_.facet_searches.push_back({place, std::string(text.substr(colon + 1)), limit});
+  }
+
+  void read_aggregates() {
+    if (const std::optional<std::string> text = parameters_.comma_list("aggregates")) {
+      for (NamedAggregate& aggregate : parse_aggregates(*text, scoped_.names())) {
+        presentation_.aggregate_names.push_back(std::move(aggregate.name));
+        spec_.query.aggregates.push_back(std::move(aggregate.aggregate));
+      }
+    }
+  }
+
+  void read_group_details() {
+    const std::uint32_t hits = parameters_.count("group_hits", kMaxGroupHits).value_or(0);
+    std::vector<NamedFacet> facets;
+    if (const std::optional<std::string> text = parameters_.comma_list("group_stats")) {
+      facets = parse_stats("group_stats", *text, scoped_.names());
+    }
+    if (const std::optional<std::string> text = parameters_.comma_list("group_values")) {
+      std::ranges::move(parse_group_values(*text, scoped_.names()), std::back_inserter(facets));
+    }
+    std::optional<Grouping>& grouping = spec_.query.group_by;
+    if (!grouping) {
+      if (hits != 0 || !facets.empty()) {
+        throw QueryError("group_hits, group_stats and group_values need group_by, or the collection's distinct");
+      }
+      return;
+    }
+    if (hits * spec_.query.limit > kMaxGroupHitsInPage) {
+      throw QueryError("limit times group_hits must be at most " + std::to_string(kMaxGroupHitsInPage));
+    }
+    grouping->hits = hits;
+    for (NamedFacet& facet : facets) {
+      presentation_.group_facet_names.push_back(std::move(facet.name));
+      grouping->facets.push_back(std::move(facet.query));
+    }
+    if (scoped_.names().visible(grouping->field.field)) {
+      presentation_.group = place_among(spec_.query.fields, grouping->field.field);
     }
   }
 
   void read_fields() {
     std::vector<FieldIndex>& fields = spec_.query.fields;
     const std::optional<std::string> shown = parameters_.comma_list("fields");
-    fields = shown ? parse_field_list("fields", *shown, scoped_.names()) : scoped_.names().all();
-    presentation_.shown_fields = fields.size();
+    presentation_.shown = shown ? parse_selection(*shown, scoped_.names()) : FieldSelection{scoped_.names().all()};
+    fields = presentation_.shown.fields;
+    if (const std::optional<std::string> snippets = parameters_.comma_list("snippet")) {
+      presentation_.snippets = parse_snippets(*snippets, scoped_.names(), fields);
+    }
     if (const std::optional<std::string> marked = parameters_.comma_list("highlight")) {
-      for (const FieldIndex field : parse_field_list("highlight", *marked, scoped_.names(), FieldType::text)) {
+      for (const FieldIndex field : parse_text_fields("highlight", *marked, scoped_.names())) {
         presentation_.highlighted.push_back(place_among(fields, field));
       }
     }
@@ -224,14 +314,6 @@ SearchRequest read_search(const ScopedCollection& scoped, const Parameters& para
 
 SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters) {
   return SearchReader(scoped, parameters).matching();
-}
-
-std::size_t place_among(std::vector<FieldIndex>& fields, FieldIndex field) {
-  const std::size_t place = std::ranges::find(fields, field) - fields.begin();
-  if (place == fields.size()) {
-    fields.push_back(field);
-  }
-  return place;
 }
 
 }  // namespace freshet::parse

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "searchnode/parse/cursor.h"
+#include "searchnode/parse/language/field_list.h"
 #include "searchnode/parse/parameters.h"
 #include "searchnode/parse/scoped_collection.h"
 #include "searchnode/parse/search_spec.h"
@@ -16,19 +17,37 @@ namespace freshet::parse {
 
 inline constexpr std::uint32_t kMaxFacetLimit = 10'000;
 inline constexpr std::size_t kMaxFilters = 64;
+inline constexpr std::uint32_t kMaxGroupHits = 100;
+/// Of `limit` times `group_hits`.
+inline constexpr std::uint32_t kMaxGroupHitsInPage = 10'000;
 
-inline constexpr std::array<std::string_view, 23> kSearchParameters{
-    "q",      "operators", "search_fields",   "boost",  "like",   "match",       "typos",   "prefix",
-    "filter", "params",    "include_expired", "refine", "facets", "facet_limit", "stats",   "sort",
-    "limit",  "offset",    "cursor",          "total",  "fields", "highlight",   "group_by"};
-inline constexpr std::array<std::string_view, 10> kSuggestParameters{
-    "q", "operators", "search_fields", "match", "typos", "filter", "params", "include_expired", "refine", "limit"};
+inline constexpr auto kSearchParameters = std::to_array<std::string_view>(
+    {"q",          "operators",   "search_fields",   "boost",      "like",        "match",       "typos",    "prefix",
+     "filter",     "params",      "include_expired", "refine",     "facets",      "facet_limit", "stats",    "sort",
+     "limit",      "offset",      "cursor",          "total",      "fields",      "highlight",   "group_by", "distinct",
+     "group_hits", "group_stats", "group_values",    "aggregates", "facet_query", "snippet"});
+inline constexpr auto kSuggestParameters =
+    std::to_array<std::string_view>({"q", "operators", "search_fields", "match", "typos", "filter", "params",
+                                     "include_expired", "refine", "limit", "distinct"});
 
-/// How a search's result is shown.
+/// A search among the values of a facet, which columns give in full.
+struct FacetSearch {
+  std::size_t facet = 0;  ///< a position in `ColumnQuery::facets`
+  std::string typed;
+  std::uint32_t limit = 0;
+};
+
+/// How a search's result is shown. Places are positions in `ColumnQuery::fields`.
 struct Presentation {
-  std::size_t shown_fields = 0;          ///< of `ColumnQuery::fields`; the rest are read only to be highlighted
-  std::vector<std::size_t> highlighted;  ///< positions in `ColumnQuery::fields`
-  std::vector<std::string> facet_names;  ///< one for each of `ColumnQuery::facets`
+  FieldSelection shown;  ///< the first of `ColumnQuery::fields`; the rest are read only for what follows
+  std::vector<std::size_t> highlighted;
+  std::vector<Snippet> snippets;
+  std::optional<std::size_t> group;  ///< the place of a hit's `group`, unless the scope hides it
+  std::vector<FacetSearch> facet_searches;
+  // One for each of the query's.
+  std::vector<std::string> facet_names;
+  std::vector<std::string> group_facet_names;
+  std::vector<std::string> aggregate_names;
   CursorOrigin origin;
 };
 
@@ -39,10 +58,7 @@ struct SearchRequest {
 
 SearchRequest read_search(const ScopedCollection& scoped, const Parameters& parameters);
 
-/// Reads only what decides whether a document matches, and `limit`.
+/// Reads only what decides whether a document matches, `distinct` and `limit`.
 SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters);
-
-/// The position of `field` in `fields`, to which it is added if need be.
-std::size_t place_among(std::vector<FieldIndex>& fields, FieldIndex field);
 
 }  // namespace freshet::parse

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "searchnode/query/aggregate.h"
 #include "searchnode/query/filter.h"
+#include "searchnode/query/histogram.h"
 #include "searchnode/query/text_plan.h"
 
 namespace freshet::inline query {
@@ -45,12 +47,13 @@ struct Boost {
 /// Nulls come last in both directions. An array sorts by the element that comes first. A member of an attributes field
 /// sorts as a number where its text is one.
 struct SortKey {
-  enum class By { score, field, distance };
+  enum class By { score, field, distance, formula };
 
   By by = By::score;
   bool descending = true;
   FieldRef field = {};
   GeoPoint origin = {};
+  std::optional<Boost> formula = {};  ///< a result that is not finite is null
 
   bool operator==(const SortKey&) const = default;
 };
@@ -73,11 +76,12 @@ struct Refine {
 
 struct FacetQuery {
   enum class Kind {
-    values,   ///< a bucket for each value; for a path, each whole path
-    level,    ///< of a path: a bucket, named by its full path, for each child of `under`
-    ranges,   ///< a bucket before, between and after `bounds`, each [from, to)
-    stats,    ///< the least and the greatest value
-    members,  ///< of an attributes field: a bucket for each value of each member
+    values,     ///< a bucket for each value; for a path, each whole path
+    level,      ///< of a path: a bucket, named by its full path, for each child of `under`
+    ranges,     ///< a bucket before, between and after `bounds`, each [from, to)
+    stats,      ///< the least and the greatest value
+    members,    ///< of an attributes field: a bucket for each value of each member
+    histogram,  ///< a bucket, named by its number, for each range of `histogram` that is not empty
   };
 
   Kind kind = Kind::values;
@@ -87,18 +91,24 @@ struct FacetQuery {
   std::uint32_t limit = 0;          ///< the fullest buckets only, for each member; 0: all
   std::vector<Scalar> also = {};    ///< values to list beyond `limit`, if they have any document
   std::uint32_t depth = 0;          ///< for `level`, unless 0: a bucket for each path's first so many parts instead
+  Histogram histogram = {};
 
   bool operator==(const FacetQuery&) const = default;
 };
 
-/// One hit for each value of a field that is no array. Nulls make one group.
+/// One hit for each value of a field that is no array.
 struct Grouping {
   FieldRef field = {};
   /// Fills `ColumnResult::groups` and `FacetBucket::groups`, which merging with other columns needs.
   bool list = false;
   /// Groups that give no hit, such as those that another column has shown to lie before `after`.
   std::vector<Scalar> skip = {};
+  bool nulls_apart = false;             ///< each document without a value is a group; else all of them make one
+  bool facets_count_documents = false;  ///< and not groups
+  std::uint32_t hits = 0;               ///< for `Hit::group_hits`
+  std::vector<FacetQuery> facets = {};  ///< for `Hit::group_facets`
 
+  bool has_details() const { return hits != 0 || !facets.empty(); }
   bool operator==(const Grouping&) const = default;
 };
 
@@ -119,25 +129,17 @@ struct ColumnQuery {
   bool count = true;
   std::vector<FacetQuery> facets = {};
   std::optional<Grouping> group_by = {};
+  std::vector<Aggregate> aggregates = {};
 
   bool operator==(const ColumnQuery&) const = default;
 };
 
-struct Hit {
-  SortPosition position = {};
-  double score = 0;
-  std::vector<Value> values = {};  ///< one for each of `ColumnQuery::fields`
-  Scalar group = {};
-  std::uint64_t group_count = 0;
-
-  bool operator==(const Hit&) const = default;
-};
-
 struct FacetBucket {
-  Scalar value = {};                       ///< for ranges, the lower bound: null in the first
-  std::uint64_t count = 0;                 ///< documents; under `group_by`, groups that have such a document
-  std::string member = {};                 ///< for `members`
-  std::vector<std::uint32_t> groups = {};  ///< places in `ColumnResult::groups`, ascending
+  Scalar value = {};                        ///< for ranges, the lower bound: null in the first
+  std::uint64_t count = 0;                  ///< documents; under `group_by`, groups that have such a document
+  std::string member = {};                  ///< for `members`
+  std::vector<std::uint32_t> groups = {};   ///< places in `ColumnResult::groups`, ascending
+  std::vector<FacetBucket> spellings = {};  ///< of a folded value: the normalized forms, with their documents
 
   bool operator==(const FacetBucket&) const = default;
 };
@@ -150,6 +152,18 @@ struct FacetResult {
   Scalar max = {};
 
   bool operator==(const FacetResult&) const = default;
+};
+
+struct Hit {
+  SortPosition position = {};
+  double score = 0;
+  std::vector<Value> values = {};  ///< one for each of `ColumnQuery::fields`
+  Scalar group = {};
+  std::uint64_t group_count = 0;
+  std::vector<Hit> group_hits = {};            ///< the group's first documents, this one among them
+  std::vector<FacetResult> group_facets = {};  ///< over the group's documents
+
+  bool operator==(const Hit&) const = default;
 };
 
 struct Group {
@@ -167,6 +181,7 @@ struct ColumnResult {
   std::uint64_t total = 0;  ///< if `count`: documents or groups, whatever `after` is
   std::vector<FacetResult> facets = {};
   std::vector<Group> groups = {};  ///< by value
+  std::vector<AggregateResult> aggregates = {};
 
   bool operator==(const ColumnResult&) const = default;
 };

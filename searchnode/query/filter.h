@@ -15,7 +15,7 @@ namespace freshet::inline query {
 ///   null                                    monostate
 ///   integer, decimal, boolean, timestamp    int64, in the units of `Value`
 ///   float, score, distance in metres        double
-///   keyword, path, key                      string, compared by bytes
+///   keyword, path, key                      string, compared by bytes; with `fold` or `collation`, normalized
 ///   a member of an attributes field         string, as PostgreSQL's `->>` prints it; or double, which stands for the
 ///                                           values whose text is a number
 using Scalar = std::variant<std::monostate, std::int64_t, double, std::string>;
@@ -31,6 +31,9 @@ struct FieldRef {
 
   FieldIndex field = 0;
   std::optional<std::string> member = {};
+  /// The field has `fold`. A filter's values are normalized forms, of which only the identity counts; what is sorted,
+  /// grouped and counted is the identity. See common/schema/keyword.h.
+  bool folded = false;
 
   bool operator==(const FieldRef&) const = default;
 };
@@ -48,6 +51,7 @@ struct Filter {
     range,    ///< between `low` and `high`
     under,    ///< the path `values[0]`, or one below it
     within,   ///< at most `metres` from `centre`
+    box,      ///< from the south-west corner `centre` north and east to `corner`, maybe across the antimeridian
   };
   struct Bound {
     Scalar value = {};  ///< null: unbounded
@@ -64,7 +68,12 @@ struct Filter {
   Bound high = {};
   GeoPoint centre = {};
   double metres = 0;
+  GeoPoint corner = {};
 
+  /// For an `in` or an `under` of strings. It is noted in a member that these do not use, and not in a new one, so that
+  /// a node that knows nothing of it still answers, by exact case.
+  void ignore_case() { metres = 1; }
+  bool ignores_case() const { return metres != 0 && (kind == Kind::in || kind == Kind::under); }
   bool passes_all() const { return kind == Kind::all && children.empty(); }
   bool operator==(const Filter&) const = default;
 };

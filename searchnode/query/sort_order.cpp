@@ -13,14 +13,19 @@ std::span<const SortKey> keys_or_default(const std::vector<SortKey>& sort) {
   return sort.empty() ? std::span(&by_score, 1) : std::span(sort);
 }
 
-bool precedes(const std::vector<SortKey>& sort, const SortPosition& a, const SortPosition& b) {
+int compare_values(const std::vector<SortKey>& sort, const SortPosition& a, const SortPosition& b) {
   const std::span<const SortKey> keys = keys_or_default(sort);
   for (std::size_t i = 0; i < std::min({keys.size(), a.values.size(), b.values.size()}); ++i) {
     if (const int order = compare_in_direction(keys[i], view_of(a.values[i]), view_of(b.values[i])); order != 0) {
-      return order < 0;
+      return order;
     }
   }
-  return a.key < b.key;
+  return 0;
+}
+
+bool precedes(const std::vector<SortKey>& sort, const SortPosition& a, const SortPosition& b) {
+  const int order = compare_values(sort, a, b);
+  return order != 0 ? order < 0 : a.key < b.key;
 }
 
 }  // namespace freshet::inline query

@@ -1,8 +1,10 @@
 """Starts the clusters that the browser tests beside this file need, and runs those in Node."""
 
+import csv
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,6 +18,22 @@ from tests.examples.market import make_market, serving, serving_storefront
 
 HERE = Path(__file__).resolve().parent
 SHOPPER, OPERATOR = "shopper-" + 32 * "s", "operator-" + 32 * "o"
+VARIANTS_SCHEMA = """
+create table variants (
+  id serial primary key, handle text, title text, body text, vendor text, price numeric(8, 2), options jsonb)
+"""
+VARIANTS_CONFIG = """
+[collections.variants]
+table = "variants"
+distinct = "handle"
+[collections.variants.fields]
+handle = "keyword"
+title = "text"
+body = "text"
+vendor = { type = "keyword", fold = true }
+price = "decimal"
+options = "attributes"
+"""
 
 
 def add_keys(cluster):
@@ -52,10 +70,38 @@ def test_storefront(market, file):
         run_in_node(file, market, shop=shop.url)
 
 
-def test_instantsearch(market):
+@contextmanager
+def serving_checkout():
     checkout = partial(SimpleHTTPRequestHandler, directory=HERE.parents[1])
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), checkout)) as files:
-        origin = f"http://127.0.0.1:{files.server_port}"
+        yield f"http://127.0.0.1:{files.server_port}"
+
+
+def load_variants(database, export):
+    """Shopify describes a product in its first row only, and gives further images rows without a price."""
+    products = {}
+    with export.open(encoding="utf-8-sig", newline="") as file:
+        for row in csv.DictReader(file):
+            product = products.setdefault(row["Handle"], row)
+            if row["Variant Price"]:
+                database.sql(
+                    "insert into variants values (default, %s, %s, %s, %s, %s, jsonb_build_object('value', %s::text))",
+                    [product[name] for name in ("Handle", "Title", "Body (HTML)", "Vendor")]
+                    + [row["Variant Price"], row["Option1 Value"]],
+                )
+
+
+def test_instantsearch_over_variants(make_cluster, shared):
+    cluster = make_cluster(VARIANTS_CONFIG, VARIANTS_SCHEMA, columns=2)
+    for export in sorted(shared.glob("data/imports/shopify-*.csv")):
+        load_variants(cluster.primary, export)
+    with serving_checkout() as origin:
+        cluster.configure(f'{VARIANTS_CONFIG}[http]\ncors_origins = ["{origin}"]\n')
+        run_in_node("variants.js", cluster.start(), files=origin)
+
+
+def test_instantsearch(market):
+    with serving_checkout() as origin:
         configure(market, [origin])
         add_keys(market)
         run_in_node("instantsearch.js", market.start(), files=origin, key=SHOPPER)

@@ -34,8 +34,8 @@ std::vector<Key> differing_keys(NodeReader& node, const std::vector<const captur
   for (const capture::Document* document : expected) {
     const auto found = std::ranges::lower_bound(held, document->key, {}, &capture::Document::key);
     const bool is_held = found != held.end() && found->key == document->key;
-    const bool is_present = document->state == capture::Document::State::present;
-    if (is_held != is_present || (is_held && found->values != document->values)) keys.push_back(document->key);
+    if (is_held != node.should_hold(*document) || (is_held && found->values != document->values))
+      keys.push_back(document->key);
   }
   return keys;
 }
@@ -85,7 +85,11 @@ std::optional<Key> CollectionAudit::check_rows(const Replicas& replicas, std::si
   size_.observe(chunk.documents.size(), capture::text_bytes(chunk.documents), Clock::now() - start);
   std::vector<std::vector<const capture::Document*>> by_column(replicas.columns);
   for (const capture::Document& document : chunk.documents) {
-    by_column[raw(column_of(document.key, replicas.columns))].push_back(&document);
+    if (is_placed_by_key(collection_, replicas.columns)) {
+      by_column[raw(column_of(document.key, replicas.columns))].push_back(&document);
+    } else {  // Any column may have kept it from an earlier group.
+      for (auto& documents : by_column) documents.push_back(&document);
+    }
   }
   for (std::uint32_t column = 0; column < replicas.columns; ++column) {
     if (by_column[column].empty()) continue;
@@ -122,7 +126,7 @@ void CollectionAudit::for_each_node(const Replicas& replicas, Column column,
     if (node.column != column) continue;
     try {
       NodeReader reader(Endpoint::parse(node.address), replicas.secret, replicas.generation, collection_,
-                        kNodePatience);
+                        {column, replicas.columns}, kNodePatience);
       look(reader);
       compared = true;
     } catch (const NodeUnavailable& error) {

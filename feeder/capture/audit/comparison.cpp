@@ -25,10 +25,13 @@ constexpr int kRoundsAfterDrift = 2;
 /// A document's values, or none if there is no document.
 using Contents = std::optional<std::vector<Value>>;
 
-std::map<Key, Contents> by_key(std::vector<Document> documents) {
+/// With `holder`, only those that belong on that node.
+std::map<Key, Contents> by_key(std::vector<Document> documents, const NodeReader* holder = nullptr) {
   std::map<Key, Contents> contents;
   for (Document& document : documents) {
-    if (document.state == Document::State::present) contents[document.key] = std::move(document.values);
+    if (holder != nullptr ? holder->should_hold(document) : document.state == Document::State::present) {
+      contents[document.key] = std::move(document.values);
+    }
   }
   return contents;
 }
@@ -65,7 +68,7 @@ std::vector<Drift> Comparison::confirm(NodeReader& node, std::span<const Key> su
 std::vector<Drift> Comparison::confirm_batch(NodeReader& node, std::span<const Key> keys, int rounds) {
   std::vector<FieldIndex> all_fields(collection_.fields.size());
   std::iota(all_fields.begin(), all_fields.end(), 0);
-  std::map<Key, Contents> first = by_key(source_.read(keys));
+  std::map<Key, Contents> first = by_key(source_.read(keys), &node);
   rows_read_ += keys.size();
   std::vector<Suspect> suspects;
   for (const Key& key : keys) suspects.push_back({key, std::move(first[key]), all_fields});
@@ -75,7 +78,7 @@ std::vector<Drift> Comparison::confirm_batch(NodeReader& node, std::span<const K
     open.reserve(suspects.size());
     for (const Suspect& suspect : suspects) open.push_back(suspect.key);
     std::map<Key, Contents> on_node = by_key(node.read(open, commit_barrier()));
-    std::map<Key, Contents> after = by_key(source_.read(open));
+    std::map<Key, Contents> after = by_key(source_.read(open), &node);
     rows_read_ += open.size();
     std::vector<Suspect> remaining;
     for (Suspect& suspect : suspects) {

@@ -8,6 +8,7 @@
 
 #include "common/runtime/endpoint.h"
 #include "common/runtime/time.h"
+#include "common/schema/placement.h"
 #include "feeder/capture/source/document.h"
 
 namespace freshet::audit {
@@ -18,17 +19,30 @@ class NodeUnavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A node's part of the documents.
+struct Share {
+  Column column{};
+  std::uint32_t columns = 1;
+};
+
 /// Reads the documents that one node holds of one collection, as of the transaction `after` or later, if one is given.
 /// Calls throw `NodeUnavailable`. The collection must outlive it. Not thread-safe.
 class NodeReader {
  public:
-  NodeReader(Endpoint node, std::string secret, GenerationId generation, const Collection& collection,
+  NodeReader(Endpoint node, std::string secret, GenerationId generation, const Collection& collection, Share share,
              Duration patience)
       : node_(std::move(node)),
         secret_(std::move(secret)),
         generation_(generation),
         collection_(collection),
+        share_(share),
         patience_(patience) {}
+
+  /// Whether the primary's document is one that this node must have.
+  bool should_hold(const capture::Document& document) const {
+    return document.state == capture::Document::State::present &&
+           column_of(collection_, document.key, document.values, share_.columns) == share_.column;
+  }
 
   /// All of them, in no order. One that changes meanwhile may be missed, or come twice.
   void walk(Xid after, const std::function<void(const capture::Document&)>& visit);
@@ -49,6 +63,7 @@ class NodeReader {
   std::string secret_;
   GenerationId generation_;
   const Collection& collection_;
+  Share share_;
   Duration patience_;
   UpdateCodec codec_;
 };

@@ -50,6 +50,13 @@ void ChangeCache::forget(const Key& key) {
   slots_.erase(known);
 }
 
+void ChangeCache::forget_if_changed(const Document& document, FieldIndex field) {
+  const auto known = slots_.find(hash_of(document.key));
+  if (known != slots_.end() && hashes_[known->second * fields_ + field] != hash_value(document.values[field], seed_)) {
+    forget(document.key);
+  }
+}
+
 ChangeCache::KeyHash ChangeCache::hash_of(const Key& key) const {
   const XXH128_hash_t hash = XXH3_128bits_withSeed(key.data(), key.size(), seed_);
   return {hash.low64, hash.high64};

@@ -32,6 +32,8 @@ class ChangeCache {
   /// is there already.
   bool diff(Document& document, Evict evict, Update& update);
   void forget(const Key& key);
+  /// Forgets the document if it differs in this field, so that it is sent whole.
+  void forget_if_changed(const Document& document, FieldIndex field);
 
  private:
   /// 128 bits under a random seed, so that nobody can make two keys collide.

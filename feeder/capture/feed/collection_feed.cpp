@@ -204,11 +204,13 @@ std::size_t CollectionFeed::emit(std::vector<Document> documents, ChangeCache::E
       continue;
     }
     if (document.state == Document::State::present) {
-      if (cache_.diff(document, evict, update_)) sink_.add(update_);
+      if (collection_.distinct) cache_.forget_if_changed(document, *collection_.distinct);  // It may change columns.
+      const Column home = sink_.column_of(collection_, document);
+      if (cache_.diff(document, evict, update_)) sink_.add(collection_, update_, home);
     } else {
       // An unfit row too: to leave its last good version in search would be to show a stale price.
       cache_.forget(document.key);
-      sink_.add({Update::Kind::erase, index_, std::move(document.key)});
+      sink_.erase(collection_, {Update::Kind::erase, index_, std::move(document.key)});
     }
   }
   return bytes;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "common/runtime/metrics.h"
 #include "common/schema/batch.h"
-#include "common/schema/update.h"
+#include "common/schema/placement.h"
+#include "feeder/capture/source/document.h"
 
 namespace freshet::capture {
 
@@ -16,16 +18,41 @@ class UpdateSink {
   UpdateSink(std::uint32_t columns, Metrics& metrics)
       : columns_(columns), counters_{counter(metrics, "put"), counter(metrics, "patch"), counter(metrics, "erase")} {}
 
-  void add(const Update& update) {
+  Column column_of(const Collection& collection, const Document& document) const {
+    return freshet::column_of(collection, document.key, document.values, columns_);
+  }
+
+  /// A put or a patch of a document that belongs in `home`. A patch must not move it.
+  void add(const Collection& collection, const Update& update, Column home) {
     lists_.resize(columns_);
-    lists_[raw(column_of(update.key, columns_))].push_back(codec_.encode(update));
+    lists_[raw(home)].push_back(codec_.encode(update));
     counters_.at(raw(update.kind))->Increment();
+    if (update.kind == Update::Kind::put && !is_placed_by_key(collection, columns_)) {
+      erase_everywhere({Update::Kind::erase, update.collection, update.key}, home);
+    }
+  }
+
+  void erase(const Collection& collection, const Update& erasure) {
+    if (is_placed_by_key(collection, columns_)) {
+      return add(collection, erasure, freshet::column_of(erasure.key, columns_));
+    }
+    lists_.resize(columns_);
+    erase_everywhere(erasure, std::nullopt);
+    counters_.at(raw(erasure.kind))->Increment();
   }
 
   /// A list for each column, or none if there are no updates.
   std::vector<UpdateList> take() { return std::exchange(lists_, {}); }
 
  private:
+  /// Nothing records which column last held a document that is placed by its group.
+  void erase_everywhere(const Update& erasure, std::optional<Column> except) {
+    const std::string_view bytes = codec_.encode(erasure);
+    for (std::uint32_t column = 0; column < columns_; ++column) {
+      if (Column{column} != except) lists_[column].push_back(bytes);
+    }
+  }
+
   static prometheus::Counter* counter(Metrics& metrics, const std::string& kind) {
     return &metrics.counter("freshet_feeder_updates_total", "Updates made for the log", {{"kind", kind}});
   }

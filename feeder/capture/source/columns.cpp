@@ -31,6 +31,11 @@ bool is_object(const SqlColumn& column) {
 
 /// Empty if the column does not fit.
 std::string cast_pattern(const Field& field, const SqlColumn& column) {
+  if (field.ltree) {
+    // A label has no dot, nor anything that an array's text would quote.
+    return column.is_array() ? "pg_catalog.replace({{value}}::text, '.', ' > ')::text[]"
+                             : "pg_catalog.replace({{value}}::text, '.', ' > ')";
+  }
   switch (field.type) {
     case FieldType::text:
       return column.is_array() ? "pg_catalog.array_to_string({{value}}, E'\\n')" : "{{value}}::text";
@@ -108,7 +113,7 @@ std::string subquery(std::string_view query) {
 
 FieldType natural_type(const SqlColumn& column) {
   if (column.is_integer()) return FieldType::integer;
-  if (is_float(column)) return FieldType::floating;
+  if (is_float(column) || column.type == "interval") return FieldType::floating;
   if (is_number(column)) return FieldType::decimal;
   if (is_instant(column)) return FieldType::timestamp;
   if (is_object(column)) return FieldType::json;
@@ -117,13 +122,17 @@ FieldType natural_type(const SqlColumn& column) {
 }
 
 std::string field_expression(const Field& field, const SqlColumn& column) {
-  const std::string pattern = cast_pattern(field, column);
+  const bool in_seconds =
+      column.type == "interval" &&
+      (field.type == FieldType::integer || field.type == FieldType::decimal || field.type == FieldType::floating);
+  const std::string pattern = cast_pattern(field, in_seconds ? SqlColumn{.type = "numeric"} : column);
   if (pattern.empty()) {
     throw UsageError(fmt::format(
         R"(field "{}" has the type {}, but column "{}" is {}; make the field "{}", or cast the column in `source`)",
         field.name, name_of(field.type), column.name, column.type_sql, name_of(natural_type(column))));
   }
-  return pg::fill(pattern, {{"value", "s." + pg::quote_identifier(column.name)}});
+  const std::string value = "s." + pg::quote_identifier(column.name);
+  return pg::fill(pattern, {{"value", in_seconds ? "extract(epoch from " + value + ")::numeric" : value}});
 }
 
 }  // namespace freshet::capture

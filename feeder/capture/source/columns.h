@@ -19,6 +19,8 @@ struct SqlColumn {
 
   bool is_array() const { return category == 'A'; }
   bool is_integer() const { return type == "int2" || type == "int4" || type == "int8"; }
+  /// Of that type, or an array of it.
+  bool holds(std::string_view element) const { return std::string_view(type).substr(is_array() ? 1 : 0) == element; }
   /// A type that is neither an integer nor a uuid serves as a key by its text.
   KeyType key_type() const;
 };

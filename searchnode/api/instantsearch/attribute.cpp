@@ -24,6 +24,13 @@ Literal number_literal(const Attribute& attribute, std::string_view number) {
   return {.kind = Literal::Kind::time, .time = WallTime(std::chrono::microseconds(micros->floor))};
 }
 
+Filter in_any_case(Filter test, const parse::NamedField& field) {
+  if (field.member || field.is(FieldType::path) || (field.is(FieldType::keyword) && !field.field().fold)) {
+    test.ignore_case();
+  }
+  return test;
+}
+
 }  // namespace
 
 Attribute find_attribute(const parse::FieldNames& names, std::string_view name) {
@@ -44,10 +51,12 @@ Attribute find_attribute(const parse::FieldNames& names, std::string_view name) 
 Filter has_value(const Attribute& attribute, std::string_view value) {
   const Literal text{Literal::Kind::string, std::string(value)};
   if (attribute.depth > 0) {
-    return parse::is_under(attribute.field, text);
+    return in_any_case(parse::is_under(attribute.field, text), attribute.field);
   }
   const bool seconds = attribute.field.is(FieldType::timestamp) && parse_decimal(value, kMicrosecondDigits);
-  return parse::compares(attribute.field, parse::Comparison::equal, seconds ? number_literal(attribute, value) : text);
+  return in_any_case(
+      parse::compares(attribute.field, parse::Comparison::equal, seconds ? number_literal(attribute, value) : text),
+      attribute.field);
 }
 
 Filter has_number(const Attribute& attribute, parse::Comparison comparison, std::string_view number) {
@@ -63,23 +72,18 @@ Filter lacks(const Attribute& attribute, Filter filter) {
 }
 
 std::string value_name(const Field& field, const Scalar& value) {
-  if (const auto* text = std::get_if<std::string>(&value)) {
-    return *text;
-  }
   std::string name;
   const bool time = field.type == FieldType::timestamp;
   if (time) {
     append_decimal(name, std::get<std::int64_t>(value), kMicrosecondDigits);
   } else {
-    JsonWriter json(name);
-    write_scalar(json, field, value);
+    name = text_of(field, value);
   }
   // Widgets compare names with the numbers of hits, which JavaScript prints without zeros at the end.
   if (time || (field.type == FieldType::decimal && field.scale > 0)) {
     name.erase(name.find_last_not_of('0') + 1);
     name.erase(name.find_last_not_of('.') + 1);
   }
-  std::erase(name, '"');  // around NaN and the infinities
   return name;
 }
 

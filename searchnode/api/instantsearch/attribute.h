@@ -19,6 +19,7 @@ Attribute find_attribute(const parse::FieldNames& names, std::string_view name);
 
 // The protocol has no unknown: a document without the attribute fails a condition, and so passes its negation.
 
+/// Case does not count.
 Filter has_value(const Attribute& attribute, std::string_view value);
 Filter has_number(const Attribute& attribute, parse::Comparison comparison, std::string_view number);
 Filter has_number_between(const Attribute& attribute, std::string_view low, std::string_view high);

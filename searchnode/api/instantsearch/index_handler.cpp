@@ -7,20 +7,44 @@
 #include "searchnode/api/instantsearch/attribute.h"
 #include "searchnode/api/response/values.h"
 #include "searchnode/coordinate/search.h"
+#include "searchnode/index/segment/attributes.h"
 
 namespace freshet::api::instantsearch {
 namespace {
 
-/// Calls `write_text` for a string, or within an array for each of several.
+/// Calls `write_text` within an object for each member, or within an array for each of a member's values.
 template <typename WriteText>
-void write_each_text(JsonWriter& json, const Value& value, WriteText write_text) {
+void write_each_member(JsonWriter& json, std::string_view object, WriteText write_text) {
+  std::optional<std::string> open_array;
+  json.begin_object();
+  index::for_each_member(object, [&](std::string_view member, std::optional<std::string_view> text) {
+    if (open_array != member) {
+      if (std::exchange(open_array, text ? std::nullopt : std::optional<std::string>(member))) {
+        json.end_array();
+      }
+      text ? json.key(member) : json.key(member).begin_array();
+    }
+    if (text) {
+      write_text(*text);
+    }
+  });
+  open_array ? json.end_array().end_object() : json.end_object();
+}
+
+/// Calls `write_text` for a value as the hit shows it, or for each of its parts, in the value's own shape.
+template <typename WriteText>
+void write_each_text(JsonWriter& json, const Field& field, const Value& value, WriteText write_text) {
   if (const auto* texts = std::get_if<std::vector<std::string>>(&value)) {
     json.begin_array();
     std::ranges::for_each(*texts, write_text);
     json.end_array();
+  } else if (const auto* text = std::get_if<std::string>(&value)) {
+    field.type == FieldType::attributes ? write_each_member(json, *text, write_text) : write_text(*text);
+  } else if (const auto* number = std::get_if<std::int64_t>(&value)) {
+    write_text(field.type == FieldType::timestamp ? text_of(field, *number) : value_name(field, *number));
   } else {
-    const auto* text = std::get_if<std::string>(&value);
-    write_text(text != nullptr ? std::string_view(*text) : "");
+    const auto* real = std::get_if<double>(&value);
+    write_text(real != nullptr ? text_of(field, *real) : "");
   }
 }
 
@@ -43,8 +67,14 @@ class IndexHandler final : public RequestHandler {
     } else {
       json.key("hits").begin_array();
       for (const Hit& hit : search_.result().hits) {
-        write_hit(json, hit, meter);
-        meter.count();
+        for (const Hit& shown : hit.group_hits.empty() ? std::span(&hit, 1) : std::span(hit.group_hits)) {
+          write_hit(json.begin_object(), shown, meter);
+          if (!hit.group_hits.empty()) {
+            json.key("_distinctSeqID").integer(&shown - hit.group_hits.data());
+          }
+          json.end_object();
+          meter.count();
+        }
       }
       json.end_array();
       write_paging(json);
@@ -62,18 +92,17 @@ class IndexHandler final : public RequestHandler {
 
   void write_hit(JsonWriter& json, const Hit& hit, AnswerMeter& meter) const {
     const std::span<const FieldIndex> fields = search_.query().fields;
-    write_fields(json.begin_object(), scoped_.collection(), fields.first(format_.shown_fields), hit.values);
+    write_fields(json, scoped_.collection(), fields.first(format_.shown_fields), hit.values);
     json.key("objectID").string(key_to_id(scoped_.collection().key, hit.position.key));
     json.key("_highlightResult").begin_object();
     for (const std::size_t place : format_.highlighted) {
-      write_each_text(json.key(field_at(fields[place]).name), hit.values.at(place),
+      write_each_text(json.key(field_at(fields[place]).name), field_at(fields[place]), hit.values.at(place),
                       [&](std::string_view text) { write_highlight(json, marked(fields[place], text, meter)); });
     }
     json.end_object();
     if (!format_.snippets.empty()) {
       write_snippets(json, hit, meter);
     }
-    json.end_object();
   }
 
   /// Words are marked only where they were searched for.
@@ -99,13 +128,14 @@ class IndexHandler final : public RequestHandler {
 
   void write_snippets(JsonWriter& json, const Hit& hit, AnswerMeter& meter) const {
     json.key("_snippetResult").begin_object();
-    for (const Snippet& snippet : format_.snippets) {
+    for (const parse::Snippet& snippet : format_.snippets) {
       const FieldIndex field = search_.query().fields[snippet.place];
-      write_each_text(json.key(field_at(field).name), hit.values.at(snippet.place), [&](std::string_view whole) {
-        const MarkedText text = marked(field, whole, meter);
-        json.begin_object().key("value").string(text.snippet(snippet.words));
-        json.key("matchLevel").string(text.match_level()).end_object();
-      });
+      write_each_text(json.key(field_at(field).name), field_at(field), hit.values.at(snippet.place),
+                      [&](std::string_view whole) {
+                        const MarkedText text = marked(field, whole, meter);
+                        json.begin_object().key("value").string(text.snippet(snippet.words));
+                        json.key("matchLevel").string(text.match_level()).end_object();
+                      });
     }
     json.end_object();
   }
@@ -183,7 +213,7 @@ class IndexHandler final : public RequestHandler {
       }
       const std::string name = value_name(field, bucket->value);
       const MarkedText text(*format_.facet_query, name, format_.tags, meter.deadline());
-      if (format_.facet_query->clauses.empty() || text.matches_all()) {
+      if (text.matches_all()) {
         json.begin_object().key("value").string(name).key("highlighted").string(text.whole());
         json.key("count").integer(bucket->count).end_object();
         --room;

@@ -1,11 +1,13 @@
 #include "searchnode/api/instantsearch/index_request.h"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <utility>
 
 #include "searchnode/api/instantsearch/attribute.h"
 #include "searchnode/api/instantsearch/filters.h"
+#include "searchnode/api/instantsearch/geo.h"
 #include "searchnode/api/instantsearch/supported.h"
 #include "searchnode/parse/language/facet_parser.h"
 #include "searchnode/parse/language/ordering.h"
@@ -20,7 +22,7 @@ constexpr std::uint32_t kMaxValuesPerFacet = 1000;
 constexpr std::size_t kMaxTagBytes = 256;
 
 bool is_markable(const Field& field) {
-  return field.type == FieldType::text || field.type == FieldType::keyword || field.type == FieldType::path;
+  return field.type != FieldType::geo && field.type != FieldType::json;
 }
 
 class IndexRequestReader {
@@ -36,6 +38,7 @@ class IndexRequestReader {
     read_text();
     read_filters();
     read_order(split_index_name(index).sort);
+    read_distinct();
     read_tags();
     if (facet) {
       read_facet_search(*facet);
@@ -113,11 +116,14 @@ class IndexRequestReader {
     if (const std::optional<JsonValue> filters = array_or_string("numericFilters")) {
       require(read_numeric_filters(*filters, scoped_.names()));
     }
+    if (const std::optional<JsonValue> boxes = array_or_string("insideBoundingBox")) {
+      require(read_bounding_boxes(*boxes, scoped_.names()));
+    }
   }
 
   void read_order(std::string_view sort) {
     std::vector<SortKey>& keys = spec_.query.sort;
-    keys = parse::parse_sort(sort, scoped_.names());
+    keys = parse::parse_sort(sort, {.names = scoped_.names(), .now = scoped_.now()}).keys;
     const bool by_relevance = keys.empty();
     if (const std::optional<std::string_view> centre = parameters_.filled("aroundLatLng")) {
       keys.push_back(read_surroundings(*centre));
@@ -135,16 +141,29 @@ class IndexRequestReader {
     expression::TokenStream tokens("aroundLatLng", centre_text);
     const GeoPoint centre = expression::take_point(tokens);
     tokens.expect_end("nothing more");
-    std::vector<FieldIndex> fields = scoped_.names().all();
-    std::erase_if(fields, [&](FieldIndex field) { return scoped_.collection().fields[field].type != FieldType::geo; });
-    if (fields.size() != 1) {
-      throw QueryError("aroundLatLng needs a collection with exactly one geo field");
-    }
-    const parse::NamedField field{&scoped_.collection(), fields[0]};
+    const parse::NamedField field = only_geo_field("aroundLatLng", scoped_.names());
     if (parameters_.filled("aroundRadius").value_or("all") != "all") {
       require(parse::is_within(field, static_cast<double>(*parameters_.count("aroundRadius", UINT64_MAX)), centre));
     }
     return {.by = SortKey::By::distance, .descending = false, .field = parse::ref_of(field), .origin = centre};
+  }
+
+  /// `distinct` is a boolean, or how many hits each group gives.
+  void read_distinct() {
+    const std::string_view text = parameters_.filled("distinct").value_or("");
+    const bool is_flag = text.empty() || std::isalpha(static_cast<unsigned char>(text[0])) != 0;
+    const std::uint32_t hits =
+        is_flag ? std::uint32_t{parameters_.flag("distinct").value_or(scoped_.collection().distinct.has_value())}
+                : *parameters_.count("distinct", parse::kMaxGroupHitsInPage / parse::kMaxLimit);
+    if (hits == 0) {
+      return;
+    }
+    std::optional<Grouping>& grouping = spec_.query.group_by = scoped_.distinct();
+    if (!grouping) {
+      throw QueryError("the parameter \"distinct\" needs a collection that has `distinct` in its config");
+    }
+    grouping->hits = hits > 1 ? hits : 0;
+    grouping->facets_count_documents = !parameters_.flag("facetingAfterDistinct").value_or(false);
   }
 
   void read_tags() {
@@ -174,14 +193,10 @@ class IndexRequestReader {
   }
 
   FacetQuery facet_of(const Attribute& attribute, std::uint32_t limit) const {
-    const parse::NamedField& field = attribute.field;
-    if (field.is_key() || !parse::has_plain_values(field)) {
-      throw QueryError(field.describe() + " has no values to count");
-    }
-    return {.kind = attribute.depth > 0 ? FacetQuery::Kind::level : FacetQuery::Kind::values,
-            .field = parse::ref_of(field),
-            .limit = limit,
-            .depth = attribute.depth};
+    FacetQuery facet = parse::values_of(attribute.field, limit);
+    facet.kind = attribute.depth > 0 ? FacetQuery::Kind::level : FacetQuery::Kind::values;
+    facet.depth = attribute.depth;
+    return facet;
   }
 
   void add_facet(const std::string& name, FacetQuery facet) {
@@ -226,7 +241,7 @@ class IndexRequestReader {
   void read_facet_search(std::string_view facet) {
     format_.values_per_facet = parameters_.count("maxFacetHits", kMaxValuesPerFacet).value_or(10);
     format_.alphabetical = parameters_.choice("sortFacetValuesBy", {"count", "alpha"}) == 1;
-    format_.facet_query = plan_of_beginnings(parameters_.text("facetQuery").value_or(""));
+    format_.facet_query = plan_of_beginnings("facetQuery", parameters_.text("facetQuery").value_or(""));
     add_facet(std::string(facet), facet_of(find_attribute(scoped_.names(), facet), 0));
     spec_.query.limit = 0;
     spec_.query.count = false;
@@ -268,7 +283,7 @@ class IndexRequestReader {
     for (const FieldIndex field : fields_named(name)) {
       if (is_markable(scoped_.collection().fields[field])) {
         const std::size_t place = parse::place_among(spec_.query.fields, field);
-        std::erase_if(format_.snippets, [&](Snippet snippet) { return snippet.place == place; });
+        std::erase_if(format_.snippets, [&](parse::Snippet snippet) { return snippet.place == place; });
         format_.snippets.push_back({place, words});
       }
     }

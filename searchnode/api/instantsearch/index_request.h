@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "searchnode/api/instantsearch/markup.h"
+#include "searchnode/api/response/marked_text.h"
+#include "searchnode/parse/language/field_list.h"
 #include "searchnode/parse/parameters.h"
 #include "searchnode/parse/scoped_collection.h"
 #include "searchnode/parse/search_spec.h"
@@ -21,11 +22,6 @@ struct IndexName {
 
 IndexName split_index_name(std::string_view name);
 
-struct Snippet {
-  std::size_t place = 0;
-  std::size_t words = 0;
-};
-
 /// How a result is shown. Places are positions in `ColumnQuery::fields`.
 struct ResultFormat {
   std::string index;
@@ -36,7 +32,7 @@ struct ResultFormat {
 
   std::size_t shown_fields = 0;
   std::vector<std::size_t> highlighted;
-  std::vector<Snippet> snippets;
+  std::vector<parse::Snippet> snippets;
   Tags tags;
 
   std::vector<std::string> facet_names;  ///< one for each of `ColumnQuery::facets`

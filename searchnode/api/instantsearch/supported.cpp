@@ -27,6 +27,9 @@ constexpr auto kHonoured = std::to_array<std::string_view>({"indexName",
                                                             "numericFilters",
                                                             "aroundLatLng",
                                                             "aroundRadius",
+                                                            "insideBoundingBox",
+                                                            "distinct",
+                                                            "facetingAfterDistinct",
                                                             "page",
                                                             "hitsPerPage",
                                                             "offset",
@@ -44,8 +47,8 @@ constexpr auto kHonoured = std::to_array<std::string_view>({"indexName",
 /// Hits and counts are the same without these: they serve analytics, or features that cannot be set up here.
 constexpr auto kIgnored = std::to_array<std::string_view>(
     {"analytics", "analyticsTags", "clickAnalytics", "userToken", "enableABTest", "enableRules", "ruleContexts",
-     "enableReRanking", "percentileComputation", "getRankingInfo", "responseFields", "facetingAfterDistinct",
-     "replaceSynonymsInHighlight", "apiKey", "appId", "cacheable"});
+     "enableReRanking", "percentileComputation", "getRankingInfo", "responseFields", "replaceSynonymsInHighlight",
+     "apiKey", "appId", "cacheable"});
 
 /// These are accepted while they are empty or have the value that describes what is done anyway.
 struct Neutral {
@@ -56,8 +59,6 @@ struct Neutral {
 constexpr auto kNeutral = std::to_array<Neutral>({{"tagFilters", "[]"},
                                                   {"optionalFilters", "[]"},
                                                   {"optionalWords", "[]"},
-                                                  {"distinct", "false"},
-                                                  {"distinct", "0"},
                                                   {"synonyms", "true"},
                                                   {"removeStopWords", "false"},
                                                   {"removeWordsIfNoResults", "none"},

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "common/schema/placement.h"
 #include "searchnode/api/native/handlers.h"
+#include "searchnode/api/native/merged_ranking.h"
 #include "searchnode/parse/read_options.h"
 #include "searchnode/parse/search_request.h"
 
@@ -11,7 +13,8 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kDocumentParameters{"fields", "after", "after_xid", "timeout_ms",
                                                               "max_lag_ms"};
-constexpr std::array<std::string_view, 1> kSearchesParameter{"searches"};
+constexpr std::array<std::string_view, 2> kSearchesParameters{"searches", "merge"};
+constexpr std::array<std::string_view, 2> kMergeParameters{"limit", "offset"};
 constexpr std::array<std::string_view, 1> kCollectionParameter{"collection"};
 
 const std::vector<JsonValue>& searches_of(const parse::Parameters& parameters) {
@@ -70,14 +73,18 @@ std::unique_ptr<coordinate::Operation> start_document(const parse::Context& cont
       parse::fail_no_document(scoped.collection(), id);
     }
     parse::ReadOptions read_options = parse_read_options(parameters, scoped.index());
-    read_options.only_column = column_of(*key, scoped.columns());
+    if (is_placed_by_key(scoped.collection(), scoped.columns())) {
+      read_options.only_column = column_of(*key, scoped.columns());
+    }
     return operation_of(context, std::move(read_options), document_handler(scoped, *key, parameters));
   });
 }
 
 std::unique_ptr<coordinate::Operation> start_multi_search(const parse::Context& context, parse::RequestText request) {
   const parse::Parameters shared(request);
-  shared.allow_only({kSearchesParameter, parse::kReadOptionParameters});
+  const auto merged = shared.flag("merge").value_or(false) ? std::make_shared<MergedRanking>(shared) : nullptr;
+  shared.allow_only({kSearchesParameters, std::span(kMergeParameters).first(merged ? kMergeParameters.size() : 0),
+                     parse::kReadOptionParameters});
   const parse::ReadOptions defaults = parse_read_options(shared, 0);
   std::optional<parse::ReadOptions> read_options;
   std::vector<HandlerPtr> handlers;
@@ -92,10 +99,12 @@ std::unique_ptr<coordinate::Operation> start_multi_search(const parse::Context& 
       parse::ScopedCollection scoped(context, *collection);
       const parse::ReadOptions own = parse_read_options(parameters, scoped.index(), defaults);
       read_options = combine(read_options.value_or(own), own);
-      handlers.push_back(search_handler(std::move(scoped), parameters));
+      handlers.push_back(merged ? merged->add(std::move(scoped), parameters)
+                                : search_handler(std::move(scoped), parameters));
     });
   }
-  return operation_of(context, std::move(*read_options), std::move(handlers));
+  return operation_of(context, std::move(*read_options), std::move(handlers),
+                      merged ? std::bind_front(&MergedRanking::write, merged) : Summary());
 }
 
 }  // namespace freshet::api

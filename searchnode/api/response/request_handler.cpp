@@ -18,11 +18,12 @@ void write_freshness(JsonWriter& json, const coordinate::Freshness& freshness) {
 class JointOperation final : public coordinate::Operation {
  public:
   JointOperation(const parse::Context& context, parse::ReadOptions read_options, std::vector<HandlerPtr> handlers,
-                 bool as_list)
+                 bool as_list, Summary summary = {})
       : catalog_(context.catalog),
         read_options_(std::move(read_options)),
         handlers_(std::move(handlers)),
-        as_list_(as_list) {}
+        as_list_(as_list),
+        summary_(std::move(summary)) {}
 
   const parse::ReadOptions& read_options() const override { return read_options_; }
 
@@ -55,6 +56,9 @@ class JointOperation final : public coordinate::Operation {
     JsonWriter json(out);
     AnswerMeter meter(out, deadline);
     json.begin_object();
+    if (summary_) {
+      summary_(json, meter);
+    }
     if (as_list_) {
       json.key("results").begin_array();
       for (const HandlerPtr& handler : handlers_) {
@@ -85,6 +89,7 @@ class JointOperation final : public coordinate::Operation {
   parse::ReadOptions read_options_;
   std::vector<HandlerPtr> handlers_;
   bool as_list_;
+  Summary summary_;
   std::vector<RequestHandler*> asking_;  ///< one for each task of this round
   std::vector<TaskResult> replies_;
 };
@@ -99,8 +104,9 @@ std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& contex
 }
 
 std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    std::vector<HandlerPtr> handlers) {
-  return std::make_unique<JointOperation>(context, std::move(read_options), std::move(handlers), true);
+                                                    std::vector<HandlerPtr> handlers, Summary summary) {
+  return std::make_unique<JointOperation>(context, std::move(read_options), std::move(handlers), true,
+                                          std::move(summary));
 }
 
 }  // namespace freshet::api

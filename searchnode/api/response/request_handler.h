@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -32,6 +33,9 @@ class RequestHandler {
 
 using HandlerPtr = std::unique_ptr<RequestHandler>;
 
+/// Writes members of an answer that draw on several of its handlers.
+using Summary = std::function<void(JsonWriter& json, AnswerMeter& meter)>;
+
 // Both keep the context's catalog alive for their handlers.
 
 /// Answers with the handler's own object.
@@ -39,7 +43,7 @@ std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& contex
                                                     HandlerPtr handler);
 /// Answers with `{"results": […]}`.
 std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    std::vector<HandlerPtr> handlers);
+                                                    std::vector<HandlerPtr> handlers, Summary summary = {});
 
 /// Calls `work`, and makes a `QueryError` of every fault of the client's that it throws, with `prefix` before it.
 template <typename Work>

@@ -1,5 +1,9 @@
 #include "searchnode/api/response/values.h"
 
+#include <algorithm>
+
+#include "common/schema/keyword.h"
+
 namespace freshet::api {
 namespace {
 
@@ -33,6 +37,37 @@ struct ValueWriter {
   }
 };
 
+/// Takes the JSON up to the next comma, colon or closing bracket that is not within a string or a nested value.
+std::string_view take_json_part(std::string_view& rest) {
+  std::size_t end = 0;
+  for (int depth = 0; end < rest.size() && (depth > 0 || (rest[end] != ',' && rest[end] != ':' && rest[end] != '}'));
+       ++end) {
+    if (rest[end] == '"') {
+      while (++end < rest.size() && rest[end] != '"') {
+        end += rest[end] == '\\' ? 1 : 0;
+      }
+    } else {
+      depth += rest[end] == '{' || rest[end] == '[' ? 1 : rest[end] == '}' || rest[end] == ']' ? -1 : 0;
+    }
+  }
+  const std::string_view part = rest.substr(0, end);
+  rest.remove_prefix(std::min(end + 1, rest.size()));
+  return part.substr(std::min(part.find_first_not_of(' '), part.size()));
+}
+
+/// Members are copied as they stand, since a parser would limit their depth or round their numbers.
+void write_chosen_members(JsonWriter& json, std::string_view object, const std::vector<std::string>& members) {
+  json.begin_object();
+  for (std::string_view rest = object.substr(1); rest.find('"') != std::string_view::npos;) {
+    const std::string name = parse_json(take_json_part(rest)).text;
+    const std::string_view value = take_json_part(rest);
+    if (std::ranges::count(members, name) > 0) {
+      json.key(name).raw(value);
+    }
+  }
+  json.end_object();
+}
+
 }  // namespace
 
 void write_value(JsonWriter& json, const Field& field, const Value& value) {
@@ -45,7 +80,22 @@ void write_value(JsonWriter& json, const Field& field, const Value& value) {
 }
 
 void write_scalar(JsonWriter& json, const Field& field, const Scalar& value) {
-  std::visit(ValueWriter{json, field}, value);
+  if (const auto* text = std::get_if<std::string>(&value); text != nullptr && field.is_normalized()) {
+    json.string(spelling_of(*text));
+  } else {
+    std::visit(ValueWriter{json, field}, value);
+  }
+}
+
+std::string text_of(const Field& field, const Scalar& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return field.is_normalized() ? std::string(spelling_of(*text)) : *text;
+  }
+  std::string text;
+  JsonWriter json(text);
+  write_scalar(json, field, value);
+  std::erase(text, '"');
+  return text;
 }
 
 void write_fields(JsonWriter& json, const Collection& collection, std::span<const FieldIndex> fields,
@@ -53,6 +103,20 @@ void write_fields(JsonWriter& json, const Collection& collection, std::span<cons
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const Field& field = collection.fields[fields[i]];
     write_value(json.key(field.name), field, values.at(i));
+  }
+}
+
+void write_selection(JsonWriter& json, const Collection& collection, const parse::FieldSelection& selection,
+                     const std::vector<Value>& values) {
+  for (std::size_t i = 0; i < selection.fields.size(); ++i) {
+    const Field& field = collection.fields[selection.fields[i]];
+    const auto members = selection.members.find(selection.fields[i]);
+    if (const auto* object = std::get_if<std::string>(&values.at(i));
+        object != nullptr && members != selection.members.end()) {
+      write_chosen_members(json.key(field.name), *object, members->second);
+    } else {
+      write_value(json.key(field.name), field, values[i]);
+    }
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/schema/keyword.h"
+
 namespace freshet::execute {
 namespace {
 
@@ -31,7 +33,11 @@ ScalarView level_of(std::string_view path, const FacetQuery& facet) {
 
 }  // namespace
 
-FacetCounter::FacetCounter(const FacetQuery& facet, bool grouped) : facet_(facet), grouped_(grouped) {
+FacetCounter::FacetCounter(const FacetQuery& facet, const Grouping* grouping) : facet_(facet), grouping_(grouping) {
+  if (facet.field.folded) {
+    unfolded_ = std::make_unique<const FacetQuery>(FacetQuery{.field = {facet.field.field}});
+    spellings_.emplace_back(*unfolded_, nullptr);
+  }
   if (facet.kind == FacetKind::ranges) {
     labels_.reserve(facet.bounds.size() + 1);
     labels_.add({});
@@ -46,6 +52,14 @@ void FacetCounter::begin(const Segment& segment, std::size_t expected) {
   flush();
   reader_.emplace(segment, facet_.field);
   method_ = choose_method(expected);
+  for (FacetCounter& spellings : spellings_) {
+    spellings.begin(segment, expected);
+  }
+}
+
+bool FacetCounter::merges_values() const {
+  return facet_.kind == FacetKind::level || facet_.kind == FacetKind::ranges || facet_.kind == FacetKind::histogram ||
+         facet_.field.folded;
 }
 
 FacetCounter::Method FacetCounter::choose_method(std::size_t expected) {
@@ -53,8 +67,9 @@ FacetCounter::Method FacetCounter::choose_method(std::size_t expected) {
   if (reader_->values() != nullptr && facet_.kind == FacetKind::stats && !reader_->values()->has_dictionary()) {
     return Method::extremes;
   }
-  if (grouped_) {
-    return Method::by_value;
+  if (grouping_ != nullptr) {
+    begin_groups(affordable);
+    return Method::groups;
   }
   if (reader_->holds_integers() && facet_.kind == FacetKind::ranges && facet_.bounds.size() <= kMaxCountedBounds) {
     return Method::by_bounds;
@@ -67,17 +82,20 @@ FacetCounter::Method FacetCounter::choose_method(std::size_t expected) {
       tallies_.resize(spread + 2);
       return Method::by_number;
     }
-  } else if (reader_->lists() != nullptr && reader_->lists()->entries().size() < affordable &&
-             facet_.kind != FacetKind::level && facet_.kind != FacetKind::ranges) {
-    tallies_.resize(
-        reader_->lists()->entries().size());  // in other kinds, two entries of a document may share a bucket
+  } else if (reader_->lists() != nullptr && reader_->lists()->entries().size() < affordable && !merges_values()) {
+    tallies_.resize(reader_->lists()->entries().size());
     return Method::by_entry;
   }
   return Method::by_value;
 }
 
 void FacetCounter::add(Docs docs, const std::uint32_t* groups) {
+  for (FacetCounter& spellings : spellings_) {
+    spellings.add(docs, nullptr);
+  }
   switch (method_) {
+    case Method::groups:
+      return add_groups(docs, groups);
     case Method::by_number:
       return add_by_number(docs);
     case Method::by_bounds:
@@ -85,7 +103,7 @@ void FacetCounter::add(Docs docs, const std::uint32_t* groups) {
     case Method::extremes:
       return add_extremes(docs);
     case Method::by_value:
-      return add_by_value(docs, groups);
+      return add_by_value(docs);
     case Method::by_entry:
       for (const DocId doc : docs) {
         for (const Ordinal entry : reader_->entries(doc)) {
@@ -146,7 +164,7 @@ void FacetCounter::add_extremes(Docs docs) {
   }
 }
 
-void FacetCounter::add_by_value(Docs docs, const std::uint32_t* groups) {
+void FacetCounter::add_by_value(Docs docs) {
   std::vector<std::uint32_t> buckets;
   for (std::size_t i = 0; i < docs.size(); ++i) {
     buckets.clear();
@@ -160,9 +178,7 @@ void FacetCounter::add_by_value(Docs docs, const std::uint32_t* groups) {
       index::sort_unique(buckets);
     }
     for (const std::uint32_t bucket : buckets) {
-      if (bucket != kNoBucket && grouped_) {
-        memberships_.emplace_back(bucket, groups[i]);
-      } else if (bucket != kNoBucket) {
+      if (bucket != kNoBucket) {
         ++counts_[bucket];
       }
     }
@@ -170,7 +186,7 @@ void FacetCounter::add_by_value(Docs docs, const std::uint32_t* groups) {
 }
 
 void FacetCounter::flush() {
-  const bool all_new = labels_.size() == 0 && facet_.kind != FacetKind::level;
+  const bool all_new = labels_.size() == 0 && !merges_values();
   if (all_new) {
     labels_.reserve(std::min(tallies_.size(), kRunSize));
     counts_.reserve(std::min(tallies_.size(), kRunSize));
@@ -189,18 +205,24 @@ void FacetCounter::flush() {
 }
 
 Label FacetCounter::label_of_entry(Ordinal entry) const {
-  if (facet_.field.member && (facet_.kind == FacetKind::ranges || facet_.kind == FacetKind::stats)) {
+  if (facet_.field.member && facet_.kind != FacetKind::values) {
     const ScalarView value = reader_->typed_value(entry);
     return {std::holds_alternative<double>(value) ? value : ScalarView()};
   }
+  if (facet_.kind != FacetKind::members) {
+    return {reader_->text_of(entry)};
+  }
   const auto [member, value] = reader_->lists()->parts(entry);
-  return {value ? ScalarView(*value) : ScalarView(), facet_.kind == FacetKind::members ? member : std::string_view()};
+  return {value ? ScalarView(*value) : ScalarView(), member};
 }
 
 std::uint32_t FacetCounter::bucket_of(Label label, bool known_new) {
   if (const auto* path = std::get_if<std::string_view>(&label.value);
       path != nullptr && facet_.kind == FacetKind::level) {
     label.value = level_of(*path, facet_);
+  } else if (facet_.kind == FacetKind::histogram) {
+    const std::optional<std::int64_t> range = facet_.histogram.range_of(label.value);
+    label.value = range ? ScalarView(*range) : ScalarView();
   }
   if (is_null(label.value)) {
     return kNoBucket;
@@ -251,6 +273,21 @@ std::vector<std::uint32_t> FacetCounter::choose_buckets() const {
   return chosen;
 }
 
+void FacetCounter::add_spellings(std::span<const std::uint32_t> chosen, std::span<FacetBucket> buckets) {
+  std::vector<FacetBucket*> by_id(labels_.size());
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    by_id[chosen[i]] = &buckets[i];
+  }
+  FacetCounter& spellings = spellings_.front();
+  spellings.flush();
+  for (std::uint32_t id = 0; id < spellings.labels_.size(); ++id) {
+    const auto spelling = std::get<std::string_view>(spellings.labels_[id].value);
+    if (FacetBucket* bucket = by_id.at(labels_.id_of({identity_of(spelling)}))) {
+      bucket->spellings.push_back({std::string(spelling), spellings.counts_[id]});
+    }
+  }
+}
+
 FacetResult FacetCounter::finish(std::span<const std::uint32_t> places) {
   flush();
   for (auto& [bucket, group] : memberships_) {
@@ -272,6 +309,9 @@ FacetResult FacetCounter::finish(std::span<const std::uint32_t> places) {
     for (; !places.empty() && membership != memberships_.end() && membership->first == id; ++membership) {
       bucket.groups.push_back(membership->second);
     }
+  }
+  if (!spellings_.empty()) {
+    add_spellings(chosen, result.buckets);
   }
   return result;
 }

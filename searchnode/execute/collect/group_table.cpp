@@ -3,84 +3,118 @@
 #include <algorithm>
 #include <numeric>
 
+#include "searchnode/execute/collect/group_details.h"
+
 namespace freshet::execute {
+namespace {
 
-void GroupTable::begin(const Segment& segment, std::size_t expected) {
-  const index::DocValues* values = reader_.emplace(segment, grouping_.field).values();
-  const std::size_t ordinals = values != nullptr ? values->dictionary().size() : 0;
-  by_ordinal_.assign(ordinals <= 8 * expected ? ordinals : 0, index::kNoOrdinal);
+/// `TopHits` looks through all that it holds for a candidate's group.
+constexpr std::size_t kMostHitsWithoutHeads = 256;
+
+bool value_precedes(const ScalarView& a, const ScalarView& b) {
+  return compare_views(a, b) < 0;
 }
 
-std::uint32_t GroupTable::id_of(const ScalarView& value) {
-  const std::uint32_t id = labels_.id_of({value});
-  groups_.resize(labels_.size());
-  return id;
-}
+}  // namespace
 
-void GroupTable::identify(Docs docs, std::uint32_t* groups) {
-  for (const DocId doc : docs) {
-    const index::Number ordinal = by_ordinal_.empty() ? index::Number() : reader_->values()->numbers()[doc];
-    if (ordinal && by_ordinal_[*ordinal] == index::kNoOrdinal) {
-      by_ordinal_[*ordinal] = id_of(reader_->scalar_of(*ordinal));
-    }
-    *groups++ = ordinal ? by_ordinal_[*ordinal] : id_of(reader_->value(doc));
+GroupTable::GroupTable(const ReadView& view, const ColumnQuery& query, TopHits& top)
+    : view_(view),
+      query_(query),
+      grouping_(*query.group_by),
+      top_(top),
+      ids_(view.state(query.collection), grouping_),
+      keeps_heads_(query.after || grouping_.list || query.limit > kMostHitsWithoutHeads) {
+  if (!keeps_heads_) {
+    top.keep_one_of_each(ids_);
   }
 }
 
-void GroupTable::add(SegmentQuery& query, std::uint32_t segment, Docs docs) {
-  PerDoc<std::uint32_t> ids;
+void GroupTable::begin(std::uint32_t segment, std::size_t expected) {
+  counted_ = true;
+  segment_ = segment;
+  ids_.expect(segment, expected);
+}
+
+const std::uint32_t* GroupTable::identify(Docs docs) {
+  ids_.identify(segment_, docs, run_.data());
+  return run_.data();
+}
+
+const std::uint32_t* GroupTable::add(SegmentQuery& query, Docs docs) {
+  query.deadline().spend(2 * docs.size());
+  identify(docs);
+  counts_.resize(ids_.size());
+  if (keeps_heads_) {
+    keep_heads(query, docs);
+  } else {
+    for (const std::uint32_t group : std::span(run_).first(docs.size())) {
+      ++counts_[group];
+    }
+  }
+  return run_.data();
+}
+
+void GroupTable::keep_heads(SegmentQuery& query, Docs docs) {
+  const HitOrder& order = top_.order();
   PerDoc<double> scores{};
   PerDoc<std::int64_t> ranks;
-  query.deadline().spend(8 * docs.size());
-  identify(docs, ids.data());
-  if (order_.uses_score()) {
+  query.deadline().spend(6 * docs.size());
+  if (order.uses_score()) {
     query.score(docs, Precision::exact, scores.data());
   }
-  order_.find_ranks(segment, docs, scores.data(), ranks.data());
+  order.find_ranks(segment_, docs, scores.data(), ranks.data());
+  heads_.resize(ids_.size());
   for (std::size_t i = 0; i < docs.size(); ++i) {
-    const Candidate candidate{ranks[i], scores[i], {segment, docs[i]}};
-    Members& group = groups_[ids[i]];
-    if (group.count++ == 0 || order_.precedes(candidate, group.first)) {
-      group.first = candidate;
+    const Candidate candidate{ranks[i], scores[i], {segment_, docs[i]}};
+    if (counts_[run_[i]]++ == 0 || order.precedes(candidate, heads_[run_[i]])) {
+      heads_[run_[i]] = candidate;
     }
   }
 }
 
-std::uint64_t GroupTable::total() const {
-  return std::ranges::count_if(groups_, [](const Members& group) { return group.count != 0; });
+std::vector<std::uint32_t> GroupTable::finish(ColumnResult& result) {
+  counts_.resize(ids_.size());
+  result.total = counts_.size() - std::ranges::count(counts_, 0U);
+  offer_heads();
+  return grouping_.list ? list(result.groups) : std::vector<std::uint32_t>();
 }
 
-void GroupTable::offer_heads(TopHits& top) {
+void GroupTable::offer_heads() {
   std::vector<ScalarView> skipped(grouping_.skip.size());
   std::ranges::transform(grouping_.skip, skipped.begin(), view_of);
-  const auto less = [](const ScalarView& a, const ScalarView& b) { return compare_views(a, b) < 0; };
-  std::sort(skipped.begin(), skipped.end(), less);
-  for (std::uint32_t id = 0; id < groups_.size(); ++id) {
-    if (groups_[id].count != 0 && !std::binary_search(skipped.begin(), skipped.end(), labels_[id].value, less)) {
-      top.offer(groups_[id].first);
+  std::ranges::sort(skipped, value_precedes);
+  for (std::uint32_t id = 0; id < heads_.size(); ++id) {
+    if (counts_[id] != 0 &&
+        (skipped.empty() || !std::ranges::binary_search(skipped, ids_.value_of(id), value_precedes))) {
+      top_.offer(heads_[id]);
     }
   }
 }
 
-void GroupTable::describe(const Segment& segment, DocId doc, Hit& hit) {
-  const ScalarView value = FieldReader(segment, grouping_.field).value(doc);
-  hit.group = copy_of(value);
-  hit.group_count = groups_[id_of(value)].count;
+std::vector<std::uint32_t> GroupTable::list(std::vector<Group>& listed) const {
+  std::vector<std::pair<ScalarView, std::uint32_t>> by_value(ids_.size());
+  for (std::uint32_t id = 0; id < ids_.size(); ++id) {
+    by_value[id] = {ids_.value_of(id), id};
+  }
+  std::ranges::sort(by_value, [](const auto& a, const auto& b) { return value_precedes(a.first, b.first); });
+  std::vector<std::uint32_t> places(ids_.size());
+  for (const auto& [value, id] : by_value) {
+    places[id] = listed.size();
+    listed.push_back({copy_of(value), counts_[id], counts_[id] != 0 && !top_.order().is_unseen(heads_[id])});
+  }
+  return places;
 }
 
-std::vector<Group> GroupTable::list(std::vector<std::uint32_t>& places) const {
-  std::vector<std::uint32_t> ids(groups_.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  std::sort(ids.begin(), ids.end(),
-            [&](auto a, auto b) { return compare_views(labels_[a].value, labels_[b].value) < 0; });
-  std::vector<Group> listed;
-  places.resize(ids.size());
-  for (const std::uint32_t id : ids) {
-    places[id] = listed.size();
-    const Members& group = groups_[id];
-    listed.push_back({copy_of(labels_[id].value), group.count, group.count != 0 && !order_.is_unseen(group.first)});
+void GroupTable::describe(std::span<const Candidate> heads, std::span<Hit> hits, Deadline& deadline) {
+  const index::CollectionState& state = view_.state(query_.collection);
+  for (std::size_t i = 0; i < heads.size(); ++i) {
+    const DocAddress head = heads[i].address;
+    hits[i].group = copy_of(FieldReader(*state.segments[head.segment], grouping_.field).value(head.doc));
+    hits[i].group_count = counted_ ? counts_[ids_.id_of(head)] : 0;
   }
-  return listed;
+  if (!hits.empty() && (!counted_ || grouping_.has_details())) {
+    add_group_details(view_, query_, top_.order(), heads, hits, deadline);
+  }
 }
 
 }  // namespace freshet::execute

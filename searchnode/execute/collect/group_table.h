@@ -1,46 +1,56 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "searchnode/execute/collect/label_table.h"
+#include "searchnode/execute/collect/group_ids.h"
 #include "searchnode/execute/collect/top_hits.h"
 
 namespace freshet::execute {
 
-/// The groups of `group_by`, each with its count and its first document.
+/// The groups of a query: how many there are, and which documents head those of the page. All that it is given must
+/// outlive it.
+///
+/// For a first page, `top` merely keeps one hit of each group, so that every way to pass over poor matches still works.
+/// After a cursor that is not enough: a group is out if *any* of its documents came before. Then, and for very many
+/// hits, the table `keeps_heads`: the first document of every group.
 class GroupTable {
  public:
-  GroupTable(const Grouping& grouping, const HitOrder& order) : grouping_(grouping), order_(order) {}
+  GroupTable(const ReadView& view, const ColumnQuery& query, TopHits& top);
 
-  /// What follows is of this segment, in which no more than `expected` documents match.
-  void begin(const Segment& segment, std::size_t expected);
-  /// Numbers the documents' groups, and counts nothing.
-  void identify(Docs docs, std::uint32_t* groups);
-  void add(SegmentQuery& query, std::uint32_t segment, Docs docs);
+  /// If so, every match must be added here, and none offered to `top`.
+  bool keeps_heads() const { return keeps_heads_; }
 
-  std::uint64_t total() const;
-  std::size_t memory_bytes() const { return labels_.memory_bytes() + groups_.size() * sizeof(Members); }
-  /// Offers the first document of every group that is not skipped.
-  void offer_heads(TopHits& top);
-  /// For one of those documents.
-  void describe(const Segment& segment, DocId doc, Hit& hit);
-  /// By value. `places` gets the place there of each group's number.
-  std::vector<Group> list(std::vector<std::uint32_t>& places) const;
+  /// What follows is of this segment, in which no more than `expected` documents match. Either all matches of the view
+  /// are added, or none.
+  void begin(std::uint32_t segment, std::size_t expected);
+  /// Gives each document's group, valid until the next call, and counts nothing.
+  const std::uint32_t* identify(Docs docs);
+  /// The same, and counts them.
+  const std::uint32_t* add(SegmentQuery& query, Docs docs);
+
+  /// Completes `top`, and the total and the list of groups. Gives the place in that list of each group, if it has one.
+  std::vector<std::uint32_t> finish(ColumnResult& result);
+  /// Adds to each hit what the query wants to know of its group.
+  void describe(std::span<const Candidate> heads, std::span<Hit> hits, Deadline& deadline);
+  std::size_t memory_bytes() const { return ids_.memory_bytes() + index::bytes_of(counts_) + index::bytes_of(heads_); }
 
  private:
-  struct Members {
-    std::uint64_t count = 0;
-    Candidate first;
-  };
+  void keep_heads(SegmentQuery& query, Docs docs);
+  void offer_heads();
+  std::vector<std::uint32_t> list(std::vector<Group>& listed) const;
 
-  std::uint32_t id_of(const ScalarView& value);
-
+  const ReadView& view_;
+  const ColumnQuery& query_;
   const Grouping& grouping_;
-  const HitOrder& order_;
-  LabelTable labels_;
-  std::vector<Members> groups_;
-  std::optional<FieldReader> reader_;
-  std::vector<std::uint32_t> by_ordinal_;  ///< of the segment's dictionary, where that is worth keeping
+  TopHits& top_;
+  GroupIds ids_;
+  bool keeps_heads_;
+  bool counted_ = false;
+  std::uint32_t segment_ = 0;
+  PerDoc<std::uint32_t> run_;
+  std::vector<std::uint32_t> counts_;  ///< by group
+  std::vector<Candidate> heads_;       ///< by group
 };
 
 }  // namespace freshet::execute

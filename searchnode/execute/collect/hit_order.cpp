@@ -1,14 +1,26 @@
 #include "searchnode/execute/collect/hit_order.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "searchnode/execute/boost.h"
 #include "searchnode/execute/text/text_matcher.h"
 #include "searchnode/query/sort_order.h"
 
 namespace freshet::execute {
+namespace {
 
-HitOrder::HitOrder(const index::CollectionState& state, const ColumnQuery& query)
-    : state_(state), places_(keys_or_default(query.sort).size()), after_(query.after ? &*query.after : nullptr) {
+ScalarView finite_or_null(double value) {
+  return std::isfinite(value) ? ScalarView(value + 0.0) : ScalarView();
+}
+
+}  // namespace
+
+HitOrder::HitOrder(const ReadView& view, const ColumnQuery& query)
+    : collection_(view.collection(query.collection)),
+      state_(view.state(query.collection)),
+      places_(keys_or_default(query.sort).size()),
+      after_(query.after ? &*query.after : nullptr) {
   const bool scores_differ = query.boost || has_words(query.text);
   for (std::size_t place = 0; place < places_; ++place) {
     const SortKey& key = keys_or_default(query.sort)[place];
@@ -50,6 +62,11 @@ void HitOrder::find_ranks(std::uint32_t segment, Docs docs, const double* scores
   const std::int64_t flip = lead().descending ? -1 : 0;
   if (lead().by == SortKey::By::score) {
     std::transform(scores, scores + docs.size(), ranks, [=](double score) { return index::ordered(score) ^ flip; });
+  } else if (lead().by == SortKey::By::formula) {
+    PerDoc<double> values;
+    evaluate(*lead().formula, collection_, *state_.segments[segment], docs, values.data());
+    std::transform(values.begin(), values.begin() + docs.size(), ranks,
+                   [&](double value) { return rank_of(finite_or_null(value)); });
   } else if (const FieldReader& field = reader(keys_[0], segment);
              lead().by == SortKey::By::field && field.holds_integers()) {
     const index::NumberArray& numbers = field.values()->numbers();
@@ -74,6 +91,12 @@ const FieldReader& HitOrder::reader(const Key& key, std::uint32_t segment) const
 ScalarView HitOrder::value_of(const Candidate& candidate, const Key& key) const {
   if (key.key->by == SortKey::By::score) {
     return candidate.score;
+  }
+  if (key.key->by == SortKey::By::formula) {
+    double value = 0;
+    evaluate(*key.key->formula, collection_, *state_.segments[candidate.address.segment], {&candidate.address.doc, 1},
+             &value);
+    return finite_or_null(value);
   }
   const FieldReader& field = reader(key, candidate.address.segment);
   if (key.key->by == SortKey::By::field) {

@@ -14,12 +14,13 @@ struct Candidate {
   std::int64_t rank = 0;
   double score = 0;  ///< if the order uses it
   DocAddress address;
+  std::uint32_t group = 0;  ///< only `TopHits` sets it
 };
 
 /// A query's order over the documents of one view. Both must outlive it.
 class HitOrder {
  public:
-  HitOrder(const index::CollectionState& state, const ColumnQuery& query);
+  HitOrder(const ReadView& view, const ColumnQuery& query);
 
   bool uses_score() const { return uses_score_; }
   /// The first sort key in which documents can differ; the document's key, ascending, if there is none.
@@ -59,6 +60,7 @@ class HitOrder {
   bool precedes_in_tie(const Candidate& a, const Candidate& b) const;
   bool follows_in_tie(const Candidate& candidate) const;
 
+  const Collection& collection_;
   const index::CollectionState& state_;
   std::size_t places_;
   std::vector<Key> keys_;  ///< without the score, where that is 1 throughout

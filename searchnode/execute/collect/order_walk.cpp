@@ -17,7 +17,7 @@ std::optional<OrderWalk> OrderWalk::plan(const ColumnQuery& query, SegmentQuery&
                                          TopHits& top) {
   const HitOrder& order = top.order();
   if (!query.text.clauses.empty() || order.lead().by != SortKey::By::field || order.follows_keys() ||
-      top.limit() == 0) {
+      order.lead().field.folded || top.limit() == 0) {
     return std::nullopt;
   }
   OrderWalk walk(matcher, segment, top);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "searchnode/execute/collect/group_ids.h"
+
 namespace freshet::execute {
 
 void TopHits::offer(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs) {
@@ -34,8 +36,22 @@ void TopHits::offer(SegmentQuery& query, std::uint32_t segment, std::span<DocId>
   }
 }
 
-void TopHits::offer(const Candidate& candidate) {
-  if (limit_ == 0 || (worst() != nullptr && !order_.precedes(candidate, *worst())) || !order_.is_unseen(candidate)) {
+bool TopHits::shares_a_place(Candidate& candidate) {
+  candidate.group = groups_->id_of(candidate.address);
+  const auto holder = std::ranges::find(heap_, candidate.group, &Candidate::group);
+  if (holder == heap_.end()) {
+    return false;
+  }
+  if (order_.precedes(candidate, *holder)) {
+    *holder = candidate;
+    std::make_heap(heap_.begin(), heap_.end(), by_order());
+  }
+  return true;
+}
+
+void TopHits::offer(Candidate candidate) {
+  if (limit_ == 0 || (worst() != nullptr && !order_.precedes(candidate, *worst())) || !order_.is_unseen(candidate) ||
+      (groups_ != nullptr && shares_a_place(candidate))) {
     return;
   }
   if (worst() != nullptr) {

@@ -7,12 +7,17 @@
 
 namespace freshet::execute {
 
+class GroupIds;
+
 /// The first `limit` of the candidates that it is offered, in a heap with the worst on top.
 class TopHits {
  public:
   TopHits(const HitOrder& order, std::size_t limit) : order_(order), limit_(limit) {
     heap_.reserve(std::min(limit, kRunSize));
   }
+
+  /// Keeps only the first candidate of each group. `groups` must outlive it.
+  void keep_one_of_each(GroupIds& groups) { groups_ = &groups; }
 
   const HitOrder& order() const { return order_; }
   std::size_t limit() const { return limit_; }
@@ -21,7 +26,7 @@ class TopHits {
 
   /// `docs` are matches, at most `kRunSize`. They are overwritten.
   void offer(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs);
-  void offer(const Candidate& candidate);
+  void offer(Candidate candidate);
   /// Takes back what a segment has offered, which must then offer all that again.
   void forget(std::uint32_t segment);
 
@@ -32,9 +37,13 @@ class TopHits {
     return [this](const Candidate& a, const Candidate& b) { return order_.precedes(a, b); };
   }
 
+  /// Sets the candidate's group. If that has a place already, the better of the two gets it.
+  bool shares_a_place(Candidate& candidate);
+
   const HitOrder& order_;
   std::size_t limit_;
   std::vector<Candidate> heap_;
+  GroupIds* groups_ = nullptr;
 };
 
 }  // namespace freshet::execute

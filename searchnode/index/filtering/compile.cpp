@@ -96,6 +96,9 @@ class ConditionCompiler {
       if (test.kind == Filter::Kind::within) {
         return within(*values, test, wanted);
       }
+      if (test.kind == Filter::Kind::box) {
+        return box(*values, test, wanted);
+      }
       Ranges ranges = null_test ? Ranges{} : passing_numbers(test, *values);
       return numbers(*values, wanted ? std::move(ranges) : complement(ranges), null_test && wanted);
     }
@@ -160,6 +163,18 @@ class ConditionCompiler {
                    .centre = test.centre,
                    .metres = test.metres};
     return wanted ? estimated(std::move(near)) : near;
+  }
+
+  Condition box(const DocValues& values, const Filter& test, bool wanted) const {
+    Condition inside{
+        .kind = Kind::box,
+        .negated = !wanted,
+        .estimate = segment_.size(),
+        .ranges = {{ordered(test.centre.lat == 0 ? -0.0 : test.centre.lat), ordered(test.corner.lat + 0.0)}},
+        .values = &values,
+        .centre = test.centre,
+        .east = test.corner.lon};
+    return wanted ? estimated(std::move(inside)) : inside;
   }
 
   Condition estimated(Condition test) const {

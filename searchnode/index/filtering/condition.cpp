@@ -56,6 +56,17 @@ bool lies_within(const Condition& test, DocId doc) {
                                       distance_metres(*test.values->point(doc), test.centre) <= test.metres);
 }
 
+bool lies_in_box(const Condition& test, DocId doc) {
+  const std::optional<GeoPoint> point = test.values->point(doc);
+  if (!point) {
+    return false;
+  }
+  const double west = test.centre.lon;
+  const bool between =
+      west <= test.east ? point->lon >= west && point->lon <= test.east : point->lon >= west || point->lon <= test.east;
+  return test.negated != (between && test.ranges[0].holds(ordered(point->lat)));
+}
+
 void append(std::vector<DocId>& out, Docs docs) {
   out.insert(out.end(), docs.begin(), docs.end());
 }
@@ -81,6 +92,8 @@ std::size_t Condition::keep(std::span<DocId> docs) const {
       return keep_where(docs, [&](std::size_t i) { return holds(ranges, docs[i]); });
     case Kind::stored:
       return keep_where(docs, [&](std::size_t i) { return stored->is_null(docs[i]) == negated; });
+    case Kind::box:
+      return keep_where(docs, [&](std::size_t i) { return lies_in_box(*this, docs[i]); });
     case Kind::within:
       break;
   }

@@ -20,6 +20,7 @@ struct Condition {
     ids,      ///< the document is in `ranges`
     stored,   ///< `stored` is not null
     within,   ///< `values` is at most `metres` from `centre`; `ranges` are the latitudes that allows
+    box,      ///< `values` has a latitude in `ranges`, and a longitude from that of `centre` eastwards to `east`
   };
 
   /// Holds where all the filters are true.
@@ -40,7 +41,7 @@ struct Condition {
   const Condition* test_of(const DocValues& field) const;
 
   Kind kind = Kind::all;
-  bool negated = false;  ///< for `entries`, `stored` and `within`; a null point passes neither way
+  bool negated = false;  ///< for `entries`, `stored`, `within` and `box`; a null point passes neither way
   bool nulls = false;
   std::size_t estimate = 0;  ///< no more documents pass
   std::vector<Condition> children = {};
@@ -50,6 +51,7 @@ struct Condition {
   const StoredValues* stored = nullptr;
   GeoPoint centre = {};
   double metres = 0;
+  double east = 0;
 };
 
 }  // namespace freshet::index

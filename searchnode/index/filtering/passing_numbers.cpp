@@ -1,5 +1,6 @@
 #include "searchnode/index/filtering/passing_numbers.h"
 
+#include "searchnode/index/filtering/spellings.h"
 #include "searchnode/index/segment/attributes.h"
 #include "searchnode/query/scalar_view.h"
 
@@ -129,6 +130,9 @@ NumberRange numbers_equal_to(const Scalar& value, const DocValues& values) {
 Ranges passing_numbers(const Filter& test, const DocValues& values) {
   if (values.has_dictionary()) {
     const Dictionary& dictionary = values.dictionary();
+    if (takes_any_spelling(test)) {
+      return passing_spellings(test, dictionary);
+    }
     if (test.kind == Filter::Kind::in) {
       return listed_strings(test, dictionary);
     }
@@ -148,6 +152,9 @@ Ranges passing_numbers(const Filter& test, const DocValues& values) {
 }
 
 Ranges passing_entries(const Filter& test, const ListDocValues& lists, ListDocValues::Member member) {
+  if (takes_any_spelling(test)) {
+    return passing_spellings(test, lists, member);
+  }
   const std::string name = test.field.member.value_or("");
   if (test.kind == Filter::Kind::in) {
     return united(listed_entries(test, lists, member, name));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/schema/keyword.h"
 #include "searchnode/index/write/update_writer.h"
 
 namespace freshet::index {
@@ -18,6 +19,7 @@ std::vector<BulkLoader::Built> build_segments(const Schema& schema, const Update
   for (std::size_t i = 0; i < encoded.size(); ++i) {
     codec.decode(encoded[i], puts[i]);
     require_fit(schema, puts[i]);
+    normalize_keywords(schema.collections[puts[i].collection], puts[i]);
     if (puts[i].kind != Update::Kind::put) {
       throw FormatError("a first load holds an update that is no whole document");
     }

@@ -6,6 +6,8 @@
 #include <iterator>
 #include <utility>
 
+#include "common/schema/keyword.h"
+
 namespace freshet::parse {
 namespace {
 
@@ -21,6 +23,12 @@ void check_comparable(const NamedField& field) {
   }
 }
 
+void check_geo(const NamedField& field) {
+  if (!field.is(FieldType::geo)) {
+    throw ExpressionError("WITHIN needs a geo field, not " + field.describe());
+  }
+}
+
 Filter unknown_truth() {
   return {.kind = Filter::Kind::unknown};
 }
@@ -28,6 +36,11 @@ Filter unknown_truth() {
 /// `outside` is the side of its value that the range does not cover.
 Filter::Bound bound_at(Placed placed, bool inclusive, Placed::Side outside) {
   return {std::move(placed.value), placed.side == Placed::Side::at ? inclusive : placed.side == outside};
+}
+
+/// A place just before or just after all spellings of a folded value.
+Placed around_spellings(const Placed& placed, bool after) {
+  return {std::string(identity_of(std::get<std::string>(placed.value))) + (after ? "\1" : ""), Placed::Side::below};
 }
 
 Filter junction(Filter::Kind kind, Filter a, Filter b) {
@@ -89,10 +102,14 @@ Filter compares(const NamedField& field, Comparison comparison, const Literal& l
     return unknown_truth();
   }
   Filter range{.kind = Filter::Kind::range, .field = ref_of(field)};
+  Placed placed = place(field, literal);
+  if (range.field.folded) {
+    placed = around_spellings(placed, comparison == greater || comparison == at_most);
+  }
   if (comparison == greater || comparison == at_least) {
-    range.low = bound_at(place(field, literal), comparison == at_least, Placed::Side::below);
+    range.low = bound_at(std::move(placed), comparison == at_least, Placed::Side::below);
   } else {
-    range.high = bound_at(place(field, literal), comparison == at_most, Placed::Side::above);
+    range.high = bound_at(std::move(placed), comparison == at_most, Placed::Side::above);
   }
   return range;
 }
@@ -138,13 +155,19 @@ Filter is_under(const NamedField& field, const Literal& path) {
 }
 
 Filter is_within(const NamedField& field, double metres, GeoPoint centre) {
-  if (!field.is(FieldType::geo)) {
-    throw ExpressionError("WITHIN needs a geo field, not " + field.describe());
-  }
+  check_geo(field);
   if (!(std::isfinite(metres) && metres >= 0)) {
     throw ExpressionError("a distance must be a finite number that is not negative");
   }
   return {.kind = Filter::Kind::within, .field = ref_of(field), .centre = centre, .metres = metres};
+}
+
+Filter is_in_box(const NamedField& field, GeoPoint west, GeoPoint east) {
+  check_geo(field);
+  return {.kind = Filter::Kind::box,
+          .field = ref_of(field),
+          .centre = {std::min(west.lat, east.lat), west.lon},
+          .corner = {std::max(west.lat, east.lat), east.lon}};
 }
 
 Filter is_null(const NamedField& field) {

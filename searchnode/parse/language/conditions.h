@@ -23,6 +23,8 @@ Filter is_between(const NamedField& field, const Literal& low, const Literal& hi
 Filter is_among(const NamedField& field, std::span<const Literal> literals);
 Filter is_under(const NamedField& field, const Literal& path);
 Filter is_within(const NamedField& field, double metres, GeoPoint centre);
+/// From the longitude of `west` eastwards to that of `east`, and between their latitudes.
+Filter is_in_box(const NamedField& field, GeoPoint west, GeoPoint east);
 Filter is_null(const NamedField& field);
 
 Filter negation(Filter filter);

@@ -1,25 +1,17 @@
 #include "searchnode/parse/language/facet_parser.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "common/expression/interval.h"
+#include "searchnode/parse/language/comma_list.h"
 #include "searchnode/parse/language/ordering.h"
 
 namespace freshet::parse {
 namespace {
 
 using expression::Token;
-
-/// Calls `take_item` with the first token of each item. A comma may also follow the last.
-template <typename TakeItem>
-void take_comma_list(TokenStream& tokens, TakeItem take_item) {
-  while (tokens.peek().kind != Token::Kind::end) {
-    take_item(Token(tokens.peek()));
-    if (!tokens.accept(",")) {
-      tokens.expect_end("a comma");
-    }
-  }
-}
 
 void add_facet(std::vector<NamedFacet>& facets, NamedFacet facet, const TokenStream& tokens, const Token& at) {
   const auto namesake = std::ranges::find(facets, facet.name, &NamedFacet::name);
@@ -57,6 +49,38 @@ std::vector<Scalar> take_bounds(TokenStream& tokens, const NamedField& field, co
   return bounds;
 }
 
+Histogram calendar_histogram(std::string_view width) {
+  using namespace std::chrono;
+  const expression::Interval interval = expression::parse_interval(width);
+  if (interval.months > months(0) && interval.time == seconds(0)) {
+    return {Histogram::Unit::month, std::int64_t{interval.months.count()}};
+  }
+  if (interval.months != months(0) || interval.time <= seconds(0)) {
+    throw ExpressionError("an interval is whole months, or a time above 0 such as '1 day', and not both");
+  }
+  constexpr microseconds kFirstMonday = days(4);
+  return {Histogram::Unit::microsecond, interval.time.count(),
+          interval.time % weeks(1) == seconds(0) ? kFirstMonday.count() : 0};
+}
+
+Histogram histogram_of(const NamedField& field, const Literal& width) {
+  if (field.is(FieldType::timestamp)) {
+    if (width.kind != Literal::Kind::string) {
+      throw ExpressionError(field.describe() + " takes an interval in single quotes, such as '1 day'");
+    }
+    return calendar_histogram(width.text);
+  }
+  const double number = expression::parse_double(width.text).value_or(0);
+  if (!std::isfinite(number) || number <= 0) {
+    throw ExpressionError("an interval must be a number above 0");
+  }
+  Placed placed = place(field, {Literal::Kind::number, width.text});
+  if (placed.side != Placed::Side::at) {
+    throw ExpressionError(field.describe() + " cannot hold this interval exactly");
+  }
+  return {.width = std::move(placed.value)};
+}
+
 /// What stands in the brackets after a field.
 void take_facet_arguments(TokenStream& tokens, const NamedField& field, const Bindings& bindings, FacetQuery& facet) {
   const Token token = tokens.peek();
@@ -66,6 +90,12 @@ void take_facet_arguments(TokenStream& tokens, const NamedField& field, const Bi
     if (const Literal path = take_literal(tokens, bindings); path.kind != Literal::Kind::null) {
       facet.under = std::get<std::string>(tokens.blaming(token, [&] { return place(field, path); }).value);
     }
+  } else if (has_stats(field) && tokens.accept("interval")) {
+    tokens.expect("=");
+    const Literal width = take_literal(tokens, bindings);
+    facet.kind = FacetQuery::Kind::histogram;
+    facet.limit = 0;
+    facet.histogram = tokens.blaming(token, [&] { return histogram_of(field, width); });
   } else if (has_stats(field)) {
     facet.kind = FacetQuery::Kind::ranges;
     facet.limit = 0;
@@ -85,24 +115,25 @@ NamedFacet take_facet(TokenStream& tokens, std::uint32_t limit, const Bindings& 
       tokens.fail(token, "name one member of " + field.describe() + ", or all with " + quote(field.name() + ".*"));
     }
     facet.query.kind = FacetQuery::Kind::members;
-  } else if (field.is_key() || !has_plain_values(field)) {
-    tokens.fail(token, field.describe() + " has no values to count");
-  } else if (field.is(FieldType::path)) {
-    facet.query.kind = FacetQuery::Kind::level;
+  } else {
+    facet.query = tokens.blaming(token, [&] { return values_of(field, limit); });
+    facet.query.kind = field.is(FieldType::path) ? FacetQuery::Kind::level : FacetQuery::Kind::values;
   }
   if (tokens.accept("(")) {
     take_facet_arguments(tokens, field, bindings, facet.query);
   }
-  if (tokens.accept("as")) {
-    if (tokens.peek().kind != Token::Kind::word && tokens.peek().kind != Token::Kind::quoted_name) {
-      tokens.fail_expected("a name");
-    }
-    facet.name = tokens.take().text();
-  }
+  facet.name = take_alias(tokens).value_or(facet.name);
   return facet;
 }
 
 }  // namespace
+
+FacetQuery values_of(const NamedField& field, std::uint32_t limit) {
+  if (field.is_key() || !has_plain_values(field)) {
+    throw ExpressionError(field.describe() + " has no values to count");
+  }
+  return {.field = ref_of(field), .limit = limit};
+}
 
 bool has_stats(const NamedField& field) {
   using enum FieldType;
@@ -117,8 +148,8 @@ std::vector<NamedFacet> parse_facets(std::string_view text, std::uint32_t limit,
   return facets;
 }
 
-std::vector<NamedFacet> parse_stats(std::string_view text, const FieldNames& names) {
-  TokenStream tokens("stats", text);
+std::vector<NamedFacet> parse_stats(std::string_view label, std::string_view text, const FieldNames& names) {
+  TokenStream tokens(label, text);
   std::vector<NamedFacet> stats;
   take_comma_list(tokens, [&](const Token& start) {
     const NamedField field = names.take(tokens);
@@ -130,29 +161,16 @@ std::vector<NamedFacet> parse_stats(std::string_view text, const FieldNames& nam
   return stats;
 }
 
-std::vector<FieldIndex> parse_field_list(std::string_view label, std::string_view text, const FieldNames& names,
-                                         std::optional<FieldType> only) {
-  TokenStream tokens(label, text);
-  std::vector<FieldIndex> fields;
-  const auto add = [&](FieldIndex field) {
-    if ((!only || names.collection().fields[field].type == *only) && std::ranges::count(fields, field) == 0) {
-      fields.push_back(field);
-    }
-  };
+std::vector<NamedFacet> parse_group_values(std::string_view text, const FieldNames& names) {
+  TokenStream tokens("group_values", text);
+  std::vector<NamedFacet> facets;
   take_comma_list(tokens, [&](const Token& start) {
-    if (tokens.accept("*")) {
-      std::ranges::for_each(names.all(), add);
-      return;
-    }
     const NamedField field = names.take(tokens);
-    if (only ? !field.is(*only) : field.member.has_value()) {
-      tokens.fail(start, "takes " + std::string(only ? name_of(*only) : "whole") + " fields, not " + field.describe());
-    }
-    if (field.index) {  // Every hit has its id anyway.
-      add(*field.index);
-    }
+    // One more tells that there are too many.
+    FacetQuery values = tokens.blaming(start, [&] { return values_of(field, kMaxGroupValues + 1); });
+    add_facet(facets, {field.name(), std::move(values)}, tokens, start);
   });
-  return fields;
+  return facets;
 }
 
 }  // namespace freshet::parse

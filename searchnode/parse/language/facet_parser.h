@@ -8,11 +8,13 @@
 #include "searchnode/parse/language/literal.h"
 #include "searchnode/query/column_query.h"
 
-/// The lists of a request that name fields. The parsers throw `ExpressionError`.
+/// The lists of a request that name what to count. The parsers throw `ExpressionError`.
 namespace freshet::parse {
 
 inline constexpr std::size_t kMaxFacets = 128;
 inline constexpr std::size_t kMaxRangeBounds = 256;
+inline constexpr std::uint32_t kMaxHistogramRanges = 10'000;
+inline constexpr std::uint32_t kMaxGroupValues = 1000;
 
 /// A facet, with the name that it has in the answer.
 struct NamedFacet {
@@ -20,15 +22,16 @@ struct NamedFacet {
   FacetQuery query;
 };
 
-/// Reads `condition,category(under='A > B') AS sub,price(10,50),specifics.*`, and gives each facet the limit.
+/// Reads `condition,category(under='A > B') AS sub,price(10,50),price(interval=25) AS steps,specifics.*`, and gives
+/// each facet the limit.
 std::vector<NamedFacet> parse_facets(std::string_view text, std::uint32_t limit, const Bindings& bindings);
 /// Reads `price,ends_at`.
-std::vector<NamedFacet> parse_stats(std::string_view text, const FieldNames& names);
-bool has_stats(const NamedField& field);
+std::vector<NamedFacet> parse_stats(std::string_view label, std::string_view text, const FieldNames& names);
+/// Reads `colour,specifics.size`.
+std::vector<NamedFacet> parse_group_values(std::string_view text, const FieldNames& names);
 
-/// Reads whole fields, separated by commas, or `*` for all. The result is without repeats, in the order given. With
-/// `only`, other types are refused.
-std::vector<FieldIndex> parse_field_list(std::string_view label, std::string_view text, const FieldNames& names,
-                                         std::optional<FieldType> only = {});
+/// A bucket for each whole value.
+FacetQuery values_of(const NamedField& field, std::uint32_t limit);
+bool has_stats(const NamedField& field);
 
 }  // namespace freshet::parse

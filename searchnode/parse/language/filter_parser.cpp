@@ -18,7 +18,9 @@ using expression::Token;
 ///     all       = factor {AND factor}
 ///     factor    = NOT factor | "(" any ")" | literal [comparison field | IS [NOT] NULL] | field [predicate]
 ///     predicate = comparison literal | "=" ANY list | IS [NOT] (NULL | TRUE | FALSE | DISTINCT FROM literal)
-///               | [NOT] (IN list | BETWEEN literal AND literal | UNDER literal | WITHIN literal unit OF point)
+///               | [NOT] (IN list | BETWEEN literal AND literal | UNDER literal | WITHIN area)
+///     area      = literal unit OF "(" point ")" | BOX "(" corner "," corner ")"
+///     corner    = point | "(" point ")"
 class FilterParser {
  public:
   FilterParser(std::string_view label, std::string_view text, const Bindings& bindings)
@@ -182,15 +184,41 @@ class FilterParser {
   }
 
   Filter within(const NamedField& left) {
+    if (tokens_.accept("box")) {
+      return box(left);
+    }
     const double distance = number();
     const double metres = distance * take_unit();
     tokens_.expect("of");
     tokens_.expect("(");
+    const GeoPoint centre = point();
+    tokens_.expect(")");
+    return checked([&] { return is_within(left, metres, centre); });
+  }
+
+  Filter box(const NamedField& left) {
+    tokens_.expect("(");
+    const GeoPoint west = corner();
+    tokens_.expect(",");
+    const GeoPoint east = corner();
+    tokens_.expect(")");
+    return checked([&] { return is_in_box(left, west, east); });
+  }
+
+  GeoPoint corner() {
+    const bool bracketed = tokens_.accept("(");
+    const GeoPoint found = point();
+    if (bracketed) {
+      tokens_.expect(")");
+    }
+    return found;
+  }
+
+  GeoPoint point() {
     const double lat = number();
     tokens_.expect(",");
     const double lon = number();
-    tokens_.expect(")");
-    return checked([&] { return is_within(left, metres, expression::checked_point(lat, lon)); });
+    return tokens_.blaming(start_, [&] { return expression::checked_point(lat, lon); });
   }
 
   double take_unit() {

@@ -1,11 +1,13 @@
 #include "searchnode/parse/language/literal.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <limits>
 #include <utility>
 
 #include "common/expression/interval.h"
 #include "common/runtime/near_miss.h"
 #include "common/schema/decimal.h"
+#include "common/schema/keyword.h"
 
 namespace freshet::parse {
 namespace {
@@ -234,14 +236,17 @@ Placed place(const NamedField& field, const Literal& literal) {
       if (literal.kind != Literal::Kind::string) {
         fail_mismatch(field, literal, "a string in single quotes");
       }
-      return {literal.text};
+      if (field.field().ltree) {
+        return {boost::algorithm::replace_all_copy(literal.text, ".", kPathSeparator)};
+      }
+      return {field.field().is_normalized() ? normalize_keyword(field.field(), literal.text) : literal.text};
     default:
       throw ExpressionError(field.describe() + " cannot be compared with a value");
   }
 }
 
 FieldRef ref_of(const NamedField& field) {
-  return {field.index.value_or(FieldRef::kKey), field.member};
+  return {field.index.value_or(FieldRef::kKey), field.member, field.index && field.field().fold};
 }
 
 }  // namespace freshet::parse

@@ -1,6 +1,7 @@
 #include "searchnode/parse/language/ordering.h"
 
 #include <algorithm>
+#include <limits>
 #include <string>
 
 #include "common/runtime/error.h"
@@ -10,6 +11,24 @@ namespace {
 
 using expression::Formula;
 using expression::Token;
+
+/// Whether more than a name comes next, or a name and the point to measure from.
+bool starts_formula(TokenStream ahead, const FieldNames& names) {
+  const Token first = ahead.take();
+  if (first.kind != Token::Kind::word && first.kind != Token::Kind::quoted_name) {
+    return first.is("(") || first.is("-") || first.kind == Token::Kind::number || first.kind == Token::Kind::parameter;
+  }
+  if (ahead.peek().is("(")) {
+    return std::ranges::none_of(names.all(), [&](FieldIndex field) {
+      return expression::same_word(names.collection().fields[field].name, first.text());
+    });
+  }
+  while (ahead.accept(".")) {
+    ahead.take();
+  }
+  const Token& next = ahead.peek();
+  return next.is("+") || next.is("-") || next.is("*") || next.is("/") || next.is("^");
+}
 
 SortKey take_sort_subject(TokenStream& tokens, const FieldNames& names) {
   if (tokens.accept("_score")) {
@@ -65,14 +84,22 @@ bool has_plain_values(const NamedField& field) {
   return !field.is(text) && !field.is(json) && !field.is(geo) && !field.is(attributes);
 }
 
-std::vector<SortKey> parse_sort(std::string_view text, const FieldNames& names) {
+Sort parse_sort(std::string_view text, const Bindings& bindings) {
   TokenStream tokens("sort", text);
-  std::vector<SortKey> keys;
+  Sort sort;
+  std::vector<SortKey>& keys = sort.keys;
   while (tokens.peek().kind != Token::Kind::end) {
     if (keys.size() == kMaxSortKeys) {
       tokens.fail(tokens.peek(), "more than " + std::to_string(kMaxSortKeys) + " keys");
     }
-    SortKey& key = keys.emplace_back(take_sort_subject(tokens, names));
+    if (starts_formula(tokens, bindings.names)) {
+      const Formula formula = take_formula(tokens, bindings.names, numbers_of(bindings));
+      keys.push_back({.by = SortKey::By::formula, .descending = false, .formula = bind_boost(formula, bindings.now)});
+      sort.reads_clock = sort.reads_clock || reads_clock(formula);
+    } else {
+      keys.push_back(take_sort_subject(tokens, bindings.names));
+    }
+    SortKey& key = keys.back();
     const bool colon = tokens.accept(":");
     if (tokens.peek().is("asc") || tokens.peek().is("desc")) {
       key.descending = tokens.take().is("desc");
@@ -83,7 +110,7 @@ std::vector<SortKey> parse_sort(std::string_view text, const FieldNames& names) 
       tokens.expect_end("\":asc\", \":desc\", a comma");
     }
   }
-  return keys;
+  return sort;
 }
 
 NamedField parse_group_by(std::string_view text, const FieldNames& names) {
@@ -95,6 +122,22 @@ NamedField parse_group_by(std::string_view text, const FieldNames& names) {
   }
   tokens.expect_end("one field only");
   return field;
+}
+
+expression::ParameterReader numbers_of(const Bindings& bindings) {
+  return [&bindings](const TokenStream& tokens, const Token& name) {
+    const JsonValue& value = bound_value(tokens, name, bindings);
+    const std::optional<double> number =
+        value.is_null() ? std::numeric_limits<double>::quiet_NaN() : expression::parse_double(value.text);
+    if (!number) {
+      tokens.fail(name, quote(name.source) + " must be a number");
+    }
+    return *number;
+  };
+}
+
+bool reads_clock(const Formula& formula) {
+  return formula.op == Formula::Op::now || std::ranges::any_of(formula.operands, reads_clock);
 }
 
 Boost bind_boost(const Formula& formula, WallTime now) {

@@ -13,12 +13,20 @@ namespace freshet::parse {
 
 inline constexpr std::size_t kMaxSortKeys = 8;
 
-/// Reads `price:asc,location(48.1,11.6):asc,_score:desc`. A blank text gives no keys.
-std::vector<SortKey> parse_sort(std::string_view text, const FieldNames& names);
+struct Sort {
+  std::vector<SortKey> keys;
+  bool reads_clock = false;  ///< a formula has `now()`
+};
+
+/// Reads `price:asc,location(48.1,11.6):asc,(price * $rate):asc,_score:desc`. A blank text gives no keys.
+Sort parse_sort(std::string_view text, const Bindings& bindings);
 
 /// Reads the name of a field that gives each document one value.
 NamedField parse_group_by(std::string_view text, const FieldNames& names);
 
+/// For the `$name` of a formula. `bindings` must outlive it.
+expression::ParameterReader numbers_of(const Bindings& bindings);
+bool reads_clock(const expression::Formula& formula);
 /// The formula as the index evaluates it at that instant.
 Boost bind_boost(const expression::Formula& formula, WallTime now);
 /// Whether it reads only fields that are visible.

@@ -49,6 +49,8 @@ TEST_CASE("a mistake is reported with its line and its remedy") {
       {"fields.a = { type = 'decimal', scale = 19 }", "must be a whole number from 0 to 18"},
       {"fields._id = 'text'", "is not _id"},
       {"fields.a = 'text'\nexpires = 'a'", "f.toml:4: collections.c.expires: \"a\" is not a timestamp field"},
+      {"fields.a = 'float'\ndistinct = 'a'", "\"a\" is not an integer or keyword field"},
+      {"fields.a = { type = 'keyword', collation = 'german' }", "\"german\" is no language tag"},
       {"language = 'klingon'", "no Snowball language"},
       {"source = 'select 1'", "either `table` or `source`"},
       {"boost = '${FRESHET_TEST_UNSET}'", "FRESHET_TEST_UNSET, which is not set"},

@@ -8,7 +8,7 @@
 #include "searchnode/execute/deadline.h"
 #include "searchnode/query/text_plan.h"
 
-namespace freshet::api::instantsearch {
+namespace freshet::api {
 
 /// How a request wants matches shown.
 struct Tags {
@@ -28,14 +28,14 @@ class MarkedText {
 
   /// `none`, `partial` or `full`: how many of the query's words it has.
   std::string_view match_level() const;
-  bool matches_all() const { return match_level() == "full"; }
+  bool matches_all() const { return plan_.clauses.empty() || match_level() == "full"; }
   /// Whether every word of the text is marked.
   bool is_fully_marked() const;
   /// The marked stretches, without repeats.
   std::vector<std::string_view> matched_words() const;
 
   std::string whole() const { return with_tags(marked_); }
-  /// At most `words` words, around the first match.
+  /// The best passage of so many words; of 0, all.
   std::string snippet(std::size_t words) const;
 
  private:
@@ -48,7 +48,7 @@ class MarkedText {
   std::size_t clauses_found_;
 };
 
-/// Matches a text in which each word of `typed` begins a word. Throws `TextLimitError`.
-TextPlan plan_of_beginnings(std::string_view typed);
+/// Matches a text in which each word of `typed` begins a word. Throws `TextLimitError`, which names `label`.
+TextPlan plan_of_beginnings(std::string_view label, std::string_view typed);
 
-}  // namespace freshet::api::instantsearch
+}  // namespace freshet::api

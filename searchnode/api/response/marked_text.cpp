@@ -1,29 +1,15 @@
-#include "searchnode/api/instantsearch/markup.h"
+#include "searchnode/api/response/marked_text.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "searchnode/analysis/analyzer.h"
 #include "searchnode/api/response/highlighter.h"
+#include "searchnode/api/response/passage.h"
 #include "searchnode/query/term_stats.h"
 #include "searchnode/rewrite/text_request.h"
 
-namespace freshet::api::instantsearch {
-namespace {
-
-constexpr char kOpenMark = '\xFE';
-constexpr char kCloseMark = '\xFF';
-constexpr std::string_view kBlanks = " \t\r\n";
-
-std::vector<std::string_view> blank_separated(std::string_view text) {
-  std::vector<std::string_view> words;
-  for (std::size_t begin = text.find_first_not_of(kBlanks); begin != std::string_view::npos;) {
-    words.push_back(text.substr(begin, text.find_first_of(kBlanks, begin) - begin));
-    begin = text.find_first_not_of(kBlanks, begin + words.back().size());
-  }
-  return words;
-}
-
-}  // namespace
+namespace freshet::api {
 
 MarkedText::MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags, execute::Deadline& deadline)
     : plan_(plan),
@@ -39,8 +25,10 @@ std::string_view MarkedText::match_level() const {
 }
 
 bool MarkedText::is_fully_marked() const {
-  return std::ranges::all_of(blank_separated(marked_), [](std::string_view word) {
-    return word.front() == kOpenMark && word.back() == kCloseMark;
+  bool inside = false;
+  return std::ranges::all_of(marked_, [&](char c) {
+    inside = c == kOpenMark || (inside && c != kCloseMark);
+    return inside || c == kCloseMark || std::isspace(static_cast<unsigned char>(c)) != 0;
   });
 }
 
@@ -56,16 +44,16 @@ std::vector<std::string_view> MarkedText::matched_words() const {
 }
 
 std::string MarkedText::snippet(std::size_t words) const {
-  const std::vector<std::string_view> all = blank_separated(marked_);
+  const std::vector<std::string_view> all = words_of(marked_);
   if (words == 0 || all.size() <= words) {
     return whole();
   }
-  const auto match =
-      std::ranges::find_if(all, [](std::string_view word) { return word.find(kOpenMark) != std::string_view::npos; });
-  const std::size_t middle = match == all.end() ? 0 : match - all.begin();
-  const std::size_t first = std::min(middle - std::min(middle, (words - 1) / 2), all.size() - words);
-  const std::string_view last = all[first + words - 1];
-  std::string cut(all[first].data(), last.data() + last.size());
+  execute::Deadline deadline = deadline_;
+  const std::size_t first = best_passage(plan_, all, words, deadline);
+  std::string cut(all[first].begin(), all[first + words - 1].end());
+  if (cut.find(kCloseMark) < cut.find(kOpenMark)) {
+    cut.insert(cut.begin(), kOpenMark);
+  }
   if (std::ranges::count(cut, kOpenMark) > std::ranges::count(cut, kCloseMark)) {
     cut.push_back(kCloseMark);
   }
@@ -87,9 +75,9 @@ std::string MarkedText::with_tags(std::string_view marked) const {
   return text;
 }
 
-TextPlan plan_of_beginnings(std::string_view typed) {
+TextPlan plan_of_beginnings(std::string_view label, std::string_view typed) {
   if (typed.size() > rewrite::kMaxQueryTokens) {
-    throw TextLimitError("facetQuery is longer than " + std::to_string(rewrite::kMaxQueryTokens) + " bytes");
+    throw TextLimitError(std::string(label) + " is longer than " + std::to_string(rewrite::kMaxQueryTokens) + " bytes");
   }
   TextPlan plan;
   for (const analysis::Token& token : analysis::Analyzer::of_this_thread().analyze(typed)) {
@@ -101,4 +89,4 @@ TextPlan plan_of_beginnings(std::string_view typed) {
   return plan;
 }
 
-}  // namespace freshet::api::instantsearch
+}  // namespace freshet::api

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "searchnode/api/response/request_handler.h"
+#include "searchnode/coordinate/search.h"
+#include "searchnode/parse/search_request.h"
+
+namespace freshet::api {
+
+/// A search on Freshet's own routes.
+class SearchHandler : public RequestHandler {
+ public:
+  SearchHandler(parse::ScopedCollection scoped, parse::SearchRequest request);
+
+  TaskPtr next_task() override { return search_.next_task(); }
+  void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
+  void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const override;
+
+  // Once complete:
+
+  const Collection& collection() const { return scoped_.collection(); }
+  const parse::Presentation& presentation() const { return presentation_; }
+  const ColumnQuery& query() const { return search_.query(); }
+  const coordinate::SearchResult& result() const { return search_.result(); }
+
+ protected:
+  void write_total(JsonWriter& json) const;
+  /// The members `facets`, `stats` and `aggregates`.
+  void write_counts(JsonWriter& json, AnswerMeter& meter) const;
+
+ private:
+  parse::ScopedCollection scoped_;
+  parse::Presentation presentation_;
+  std::vector<TextPlan> facet_plans_;  ///< one for each of `Presentation::facet_searches`
+  coordinate::Search search_;
+};
+
+}  // namespace freshet::api

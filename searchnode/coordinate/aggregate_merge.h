@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "searchnode/query/messages.h"
+
+namespace freshet::coordinate {
+
+/// One result for each of `aggregates`, from the replies, whose values are moved out.
+std::vector<AggregateResult> merge_aggregates(const std::vector<Aggregate>& aggregates, std::span<TaskResult> replies);
+
+}  // namespace freshet::coordinate
