@@ -7,6 +7,7 @@
 
 #include "common/json/json_writer.h"
 #include "common/runtime/command_line.h"
+#include "common/schema/side_table.h"
 
 namespace freshet::api {
 namespace {
@@ -37,7 +38,9 @@ void write_text_or_null(JsonWriter& json, std::string_view text) {
 
 void write_contents(JsonWriter& json, const Schema& schema, const std::optional<ReplicaView>& reading) {
   std::uint64_t documents = 0;
-  for (CollectionIndex i = 0; reading && i < schema.collections.size(); ++i) documents += reading->view.documents(i);
+  for (CollectionIndex i = 0; reading && i < schema.collections.size(); ++i) {
+    if (!is_side_table(schema.collections[i])) documents += reading->view.documents(i);
+  }
   json.key("documents").integer(documents);
   json.key("index_bytes").integer(reading ? reading->view.memory_bytes() : 0);
   if (!reading) {
@@ -71,6 +74,7 @@ void write_generation(JsonWriter& json, const NodeReport::Held& held) {
   json.begin_object().key("id").string(std::to_string(raw(generation.id))).key("state").string(name_of(held.state));
   json.key("columns").integer(generation.columns).key("collections").begin_array();
   for (const Collection& collection : generation.schema.collections) {
+    if (is_side_table(collection)) continue;
     json.begin_object().key("name").string(collection.name).key("fields").begin_array();
     for (const Field& field : collection.fields) {
       json.begin_object().key("name").string(field.name).key("type").string(name_of(field.type)).end_object();

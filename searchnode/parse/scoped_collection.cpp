@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/runtime/near_miss.h"
+#include "common/schema/side_table.h"
 #include "searchnode/parse/language/conditions.h"
 #include "searchnode/parse/language/filter_parser.h"
 #include "searchnode/parse/language/ordering.h"
@@ -14,18 +15,20 @@
 namespace freshet::parse {
 namespace {
 
-bool scope_shows(const Scope* scope, std::string_view collection) {
-  return scope == nullptr || !scope->collections || std::ranges::count(*scope->collections, collection) > 0;
+bool scope_shows(const Scope* scope, const Collection& collection) {
+  return !is_side_table(collection) &&
+         (scope == nullptr || !scope->collections || std::ranges::count(*scope->collections, collection.name) > 0);
 }
 
 CollectionIndex find_shown(const Context& context, std::string_view name) {
   const Schema& schema = context.catalog->generation().schema;
-  if (const auto index = schema.find_collection(name); index && scope_shows(context.scope.get(), name)) {
+  const std::optional<CollectionIndex> index = schema.find_collection(name);
+  if (index && scope_shows(context.scope.get(), schema.collections[*index])) {
     return *index;
   }
   std::vector<std::string_view> names;
   for (const Collection& collection : schema.collections) {
-    if (scope_shows(context.scope.get(), collection.name)) {
+    if (scope_shows(context.scope.get(), collection)) {
       names.emplace_back(collection.name);
     }
   }
@@ -70,7 +73,7 @@ Catalog::~Catalog() = default;
 void Catalog::check(const Scope& scope) const {
   for (const Collection& collection : generation_.schema.collections) {
     try {
-      if (scope_shows(&scope, collection.name)) {
+      if (scope_shows(&scope, collection)) {
         scope_filter(scope, collection, WallTime{});
       }
     } catch (const ExpressionError& error) {
