@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -8,6 +7,7 @@
 #include "common/runtime/command_line.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "common/runtime/spare_memory.h"
 #include "common/runtime/stop.h"
 #include "common/wire/address.h"
 #include "searchnode/api/node.h"
@@ -22,6 +22,7 @@ struct NodeArguments {
   std::string interface;
   std::string data_dir;
   double checkpoint_seconds = 30;
+  std::int64_t merge_mb = index::IndexOptions{}.merge_bytes >> 20;
   std::int64_t threads = std::max(1U, std::thread::hardware_concurrency());
   bool allow_anonymous = false;
 };
@@ -47,6 +48,7 @@ api::NodeOptions node_options(const Config& config, const NodeArguments& argumen
   require_range("--column", static_cast<double>(arguments.column), 0, kMaxColumns - 1);
   require_range("--threads", static_cast<double>(arguments.threads), 1, 1024);
   require_range("--checkpoint-seconds", arguments.checkpoint_seconds, 0.1, 86'400);
+  require_range("--merge-mb", static_cast<double>(arguments.merge_mb), 1, 1024);
   api::NodeOptions options{.listen = Endpoint::parse(arguments.listen),
                            .http = api::read_http(config),
                            .keys = api::read_keys(config),
@@ -63,6 +65,7 @@ api::NodeOptions node_options(const Config& config, const NodeArguments& argumen
   supervisor.searchdb_url = config.searchdb_url();
   supervisor.column = static_cast<Column>(arguments.column);
   supervisor.address = advertised_address(arguments, options.listen, supervisor.cluster);
+  supervisor.index.merge_bytes = arguments.merge_mb << 20;
   supervisor.data_dir = arguments.data_dir;
   supervisor.checkpoint_interval =
       std::chrono::milliseconds(static_cast<std::int64_t>(arguments.checkpoint_seconds * 1000));
@@ -75,12 +78,6 @@ void raise_descriptor_limit() {
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-/// Once a merge has freed a large buffer, glibc would let each thread keep up to 64 MB that not even a trim returns.
-void limit_spare_memory() {
-  mallopt(M_TRIM_THRESHOLD, 2 << 20);
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
 }
 
 /// Threads that start later inherit that.
@@ -129,6 +126,8 @@ int main(int argc, char** argv) {
               "This host's address or device for datagrams, in place of the config's")
       .option("--data-dir", arguments.data_dir, "A folder for checkpoints, from which the node restarts quickly")
       .option("--checkpoint-seconds", arguments.checkpoint_seconds, "The time between checkpoints")
+      .option("--merge-mb", arguments.merge_mb,
+              "The largest segment that a merge may make, unless a fifth of the index is more")
       .option("--threads", arguments.threads, "Threads that answer requests")
       .flag("--allow-anonymous", arguments.allow_anonymous, "Listen beyond loopback though the config has no keys");
   command.action([&] { return freshet::serve_as_node(command.config_path(), arguments); });

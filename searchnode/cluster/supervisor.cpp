@@ -132,7 +132,8 @@ Supervisor::Kept Supervisor::take_on(const Generation& generation, const std::st
   log::info("loading column {} of generation {}", raw(options_.column), raw(generation.id));
   replica::ReplicatorOptions options{{options_.cluster, options_.searchdb_url, secret, generation.id, options_.column},
                                      data_ ? &*data_ : nullptr,
-                                     options_.checkpoint_interval};
+                                     options_.checkpoint_interval,
+                                     options_.index};
   kept.replicator = std::make_unique<replica::Replicator>(generation, std::move(options), metrics_);
   return kept;
 }

@@ -22,6 +22,7 @@ struct SupervisorOptions {
   Endpoint address;      ///< by which other nodes reach this one
   std::string data_dir;  ///< may be empty
   Duration checkpoint_interval{};
+  index::IndexOptions index;
 };
 
 /// A node's state, for operators.

@@ -11,11 +11,14 @@ namespace freshet::index {
 namespace {
 
 constexpr std::array<char, 8> kCheckpointMagic{'F', 'R', 'E', 'S', 'H', 'I', 'D', 'X'};
+constexpr std::array<char, 8> kIncrementMagic{'F', 'R', 'E', 'S', 'H', 'I', 'N', 'C'};
 constexpr std::uint32_t kCheckpointVersion = 1;
+/// In an increment, this stands for a segment's earlier place if it had none.
+constexpr std::uint32_t kNewSegment = UINT32_MAX;
 
 /// The same in every version, so that any build can tell which it has before it.
 struct CheckpointPreamble {
-  std::array<char, 8> magic = kCheckpointMagic;
+  std::array<char, 8> magic{};
   std::uint32_t version = kCheckpointVersion;
 };
 
@@ -48,13 +51,49 @@ void require_same(std::string_view what, std::uint64_t found, std::uint64_t want
   }
 }
 
+void write_head(const std::array<char, 8>& magic, const ColumnState& state, ArchiveWriter& archive) {
+  archive.value(CheckpointPreamble{magic});
+  archive.value(CheckpointHeader{state.generation->id, state.next, layout_of(state.generation->schema), state.column,
+                                 analysis::analysis_version()});
+}
+
+/// Fills the collections of `state`, from an increment if there is an `earlier` state.
+void read_index(const ColumnState* earlier, ColumnState& state, std::istream& in) {
+  const Schema& schema = state.generation->schema;
+  ArchiveReader archive(in);
+  const auto preamble = archive.value<CheckpointPreamble>();
+  archive.require(preamble.magic == (earlier != nullptr ? kIncrementMagic : kCheckpointMagic),
+                  "it does not begin as a checkpoint does");
+  require_same("format version", preamble.version, kCheckpointVersion);
+  const auto header = archive.value<CheckpointHeader>();
+  require_same("generation", raw(header.generation), raw(state.generation->id));
+  require_same("column", raw(header.column), raw(state.column));
+  require_same("field layout", header.layout, layout_of(schema));
+  require_same("text analysis", header.analysis, analysis::analysis_version());
+  archive.require(earlier == nullptr || archive.value<Sequence>() == earlier->next, "an increment is missing");
+
+  state.next = header.next;
+  for (CollectionIndex index = 0; index < schema.collections.size(); ++index) {
+    CollectionState collection{.unchanged_since = state.next, .text_unchanged_since = state.next};
+    for (auto left = archive.value<std::uint32_t>(); left > 0; --left) {
+      const std::uint32_t place = earlier != nullptr ? archive.value<std::uint32_t>() : kNewSegment;
+      if (place != kNewSegment) {
+        const std::vector<Shared<Segment>>& known = earlier->collections[index]->segments;
+        archive.require(place < known.size(), "an increment changes an unknown segment");
+        SegmentBaseline::restore_changes(collection.segments.emplace_back(known[place]).edit(), archive);
+        continue;
+      }
+      collection.segments.emplace_back().edit().restore(archive, schema.collections[index]);
+    }
+    state.collections[index] = Shared(std::move(collection));
+  }
+}
+
 }  // namespace
 
 void write_checkpoint(const ColumnState& state, std::ostream& out) {
   ArchiveWriter archive(out);
-  archive.value(CheckpointPreamble{});
-  archive.value(CheckpointHeader{state.generation->id, state.next, layout_of(state.generation->schema), state.column,
-                                 analysis::analysis_version()});
+  write_head(kCheckpointMagic, state, archive);
   for (const Shared<CollectionState>& collection : state.collections) {
     archive.value<std::uint32_t>(collection->segments.size());
     for (const Shared<Segment>& segment : collection->segments) {
@@ -65,25 +104,50 @@ void write_checkpoint(const ColumnState& state, std::ostream& out) {
 
 ColumnState read_checkpoint(Generation generation, Column column, std::istream& in) {
   ColumnState state(std::move(generation), column);
-  const Schema& schema = state.generation->schema;
-  ArchiveReader archive(in);
-  const auto preamble = archive.value<CheckpointPreamble>();
-  archive.require(preamble.magic == kCheckpointMagic, "it does not begin as a checkpoint does");
-  require_same("format version", preamble.version, kCheckpointVersion);
-  const auto header = archive.value<CheckpointHeader>();
-  require_same("generation", raw(header.generation), raw(state.generation->id));
-  require_same("column", raw(header.column), raw(column));
-  require_same("field layout", header.layout, layout_of(schema));
-  require_same("text analysis", header.analysis, analysis::analysis_version());
+  read_index(nullptr, state, in);
+  return state;
+}
 
-  state.next = header.next;
-  for (CollectionIndex index = 0; index < schema.collections.size(); ++index) {
-    CollectionState& collection = state.collections[index].edit();
-    collection.unchanged_since = collection.text_unchanged_since = state.next;
-    for (auto left = archive.value<std::uint32_t>(); left > 0; --left) {
-      collection.segments.emplace_back().edit().restore(archive, schema.collections[index]);
+CheckpointBaseline::CheckpointBaseline(const ColumnState& state) : next_(state.next) {
+  for (const Shared<CollectionState>& collection : state.collections) {
+    std::uint32_t place = 0;
+    for (const Shared<Segment>& segment : collection->segments) {
+      segments_.emplace(segment->id(), Known{place++, SegmentBaseline(*segment)});
     }
   }
+}
+
+std::size_t CheckpointBaseline::new_bytes(const ColumnState& state) const {
+  std::size_t sum = 0;
+  for (const Shared<CollectionState>& collection : state.collections) {
+    for (const Shared<Segment>& segment : collection->segments) {
+      sum += segments_.contains(segment->id()) ? 0 : segment->memory_bytes();
+    }
+  }
+  return sum;
+}
+
+void CheckpointBaseline::write_increment(const ColumnState& state, std::ostream& out) const {
+  ArchiveWriter archive(out);
+  write_head(kIncrementMagic, state, archive);
+  archive.value(next_);
+  for (const Shared<CollectionState>& collection : state.collections) {
+    archive.value<std::uint32_t>(collection->segments.size());
+    for (const Shared<Segment>& segment : collection->segments) {
+      if (const auto known = segments_.find(segment->id()); known != segments_.end()) {
+        archive.value(known->second.place);
+        known->second.baseline.save_changes(*segment, archive);
+      } else {
+        archive.value(kNewSegment);
+        segment->save(archive);
+      }
+    }
+  }
+}
+
+ColumnState read_increment(const ColumnState& earlier, std::istream& in) {
+  ColumnState state = earlier;
+  read_index(&earlier, state, in);
   return state;
 }
 

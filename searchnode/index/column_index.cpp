@@ -52,10 +52,13 @@ struct ColumnIndex::Parts {
 };
 
 ColumnIndex::ColumnIndex(Generation generation, Column column, IndexOptions options)
-    : parts_(std::make_unique<Parts>(ColumnState(std::move(generation), column), options)) {}
+    : ColumnIndex(ColumnState(std::move(generation), column), options) {}
 
 ColumnIndex::ColumnIndex(Generation generation, Column column, std::istream& checkpoint, IndexOptions options)
-    : parts_(std::make_unique<Parts>(read_checkpoint(std::move(generation), column, checkpoint), options)) {}
+    : ColumnIndex(read_checkpoint(std::move(generation), column, checkpoint), options) {}
+
+ColumnIndex::ColumnIndex(ColumnState state, IndexOptions options)
+    : parts_(std::make_unique<Parts>(std::move(state), options)) {}
 
 ColumnIndex::~ColumnIndex() = default;
 

@@ -45,6 +45,7 @@ class ReadView {
   /// The caller checks the stream afterwards.
   void write_checkpoint(std::ostream& out) const;
 
+  const ColumnState& state() const { return *state_; }
   const CollectionState& state(CollectionIndex collection) const;
 
  private:
@@ -54,7 +55,9 @@ class ReadView {
 struct IndexOptions {
   /// Without, segments are merged only by `settle`, and by `apply` once there are too many.
   bool background = true;
-  std::uint32_t max_segment_documents = 1 << 20;
+  std::uint32_t max_segment_documents = 1 << 24;
+  /// No merge makes a segment that is larger than both this and a fifth of the index.
+  std::uint64_t merge_bytes = std::uint64_t{256} << 20;
   /// Smaller segments are scanned, and get no value orders.
   std::uint32_t min_ordered_documents = 1024;
 };
@@ -73,6 +76,7 @@ class ColumnIndex {
   /// From a checkpoint. Throws `FormatError` if it is damaged, of another generation or column, or of a format or a
   /// text analysis that this build does not have.
   ColumnIndex(Generation generation, Column column, std::istream& checkpoint, IndexOptions options = {});
+  ColumnIndex(ColumnState state, IndexOptions options);
   ~ColumnIndex();
 
   /// Fills an empty index, on every core, with puts whose keys all differ. Views show them after `finish_load`. Either

@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
+#include <utility>
 
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "searchnode/index/checkpoint.h"
 #include "searchnode/replica/data_directory.pb.h"
 #include "searchnode/replica/record.h"
 
@@ -20,6 +22,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kClusterMagic = "FRESHETD";
 constexpr std::string_view kCheckpointMagic = "FRESHETC";
+/// A checkpoint is written whole once increments would make it this many times as large as the index is in memory.
+constexpr double kMostCheckpointGrowth = 1.25;
 
 std::string encode_directory(const searchdb::Directory& directory) {
   pb::RememberedCluster message;
@@ -69,6 +73,27 @@ void sync_file(const fs::path& file) {
   require_io(handle && ::fsync(fileno(handle.get())) == 0);
 }
 
+bool append_to(const fs::path& file, const std::function<void(std::ostream&)>& write) {
+  try {
+    std::ofstream out(file, std::ios::binary | std::ios::app);
+    require_io(out.is_open());
+    write(out);
+    out.close();
+    require_io(out.good());
+    sync_file(file);
+    return true;
+  } catch (const std::exception& error) {
+    log::warn("cannot write {}: {}", file.string(), error.what());
+    return false;
+  }
+}
+
+pb::CheckpointHead read_checkpoint_head(std::istream& in) {
+  pb::CheckpointHead head;
+  if (!head.ParseFromString(read_record(in, kCheckpointMagic))) throw FormatError("it is damaged");
+  return head;
+}
+
 }  // namespace
 
 DataDirectory::DataDirectory(fs::path path, Column column) : path_(std::move(path)), column_(column) {
@@ -103,25 +128,50 @@ std::optional<searchdb::Directory> DataDirectory::recall() const {
   return directory;
 }
 
-bool DataDirectory::save_checkpoint(const ReplicaView& reading, Epoch epoch) const {
+std::uintmax_t DataDirectory::save_checkpoint(const ReplicaView& reading, Epoch epoch, SavedCheckpoint& saved) const {
+  const fs::path file = checkpoint_path(reading.view.generation().id);
+  const index::ColumnState& state = reading.view.state();
+  const SavedCheckpoint earlier = std::exchange(saved, {});
+  std::error_code unknown;
+  const bool increment = earlier.baseline && fs::file_size(file, unknown) == earlier.bytes &&
+                         static_cast<double>(earlier.bytes + earlier.baseline->new_bytes(state)) <=
+                             kMostCheckpointGrowth * static_cast<double>(reading.view.memory_bytes());
+
   pb::CheckpointHead head;
   head.set_watermark(encode_watermark(*reading.watermark));
   head.set_epoch(raw(epoch));
-  return replace(checkpoint_path(reading.view.generation().id), [&](std::ostream& out) {
+  std::uintmax_t bytes = 0;
+  const auto write = [&](std::ostream& out) {
     write_record(out, kCheckpointMagic, head.SerializeAsString());
-    reading.view.write_checkpoint(out);
-  });
+    increment ? earlier.baseline->write_increment(state, out) : index::write_checkpoint(state, out);
+    bytes = out.flush().tellp();
+  };
+  if (!(increment ? append_to(file, write) : replace(file, write))) return 0;
+  saved = {std::make_shared<index::CheckpointBaseline>(state), bytes};
+  return increment ? bytes - earlier.bytes : bytes;
 }
 
-std::optional<ResumePoint> DataDirectory::restore_checkpoint(Replica& replica) const {
+std::optional<ResumePoint> DataDirectory::restore_checkpoint(Replica& replica, SavedCheckpoint& saved) const {
+  const fs::path file = checkpoint_path(replica.generation().id);
   std::optional<ResumePoint> point;
-  read(checkpoint_path(replica.generation().id), [&](std::istream& in) {
-    pb::CheckpointHead head;
-    if (!head.ParseFromString(read_record(in, kCheckpointMagic))) throw FormatError("it is damaged");
+  read(file, [&](std::istream& in) {
+    pb::CheckpointHead head = read_checkpoint_head(in);
+    index::ColumnState state = index::read_checkpoint(replica.generation(), column_, in);
+    std::uintmax_t sound_bytes = in.tellg();
+    try {
+      for (; in.peek() != EOF; sound_bytes = in.tellg()) {
+        pb::CheckpointHead later = read_checkpoint_head(in);
+        state = index::read_increment(state, in);
+        head = std::move(later);
+      }
+    } catch (const FormatError& error) {  // as a crash leaves it
+      log::warn("{} is used only up to byte {}: {}", file.string(), sound_bytes, error.what());
+    }
     const Watermark watermark = decode_watermark(head.watermark());
-    auto index = std::make_unique<index::ColumnIndex>(replica.generation(), column_, in);
-    point = {index->next(), Epoch{head.epoch()}};
-    replica.restore(std::move(index), watermark, point->epoch);
+    saved = {std::make_shared<index::CheckpointBaseline>(state), sound_bytes};
+    point = {state.next, Epoch{head.epoch()}};
+    replica.restore(std::make_unique<index::ColumnIndex>(std::move(state), replica.index_options()), watermark,
+                    point->epoch);
   });
   return point;
 }

@@ -81,7 +81,7 @@ void Replica::sweep() {
 }
 
 void Replica::begin_load() {
-  loading_ = std::make_unique<index::ColumnIndex>(generation_, column_);
+  loading_ = std::make_unique<index::ColumnIndex>(generation_, column_, index_options_);
   base_is_loaded_ = false;
 }
 

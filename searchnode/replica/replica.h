@@ -29,10 +29,12 @@ struct ResumePoint {
 /// An index that is being loaded stays out of sight, and the one before it goes on answering.
 class Replica final : public Sink {
  public:
-  Replica(Generation generation, Column column) : generation_(std::move(generation)), column_(column) {}
+  Replica(Generation generation, Column column, index::IndexOptions index_options = {})
+      : generation_(std::move(generation)), column_(column), index_options_(index_options) {}
 
   const Generation& generation() const { return generation_; }
   Column column() const { return column_; }
+  const index::IndexOptions& index_options() const { return index_options_; }
 
   /// Takes a checkpoint, before any subscription starts.
   void restore(std::unique_ptr<index::ColumnIndex> index, const Watermark& watermark, Epoch epoch);
@@ -78,6 +80,7 @@ class Replica final : public Sink {
 
   const Generation generation_;
   const Column column_;
+  const index::IndexOptions index_options_;
   // The next three are the subscription's alone.
   std::unique_ptr<index::ColumnIndex> loading_;
   bool base_is_loaded_ = false;

@@ -14,7 +14,7 @@ constexpr auto kReadinessPoll = std::chrono::milliseconds(100);
 Replicator::Replicator(const Generation& generation, ReplicatorOptions options, Metrics& metrics)
     : options_(std::move(options)),
       metrics_(metrics),
-      replica_(std::make_shared<Replica>(generation, options_.subscription.column)),
+      replica_(std::make_shared<Replica>(generation, options_.subscription.column, options_.index)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 Replicator::~Replicator() {
@@ -39,7 +39,7 @@ void Replicator::open_if_ready(bool searchdb_reachable) {
 
 void Replicator::run(const std::stop_token& stop) {
   if (options_.data != nullptr) {
-    if (const std::optional<ResumePoint> point = options_.data->restore_checkpoint(*replica_)) {
+    if (const std::optional<ResumePoint> point = options_.data->restore_checkpoint(*replica_, saved_)) {
       options_.subscription.resume_at = checkpointed_ = point->next;
       options_.subscription.resume_epoch = point->epoch;
       log::info("restored a checkpoint at sequence {}", raw(point->next));
@@ -74,8 +74,11 @@ void Replicator::checkpoint(bool even_if_unchanged) {
   const std::optional<ReplicaView> reading = replica_->read();
   if (!reading || (!even_if_unchanged && reading->view.next() == checkpointed_)) return;
   const TimePoint start = Clock::now();
-  if (!options_.data->save_checkpoint(*reading, replica_->epoch())) return;
+  const std::uintmax_t bytes = options_.data->save_checkpoint(*reading, replica_->epoch(), saved_);
+  if (bytes == 0) return;
   checkpointed_ = reading->view.next();
+  metrics_.counter("freshet_checkpoint_bytes_total", "Bytes written for checkpoints")
+      .Increment(static_cast<double>(bytes));
   metrics_.latency("freshet_checkpoint_seconds", "Time taken to write a checkpoint")
       .Observe(std::chrono::duration<double>(Clock::now() - start).count());
 }

@@ -14,6 +14,7 @@ struct ReplicatorOptions {
   SubscriptionOptions subscription;
   const DataDirectory* data = nullptr;  ///< may be null
   Duration checkpoint_interval{};
+  index::IndexOptions index;
 };
 
 /// A replica and what keeps it: a thread that restores its checkpoint, subscribes it and checkpoints it again.
@@ -40,6 +41,7 @@ class Replicator {
   Metrics& metrics_;
   const std::shared_ptr<Replica> replica_;
   std::optional<Sequence> checkpointed_;  ///< the thread's alone
+  SavedCheckpoint saved_;                 ///< likewise
   std::atomic<bool> discarded_ = false;
   mutable std::mutex mutex_;
   std::unique_ptr<Subscription> subscription_;

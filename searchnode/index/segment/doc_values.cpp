@@ -143,6 +143,12 @@ void DocValues::for_each_difference(const DocValues& other, const std::function<
   longitudes_.for_each_difference(other.longitudes_, visit);
 }
 
+void DocValues::catch_up(const DocValues& seen, const DocValues& now) {
+  // Copies of a dictionary must not number their new values each in its own order.
+  if (dictionary_.same_as(now.dictionary_)) dictionary_ = now.dictionary_;
+  now.for_each_difference(seen, [&](DocId doc) { set(doc, now[doc]); });
+}
+
 void DocValues::build_order() {
   order_ = Shared(ValueOrder(numbers_));
   moved_ = {};

@@ -32,6 +32,8 @@ class DocValues {
   std::size_t unshared_bytes(const DocValues& other) const;
   /// The documents, maybe twice, in which a copy has come to differ.
   void for_each_difference(const DocValues& other, const std::function<void(DocId)>& visit) const;
+  /// Sets here what has been set in another between its snapshots `seen` and `now`.
+  void catch_up(const DocValues& seen, const DocValues& now);
 
   /// Null if there is none. It is wrong about the documents in `moved`, which readers must look at themselves.
   const ValueOrder* order() const { return order_ ? &*order_ : nullptr; }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "common/runtime/crypto.h"
 #include "searchnode/index/segment/doc_values.h"
 #include "searchnode/index/segment/list_doc_values.h"
 #include "searchnode/index/segment/segment_cache.h"
@@ -35,6 +36,8 @@ class Segment {
   std::size_t keep_live(std::span<DocId> docs) const;
   /// Whether one is a snapshot of the other.
   bool same_as(const Segment& other) const { return frozen_.same_as(other.frozen_); }
+  /// Equal in all its snapshots. It is not saved.
+  std::uint64_t id() const { return frozen_->id; }
 
   SegmentCache& cache() const { return *frozen_->cache; }
 
@@ -82,6 +85,7 @@ class Segment {
   struct Frozen {
     StringTable keys;
     std::vector<FrozenField> fields;
+    std::uint64_t id = random_u64();
     std::shared_ptr<SegmentCache> cache = std::make_shared<SegmentCache>();
   };
   /// What deleted documents add to the counts of a `TextIndex`.

@@ -19,6 +19,11 @@ constexpr std::int64_t kTidyDocumentsPerTick = 5000;
 constexpr int kRefreshShare = 30;
 
 constexpr std::uint64_t kMaxSegmentBytes = 1 << 30;
+/// A merge holds its sources and its result at once, so the result may be only one part in so many of the index.
+constexpr std::uint64_t kMergeShare = 5;
+/// Deleted documents are cleared out once they take one part in so many of what the live ones do, and these bytes.
+constexpr std::uint64_t kWasteShare = 10;
+constexpr std::uint64_t kHarmlessWasteBytes = 1 << 20;
 /// A merge that takes about a millisecond.
 constexpr std::uint64_t kInlineDocuments = 512;
 constexpr std::uint64_t kInlineBytes = 1 << 20;
@@ -30,32 +35,60 @@ constexpr std::uint64_t kTrimAfterDocuments = 20'000;
 Maintenance::Maintenance(Versions& versions, const IndexOptions& options)
     : versions_(versions),
       max_documents_(options.max_segment_documents),
+      merge_bytes_(options.merge_bytes),
       merger_(versions, options.min_ordered_documents) {
   if (options.background) {
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 }
 
+Maintenance::Footprint Maintenance::footprint() const {
+  Footprint footprint;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> parts;
+  const std::shared_ptr<const ColumnState> state = versions_.snapshot();
+  for (const Shared<CollectionState>& collection : state->collections) {
+    for (const Shared<Segment>& segment : collection->segments) {
+      const std::uint64_t bytes = segment->memory_bytes();
+      const std::uint64_t live = bytes * segment->live() / segment->size();
+      footprint.live_bytes += live;
+      parts.emplace_back(live, bytes - live);
+    }
+  }
+  footprint.budget = std::min(std::max(merge_bytes_, footprint.live_bytes / kMergeShare), kMaxSegmentBytes);
+  for (const auto& [live, dead] : parts) footprint.dead_bytes += live <= footprint.budget ? dead : 0;
+  return footprint;
+}
+
 MergeRule Maintenance::needed(std::uint64_t max_documents) const {
   return {.growth = 6,
           .waste = 0.5,
           .max_documents = std::min(max_documents, max_documents_),
-          .max_bytes = kMaxSegmentBytes};
+          .max_bytes = footprint().budget};
 }
 
 MergeRule Maintenance::tidy(std::uint64_t max_documents) const {
   return {.growth = 1.0 / 16,
           .waste = 0.1,
           .max_documents = std::min(max_documents, max_documents_),
-          .max_bytes = kMaxSegmentBytes};
+          .max_bytes = footprint().budget};
 }
 
-std::uint64_t Maintenance::merge_all(const MergeRule& rule, const std::stop_token& stop) {
-  std::uint64_t sum = 0;
-  while (const std::uint64_t documents = stop.stop_requested() ? 0 : merger_.merge(rule)) {
-    sum += documents;
+void Maintenance::merge_all(const MergeRule& rule) {
+  while (merger_.merge(rule) != 0) {
   }
-  return sum;
+}
+
+std::uint64_t Maintenance::merge_needed() {
+  MergeRule rule = needed(max_documents_);
+  std::uint64_t documents = merger_.merge(rule);
+  if (const Footprint now = footprint();
+      documents == 0 && now.dead_bytes > std::max(now.live_bytes / kWasteShare, kHarmlessWasteBytes)) {
+    rule.waste = 1.0 / (kWasteShare + 1);
+    documents = merger_.merge(rule);
+  }
+  // The next merge would not fit into the holes that this one leaves.
+  if (documents >= kTrimAfterDocuments) malloc_trim(0);
+  return documents;
 }
 
 void Maintenance::after_indexing(std::size_t updates) {
@@ -71,6 +104,16 @@ void Maintenance::after_indexing(std::size_t updates) {
   };
   if (std::ranges::any_of(versions_.snapshot()->collections, crowded)) {
     merger_.merge(needed(1 << 17));
+  }
+
+  const auto overgrown = [&] {
+    const Footprint now = footprint();
+    return now.dead_bytes > std::max(now.budget, now.live_bytes / kMergeShare);
+  };
+  if (overgrown()) {
+    const std::lock_guard round(round_mutex_);
+    while (overgrown() && merge_needed() != 0) {
+    }
   }
 }
 
@@ -93,7 +136,10 @@ void Maintenance::run(const std::stop_token& stop) {
     if (indexed > 0) {
       indexed_at = Clock::now();
     }
-    std::uint64_t merged = merge_all(needed(max_documents_), stop);
+    std::uint64_t merged = 0;
+    while (const std::uint64_t documents = stop.stop_requested() ? 0 : merge_needed()) {
+      merged += documents;
+    }
     allowance = std::clamp<std::int64_t>(allowance + kTidyDocumentsPerTick - 2 * indexed,
                                          std::min<std::int64_t>(allowance, 0), max_documents_);
     if (Clock::now() - indexed_at >= kPause && indexed_.load(std::memory_order_relaxed) == 0) {

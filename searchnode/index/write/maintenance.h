@@ -22,14 +22,24 @@ class Maintenance {
 
  private:
   void run(const std::stop_token& stop);
-  std::uint64_t merge_all(const MergeRule& rule, const std::stop_token& stop = {});
+  void merge_all(const MergeRule& rule);
+  /// One merge of those that keep the count of segments and the memory of deleted documents within bounds.
+  std::uint64_t merge_needed();
   MergeRule needed(std::uint64_t max_documents) const;
   MergeRule tidy(std::uint64_t max_documents) const;
 
+  struct Footprint {
+    std::uint64_t live_bytes = 0;
+    std::uint64_t dead_bytes = 0;  ///< of deleted documents, in segments that a merge may rewrite
+    std::uint64_t budget = 0;      ///< the largest segment that a merge may make
+  };
+  Footprint footprint() const;
+
   Versions& versions_;
   const std::uint64_t max_documents_;
+  const std::uint64_t merge_bytes_;
   Merger merger_;
-  std::mutex round_mutex_;                ///< keeps `settle` and the background apart
+  std::mutex round_mutex_;                ///< held for large merges, so that only one takes memory
   std::atomic<std::size_t> indexed_ = 0;  ///< updates since the last tick
   std::jthread thread_;
 };

@@ -15,7 +15,9 @@ std::vector<std::size_t> choose_merge(std::span<const SegmentSize> segments, con
   for (auto lead = by_size.begin(); lead != by_size.end(); ++lead) {
     std::uint64_t documents = 0;
     std::uint64_t bytes = 0;
+    bool full = false;
     const auto join = [&](std::size_t i) {
+      full = full || bytes + segments[i].bytes > rule.max_bytes;
       const bool fits = documents + segments[i].live <= rule.max_documents &&
                         bytes + segments[i].bytes <= rule.max_bytes && segments[i].deleted <= rule.max_deleted;
       if (fits) {
@@ -32,7 +34,8 @@ std::vector<std::size_t> choose_merge(std::span<const SegmentSize> segments, con
     std::for_each(lead + 1, by_size.end(), join);
     const auto live = static_cast<double>(segments[*lead].live);
     const auto deleted = static_cast<double>(segments[*lead].deleted);
-    if (static_cast<double>(documents) - live >= rule.growth * live || deleted >= rule.waste * (live + deleted)) {
+    const double growth = full ? std::min(rule.growth, 1.0) : rule.growth;
+    if (static_cast<double>(documents) - live >= growth * live || deleted >= rule.waste * (live + deleted)) {
       std::ranges::sort(chosen);
       return chosen;
     }

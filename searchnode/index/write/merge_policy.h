@@ -16,7 +16,8 @@ struct SegmentSize {
 
 struct MergeRule {
   /// A segment is rewritten once the smaller ones that can join it hold this many times its documents. So each rewrite
-  /// of a document grows its segment by that factor at least, which bounds the work.
+  /// of a document grows its segment by that factor at least, which bounds the work. Where `max_bytes` allows no
+  /// more, doubling is enough.
   double growth = 0;
   /// Or once this share of it is deleted.
   double waste = 0;

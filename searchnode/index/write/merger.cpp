@@ -171,7 +171,7 @@ void Merger::refresh(CollectionIndex collection, const Segment& segment, FieldIn
     fresh.build_order();
   }
   const auto catch_up_with = [&](DocValues now) {
-    now.for_each_difference(seen, [&](DocId doc) { fresh.set(doc, now[doc]); });
+    fresh.catch_up(seen, now);
     seen = std::move(now);
   };
   catch_up_with(values_in(*versions_.snapshot()));

@@ -53,6 +53,53 @@ def test_another_cluster_s_checkpoint_is_set_aside_whatever_its_name(make_cluste
     assert cluster.node.log().count("is set aside") == 2
 
 
+def with_increments(make_cluster, folder):
+    """Also gives the checkpoint's inode and size after each round of changes. Each clean stop writes a checkpoint."""
+    cluster = make_cluster(ITEMS_CONFIG, ITEMS_SCHEMA)
+    cluster.primary.sql("insert into items select n, md5(n::text), 1 from generate_series(21, 900) n")
+    cluster.start(replicas=0).start_node(0, "--data-dir", folder, "--checkpoint-seconds", 3600)
+    cluster.sync()
+    sizes = []
+    for change in ["select", "update items set price = price + 7 where id < 100", "delete from items where id = 3"]:
+        cluster.primary.sql(change)
+        cluster.sync()
+        assert cluster.node.stop() == 0
+        [checkpoint] = folder.glob("*.checkpoint")
+        sizes.append((checkpoint.stat().st_ino, checkpoint.stat().st_size))
+        assert loads_at_restart(cluster) == 0
+    cluster.node.kill()
+    return cluster, checkpoint, sizes
+
+
+def test_a_checkpoint_adds_what_changed_and_outlives_a_crash_while_it_does(make_cluster, tmp_path):
+    cluster, checkpoint, [_, (file, before), (same_file, after)] = with_increments(make_cluster, tmp_path)
+    assert file == same_file and 0 < after - before < before / 20
+
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
+    assert loads_at_restart(cluster) == 0
+    assert cluster.node.log().count(f"is used only up to byte {before}") == 1
+    cluster.node.stop()
+    assert loads_at_restart(cluster) == 0
+    assert cluster.node.log().count("is used only up to") == 1
+
+
+def test_a_checkpoint_is_written_whole_if_it_is_gone_and_before_it_grows_large(make_cluster, tmp_path):
+    cluster = make_cluster(ITEMS_CONFIG, ITEMS_SCHEMA)
+    cluster.primary.sql("insert into items select n, md5(n::text), 1 from generate_series(21, 900) n")
+    cluster.start(replicas=0).start_node(0, "--data-dir", tmp_path / "data", "--checkpoint-seconds", 0.1)
+    cluster.sync()
+    checkpoint = wait_until(lambda: next((tmp_path / "data").glob("*.checkpoint"), None), "a checkpoint")
+    whole = checkpoint.stat().st_size
+    checkpoint.unlink()
+    for _ in range(6):
+        written = cluster.node.metric("freshet_checkpoint_bytes_total")
+        cluster.primary.sql("update items set title = md5(title)")
+        wait_until(lambda: cluster.node.metric("freshet_checkpoint_bytes_total") > written + whole / 2, "a checkpoint")
+    assert checkpoint.stat().st_size < 5 * whole
+    cluster.node.kill()
+    assert loads_at_restart(cluster) == 0
+
+
 def test_two_nodes_cannot_share_a_folder(make_cluster, tmp_path):
     cluster, _ = with_checkpoint(make_cluster, tmp_path)
     loads_at_restart(cluster)
