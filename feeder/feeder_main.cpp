@@ -3,6 +3,7 @@
 #include "common/http/health_server.h"
 #include "common/runtime/command_line.h"
 #include "common/runtime/error.h"
+#include "common/runtime/spare_memory.h"
 #include "common/runtime/stop.h"
 #include "feeder/capture/feeder.h"
 
@@ -35,6 +36,8 @@ int serve_as_feeder(const std::string& config_path, const FeederArguments& argum
   if (!arguments.interface.empty()) options.cluster.interface = arguments.interface;
 
   const std::stop_source stop = stop_on_signal();
+  limit_spare_memory();
+  const std::jthread trimmer = keep_trimming_memory();
   Metrics metrics;
   std::optional<http::HealthServer> health;
   if (!arguments.listen.empty()) {

@@ -28,15 +28,26 @@ void Ring::add(const UpdateList& updates, std::size_t datagram_bytes, wire::Seal
 void Ring::trim(std::size_t bytes) {
   while (bytes_ > bytes) {
     if (sent_ == 0) {
-      take_unsent();
+      take_unsent({});
     }
-    bytes_ -= sizeof(Entry) + entries_.front().datagram.size();
-    entries_.pop_front();
-    --sent_;
+    drop_oldest();
   }
 }
 
-const std::string& Ring::take_unsent() {
+void Ring::expire(TimePoint time, std::size_t bytes) {
+  while (bytes_ > bytes && sent_ != 0 && entries_.front().sent_at < time) {
+    drop_oldest();
+  }
+}
+
+void Ring::drop_oldest() {
+  bytes_ -= sizeof(Entry) + entries_.front().datagram.size();
+  entries_.pop_front();
+  --sent_;
+}
+
+const std::string& Ring::take_unsent(TimePoint now) {
+  entries_[sent_].sent_at = now;
   const std::string& datagram = entries_[sent_++].datagram;
   unsent_bytes_ -= datagram.size();
   return datagram;

@@ -19,6 +19,7 @@ class Ring {
     std::string datagram;
     wire::Address repaired_for;  ///< with the next, what lets duplicate requests merge
     TimePoint repaired_until;
+    TimePoint sent_at;
   };
   using Iterator = std::deque<Entry>::iterator;
 
@@ -28,10 +29,12 @@ class Ring {
   void add(const UpdateList& updates, std::size_t datagram_bytes, wire::Seal& seal);
   /// Drops the oldest datagrams, sent or not, until the rest take no more memory than this.
   void trim(std::size_t bytes);
+  /// The same, but only with those that were sent before `time`.
+  void expire(TimePoint time, std::size_t bytes);
 
   bool has_unsent() const { return sent_ < entries_.size(); }
   /// The next datagram, which from now on counts as sent.
-  const std::string& take_unsent();
+  const std::string& take_unsent(TimePoint now);
 
   /// The first sent datagram that ends after `position`, else `sent_end()`.
   Iterator find(wire::Position position);
@@ -43,6 +46,7 @@ class Ring {
   std::size_t unsent_bytes() const { return unsent_bytes_; }
 
  private:
+  void drop_oldest();
   wire::Position begin_of(std::size_t i) const { return i < entries_.size() ? entries_[i].range.begin : end_; }
 
   wire::Channel channel_;

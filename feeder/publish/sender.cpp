@@ -18,6 +18,9 @@ constexpr std::size_t kBurstBytes = 56'000;
 constexpr Duration kRepairHoldOff = 2ms;
 constexpr std::size_t kRepairsPerNak = 256;
 constexpr std::size_t kMaxQueuedRepairs = 4096;
+/// A node that is further behind has turned to the log. So a burst is let go, but for these bytes in all.
+constexpr Duration kRepairLife = 5s;
+constexpr std::size_t kLastingRepairBytes = 4 << 20;
 
 constexpr Duration kSubscriptionLife = 5s;
 constexpr std::size_t kMaxSubscribers = 256;
@@ -123,6 +126,7 @@ TimePoint Sender::poll(TimePoint now) {
   TimePoint next = TimePoint::max();
   status_.queued_bytes = 0;
   for (auto& [channel, stream] : streams_) {
+    stream.ring.expire(now - kRepairLife, kLastingRepairBytes / streams_.size());
     if (stream.heartbeat_at <= now) {
       send_heartbeat(channel, stream, now);
     }
@@ -173,7 +177,7 @@ bool Sender::send_data(TimePoint now) {
   std::size_t bytes = 0;
   burst_.clear();
   while (stream.ring.has_unsent() && bytes < kBurstBytes) {
-    bytes += burst_.emplace_back(stream.ring.take_unsent()).size();
+    bytes += burst_.emplace_back(stream.ring.take_unsent(now)).size();
   }
   for (const auto& [address, until] : stream.audience) {
     send_(address, burst_);

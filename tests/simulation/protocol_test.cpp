@@ -96,6 +96,19 @@ TEST_CASE("what has left the ring is referred to the log") {
   CHECK(answer.repairable.end.sequence == Sequence{1000});
 }
 
+TEST_CASE("a burst leaves the ring after some seconds, but for its end") {
+  Bench bench;
+  bench.publish(5000);
+  bench.pass(4s);
+  bench.nak(kReplica, {sequences(0, 1)});
+  CHECK(bench.status.repairs == 1);
+  bench.pass(1min);
+  bench.nak(kReplica, {sequences(0, 1)});
+  CHECK(bench.status.gone == 1);
+  bench.nak(kReplica, {sequences(3000, 3001)});
+  CHECK(bench.status.repairs == 2);
+}
+
 TEST_CASE("heartbeats come fast after data and slow down") {
   Bench bench;
   bench.publish(1);

@@ -26,7 +26,7 @@ bool ChangeCache::diff(Document& document, Evict evict, Update& update) {
   const KeyHash key = hash_of(document.key);
   const auto known = slots_.find(key);
   const bool is_patch = known != slots_.end();
-  const std::optional<std::uint32_t> slot = is_patch ? known->second : claim_slot(key, evict);
+  const std::optional<std::uint32_t> slot = is_patch ? *known : claim_slot(key, evict);
   update.kind = is_patch ? Update::Kind::patch : Update::Kind::put;
   update.key = std::move(document.key);
   update.values.clear();
@@ -46,7 +46,7 @@ bool ChangeCache::diff(Document& document, Evict evict, Update& update) {
 void ChangeCache::forget(const Key& key) {
   const auto known = slots_.find(hash_of(key));
   if (known == slots_.end()) return;
-  free_slots_.push_back(known->second);
+  free_slots_.push_back(*known);
   slots_.erase(known);
 }
 
@@ -73,18 +73,18 @@ std::optional<std::uint32_t> ChangeCache::claim_slot(const KeyHash& key, Evict e
     hashes_.resize(hashes_.size() + fields_);
   } else if (evict == Evict::yes) {
     slot = next_victim_++ % owners_.size();
-    slots_.erase(owners_[slot]);
+    slots_.erase(slot);
   } else {
     return std::nullopt;
   }
   owners_[slot] = key;
-  slots_.emplace(key, slot);
+  slots_.insert(slot);
   return slot;
 }
 
 std::int64_t ChangeCache::slot_bytes() const {
-  constexpr std::size_t kMapBytes = 48;  // an entry, in a table that is half full
-  return static_cast<std::int64_t>(kMapBytes + sizeof(KeyHash) + fields_ * sizeof(std::uint64_t));
+  constexpr std::size_t kSetBytes = 12;  // an entry, in a table that is half full
+  return static_cast<std::int64_t>(kSetBytes + sizeof(KeyHash) + fields_ * sizeof(std::uint64_t));
 }
 
 }  // namespace freshet::capture

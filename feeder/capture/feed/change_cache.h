@@ -1,6 +1,6 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -38,9 +38,16 @@ class ChangeCache {
  private:
   /// 128 bits under a random seed, so that nobody can make two keys collide.
   using KeyHash = std::pair<std::uint64_t, std::uint64_t>;
-  struct Spread {
+  /// Hashes and compares a slot as the key that owns it, so that keys are stored only once.
+  struct ByOwner {
     using is_avalanching = void;
-    std::size_t operator()(const KeyHash& hash) const { return hash.first; }
+    using is_transparent = void;
+    const std::deque<KeyHash>* owners;
+
+    const KeyHash& key(std::uint32_t slot) const { return (*owners)[slot]; }
+    static const KeyHash& key(const KeyHash& hash) { return hash; }
+    std::size_t operator()(const auto& one) const { return key(one).first; }
+    bool operator()(const auto& one, const auto& other) const { return key(one) == key(other); }
   };
 
   KeyHash hash_of(const Key& key) const;
@@ -50,9 +57,9 @@ class ChangeCache {
   std::size_t fields_;
   CacheBudget& budget_;
   std::uint64_t seed_;
-  boost::unordered_flat_map<KeyHash, std::uint32_t, Spread> slots_;
   std::deque<KeyHash> owners_;        ///< by slot
   std::deque<std::uint64_t> hashes_;  ///< `fields_` for each slot
+  boost::unordered_flat_set<std::uint32_t, ByOwner, ByOwner> slots_{0, ByOwner{&owners_}, ByOwner{&owners_}};
   std::vector<std::uint32_t> free_slots_;
   std::size_t next_victim_ = 0;
 };
