@@ -47,4 +47,7 @@ int status(const Config& config, bool as_json);
 /// With `follow`, the collection takes in the table's parents and children.
 int scaffold(const std::string& url, const std::string& table, bool follow);
 
+/// Prints each collection's document type in `language`: typescript or python.
+int types(const Config& config, const std::string& language);
+
 }  // namespace freshet::ctl

@@ -53,6 +53,11 @@ int main(int argc, char** argv) {
       .option("--lock-wait", uninstall.lock_wait_s, lock_wait_help)
       .action([&] { return ctl::uninstall(config(), uninstall); });
 
+  std::string language;
+  root.subcommand("types", "Print each collection's document type, for a client")
+      .option("--lang", language, "typescript or python", Command::Need::required)
+      .action([&] { return ctl::types(config(), language); });
+
   ctl::add_worker_commands(root);
   return root.run(argc, argv);
 }

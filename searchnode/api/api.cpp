@@ -17,7 +17,7 @@
 #include "searchnode/api/event_stream.h"
 #include "searchnode/api/instantsearch/instantsearch.h"
 #include "searchnode/api/native/operations.h"
-#include "searchnode/api/openapi.json.h"
+#include "searchnode/api/openapi.h"
 #include "searchnode/cluster/local_column.h"
 #include "searchnode/cluster/remote_column.h"
 
@@ -164,7 +164,7 @@ void Api::dispatch(Call call, Segments segments) {
       update_gauges(parts_.metrics, *parts_.supervisor.report(), parts_.stats());
       return call.respond({.content_type = http::kMetricsType, .body = parts_.metrics.render()});
     case RouteId::openapi:
-      return call.respond({.body = std::string(embedded::searchnode_api_openapi_json)});
+      return call.respond({.body = openapi_document(*parts_.supervisor.topology(), call.grant.scope.get())});
     case RouteId::live:
       return follow(std::move(call), segments[0]);
     case RouteId::peer_column:

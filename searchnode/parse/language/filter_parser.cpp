@@ -156,9 +156,9 @@ class FilterParser {
       take_list_item(list);
     } else {
       tokens_.expect("(");
-      do {
+      for (bool more = !tokens_.peek().is(")"); more; more = tokens_.accept(",")) {
         take_list_item(list);
-      } while (tokens_.accept(","));
+      }
       tokens_.expect(")");
     }
     return checked([&] { return is_among(left, list); });

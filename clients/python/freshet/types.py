@@ -1,0 +1,73 @@
+"""What nodes and workers send. A number with a point is a Decimal, so that none loses a digit."""
+
+from decimal import Decimal
+from typing import Any, Generic, Literal, NotRequired, TypeAlias, TypedDict, TypeVar
+
+Doc = TypeVar("Doc")
+
+Number: TypeAlias = Decimal | int
+Float: TypeAlias = Number | Literal["Infinity", "-Infinity"]  # float() takes each of them
+
+
+class Point(TypedDict):
+    lat: Number
+    lon: Number
+
+
+class Hit(TypedDict, Generic[Doc]):
+    id: str
+    score: Number
+    doc: Doc
+    highlight: NotRequired[dict[str, str | None]]
+    snippet: NotRequired[dict[str, str | None]]
+    distance_m: NotRequired[Number | None]
+    group: NotRequired[Any]
+    group_count: NotRequired[int]
+    group_hits: NotRequired[list[Any]]
+    group_stats: NotRequired[dict[str, Any]]
+    group_values: NotRequired[dict[str, list[Any]]]
+
+
+class Result(TypedDict, Generic[Doc]):
+    hits: list[Hit[Doc]]
+    total: int | None
+    next: str | None
+    facets: NotRequired[dict[str, list[dict[str, Any]]]]
+    stats: NotRequired[dict[str, dict[str, Any]]]
+    aggregates: NotRequired[dict[str, Any]]
+    corrected_q: NotRequired[str]
+    partial: bool
+    as_of: str
+    lag_ms: Number
+    took_ms: Number
+
+
+class Suggestion(TypedDict):
+    text: str
+    count: int
+
+
+class Event(TypedDict):
+    id: str
+    name: str
+    key: str | None
+    xid: str  # for after_xid
+    created_at: str
+    attempt: NotRequired[int]  # absent from a webhook with stable_body
+    row: NotRequired[dict[str, Any] | None]
+
+
+class FreshetError(Exception):
+    """`code` is a node's, such as "invalid_cursor"; or "unreachable", "bad_answer" or "bad_signature".
+
+    `status` is 0 if no node answered. `retry_after` is in seconds."""
+
+    def __init__(self, code: str, detail: str, status: int = 0, retry_after: float = 0) -> None:
+        super().__init__(code, detail, status, retry_after)
+        self.code = code
+        self.detail = detail
+        self.status = status
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return self.detail
