@@ -58,10 +58,11 @@ include_directories(SYSTEM ${GENERATED_DIR})
 
 # One library a folder: a dependency that is not listed here fails to link.
 freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::context Boost::json Boost::url
-               spdlog::spdlog PkgConfig::ICU tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} ${STEMMER} Threads::Threads)
+               spdlog::spdlog PkgConfig::ICU tomlplusplus::tomlplusplus ${PROMETHEUS} ${CCTZ} ${STEMMER}
+               PkgConfig::CURL Threads::Threads)
 freshet_folder(searchdb common)
 freshet_folder(feeder common searchdb)
-freshet_folder(worker common searchdb PkgConfig::CURL PkgConfig::ICU ${CSV})
+freshet_folder(worker common searchdb PkgConfig::ICU ${CSV})
 freshet_folder(ctl feeder worker)
 freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY ${ROARING} ${STEMMER})
 set_source_files_properties(common/runtime/command_line.cpp

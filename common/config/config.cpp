@@ -16,7 +16,8 @@ std::optional<std::string> url_of(const ConfigValue& section, const char* variab
 }  // namespace
 
 Config::Config(ConfigValue root) : root_(std::move(root)) {
-  root_.allow_only({"primary", "searchdb", "cluster", "http", "keys", "collections", "events", "consumers", "jobs"});
+  root_.allow_only(
+      {"primary", "searchdb", "cluster", "http", "keys", "collections", "events", "consumers", "jobs", "embedders"});
   root_["primary"].allow_only({"url"});
   root_["searchdb"].allow_only({"url"});
 }

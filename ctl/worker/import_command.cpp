@@ -5,10 +5,10 @@
 #include <memory>
 
 #include "common/config/config.h"
+#include "common/http/web_client.h"
 #include "common/runtime/error.h"
 #include "worker/import/import.h"
 #include "worker/runtime/report.h"
-#include "worker/runtime/web_client.h"
 
 namespace freshet::ctl {
 namespace {
@@ -57,7 +57,7 @@ int import_file(const std::string& config_path, const ImportArguments& arguments
   } catch (const std::runtime_error& error) {
     // A connection that broke during the commit leaves the outcome open.
     throw std::runtime_error(
-        fmt::format("{}: {}{}", worker::is_web_url(options.from) ? worker::redacted_url(options.from) : options.from,
+        fmt::format("{}: {}{}", http::is_web_url(options.from) ? http::redacted_url(options.from) : options.from,
                     worker::printable(error.what()), primary.is_open() ? "\nNothing was imported." : ""));
   }
   fmt::print("{}\n", arguments.json ? report.json() : report.text());

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "common/http/web_client.h"
 #include "common/runtime/crypto.h"
-#include "worker/runtime/web_client.h"
 
 namespace freshet::events {
 namespace {
@@ -57,7 +57,7 @@ std::string idempotency_key(const ConsumerConfig& config, const Event& event, st
   return fmt::format("{}-{:016x}", event.id, XXH3_64bits(body.data(), body.size()));
 }
 
-[[noreturn]] void fail_with(const ConsumerConfig& config, const Event& event, const worker::WebResponse& response,
+[[noreturn]] void fail_with(const ConsumerConfig& config, const Event& event, const http::WebResponse& response,
                             const std::string& answer) {
   constexpr long kKeyReused = 422;
   constexpr std::chrono::seconds kLongestDelay = std::chrono::days(1);
@@ -73,11 +73,11 @@ std::string idempotency_key(const ConsumerConfig& config, const Event& event, st
 Handler webhook_handler(const ConsumerConfig& config) {
   const ConfigValue& consumer = config.source;
   std::string url = consumer["webhook"].string();
-  if (!worker::is_web_url(url)) {
+  if (!http::is_web_url(url)) {
     consumer["webhook"].fail("must be a URL that starts with http:// or https://");
   }
   return [config, url = std::move(url), keys = read_signing_keys(consumer["secret"]),
-          fixed = read_headers(consumer["headers"]), client = std::make_shared<worker::WebClient>()](
+          fixed = read_headers(consumer["headers"]), client = std::make_shared<http::WebClient>()](
              const Event& event, const std::string& json, const worker::Heartbeat& heartbeat) {
     const auto now = std::chrono::floor<std::chrono::seconds>(wall_now()).time_since_epoch().count();
     std::vector<std::string> headers = fixed;
@@ -89,7 +89,7 @@ Handler webhook_handler(const ConsumerConfig& config) {
       headers.push_back("webhook-signature: " + webhook_signature(keys, event.id, now, json));
     }
     std::string answer;
-    const worker::WebResponse response = client->send(
+    const http::WebResponse response = client->send(
         {.url = url, .headers = std::move(headers), .body = json},
         [&](std::string_view piece) { answer += piece.substr(0, kAnswerKept - answer.size()); }, heartbeat);
     if (response.status / 100 != 2) {

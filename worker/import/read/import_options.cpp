@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "common/http/web_client.h"
 #include "worker/import/read/input_file.h"
 #include "worker/import/read/line_reader.h"
 #include "worker/runtime/statement.h"
-#include "worker/runtime/web_client.h"
 
 namespace freshet::importing {
 namespace {
@@ -55,8 +55,7 @@ std::string dashed(std::string_view name) {
 }
 
 std::string format_by_extension(const std::string& from) {
-  std::string extension =
-      std::filesystem::path(worker::is_web_url(from) ? worker::redacted_url(from) : from).extension();
+  std::string extension = std::filesystem::path(http::is_web_url(from) ? http::redacted_url(from) : from).extension();
   std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
   if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
     return "jsonl";
@@ -164,7 +163,7 @@ Options read_options(const ConfigValue& table, const std::filesystem::path& fold
     options.map[entry.key()] = entry.string();
   }
   for (std::string* path : {&options.from, &options.sql_file, &options.bad_rows}) {
-    if (!path->empty() && !worker::is_web_url(*path)) {
+    if (!path->empty() && !http::is_web_url(*path)) {
       *path = folder / *path;
     }
   }

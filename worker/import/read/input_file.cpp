@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "common/http/web_client.h"
 #include "common/runtime/error.h"
-#include "worker/runtime/web_client.h"
 
 namespace freshet::importing {
 namespace {
@@ -24,7 +24,7 @@ std::shared_ptr<std::FILE> owning(std::FILE* file) {
 }  // namespace
 
 InputFile::InputFile(const std::string& from, const worker::Heartbeat& heartbeat) {
-  if (worker::is_web_url(from)) {
+  if (http::is_web_url(from)) {
     download(from, heartbeat);
     return;
   }
@@ -57,12 +57,12 @@ void InputFile::download(const std::string& url, const worker::Heartbeat& heartb
   create_temporary();
   try {
     const long status =
-        worker::WebClient().send({.url = url}, [this](std::string_view piece) { append(piece); }, heartbeat).status;
+        http::WebClient().send({.url = url}, [this](std::string_view piece) { append(piece); }, heartbeat).status;
     if (status != 200) {
       throw std::runtime_error(fmt::format("HTTP status {}", status));
     }
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("cannot fetch {}: {}", worker::redacted_url(url), error.what()));
+    throw std::runtime_error(fmt::format("cannot fetch {}: {}", http::redacted_url(url), error.what()));
   }
 }
 

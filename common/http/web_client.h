@@ -7,9 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "worker/runtime/heartbeat.h"
-
-namespace freshet::worker {
+namespace freshet::http {
 
 bool is_web_url(std::string_view text);
 
@@ -32,12 +30,13 @@ class WebClient {
  public:
   WebClient();
 
-  /// Streams the answer's body to `sink`. Throws if there is no whole answer, or a callback throws.
+  /// Streams the answer's body to `sink`. Calls `heartbeat` at least every 50 ms. Throws if there is no whole answer,
+  /// or a callback throws.
   WebResponse send(const WebRequest& request, const std::function<void(std::string_view)>& sink,
-                   const Heartbeat& heartbeat);
+                   const std::function<void()>& heartbeat);
 
  private:
   std::shared_ptr<void> transfers_;  ///< libcurl's multi handle
 };
 
-}  // namespace freshet::worker
+}  // namespace freshet::http

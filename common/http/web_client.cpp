@@ -1,4 +1,4 @@
-#include "worker/runtime/web_client.h"
+#include "common/http/web_client.h"
 
 #include <curl/curl.h>
 #include <strings.h>
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-namespace freshet::worker {
+namespace freshet::http {
 namespace {
 
 constexpr int kWebCheckpointMs = 50;
@@ -81,7 +81,7 @@ WebClient::WebClient() {
 }
 
 WebResponse WebClient::send(const WebRequest& request, const std::function<void(std::string_view)>& sink,
-                            const Heartbeat& heartbeat) {
+                            const std::function<void()>& heartbeat) {
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, "Expect:"),
                                                                       curl_slist_free_all);
   for (const std::string& header : request.headers) {
@@ -121,4 +121,4 @@ WebResponse WebClient::send(const WebRequest& request, const std::function<void(
   return {.status = status, .retry_after = std::chrono::seconds(retry_after)};
 }
 
-}  // namespace freshet::worker
+}  // namespace freshet::http
