@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include "common/migration/migration.h"
+#include "common/migration/setup_lock.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "ctl/commands.h"
 #include "ctl/worker/worker_commands.h"
 #include "feeder/capture/audit/auditor.h"
+#include "feeder/capture/source/key_escape.h"
 #include "feeder/capture/state/pairing.h"
 #include "searchdb/migrations.h"
 
@@ -17,6 +19,7 @@ std::vector<migration::SchemaPart> bare_parts(pg::Connection& primary) {
   std::vector<migration::SchemaPart> parts = worker_schema_parts(Config(ConfigValue::parse("", "")), primary);
   parts.push_back({std::string(capture::kSchemaPart), capture::schema_migrations()});
   parts.push_back(audit::schema_part());
+  parts.push_back(capture::key_escape_part());
   return parts;
 }
 
@@ -24,6 +27,8 @@ std::vector<migration::SchemaPart> bare_parts(pg::Connection& primary) {
 
 int uninstall(const Config& config, const UninstallOptions& options) {
   pg::Connection primary(config.primary_url(), {"freshetctl"});
+  // A running feeder or worker would mend the triggers that are dropped.
+  if (!options.dry_run) primary.exec("select pg_catalog.pg_advisory_lock($1)", {migration::kSetupLock});
   pg::Connection search(config.searchdb_url(), {"freshetctl"});
   const std::optional<searchdb::Identity> identity = searchdb::read_identity(search);
   const capture::Pairing ours{identity ? identity->id : 0, capture::address_of(search)};

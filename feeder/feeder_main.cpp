@@ -15,6 +15,7 @@ struct FeederArguments {
   std::string interface;
   std::string advertise;
   double poll_ms = 4;
+  std::int64_t timeout_ms = 10'000;
   std::int64_t cache_mb = 256;
   std::int64_t audit_rate = 500;
 };
@@ -24,13 +25,17 @@ int serve_as_feeder(const std::string& config_path, const FeederArguments& argum
   if (arguments.cache_mb < 0 || arguments.cache_mb > 100'000) throw UsageError("--cache-mb must be from 0 to 100000");
   if (arguments.audit_rate < 0 || arguments.audit_rate > 1'000'000)
     throw UsageError("--audit-rate must be from 0 to 1000000");
+  if (arguments.timeout_ms < 1000 || arguments.timeout_ms > 3'600'000)
+    throw UsageError("--timeout-ms must be from 1000 to 3600000");
   const Config config = Config::load(config_path);
   capture::FeederOptions options{
       .primary_url = config.primary_url(),
       .searchdb_url = config.searchdb_url(),
+      .scan_url = config.scan_url().value_or(""),
       .cluster = read_cluster(config),
       .address = arguments.advertise,
       .poll_interval = std::chrono::microseconds(static_cast<std::int64_t>(arguments.poll_ms * 1000)),
+      .call_timeout = std::chrono::milliseconds(arguments.timeout_ms),
       .cache_bytes = arguments.cache_mb << 20,
       .audit_rate = arguments.audit_rate};
   if (!arguments.interface.empty()) options.cluster.interface = arguments.interface;
@@ -60,6 +65,8 @@ int main(int argc, char** argv) {
               "This host's address or device for datagrams, in place of the config's")
       .option("--advertise", arguments.advertise, "ADDR:PORT by which others reach --listen")
       .option("--poll-ms", arguments.poll_ms, "The time between polls while many transactions commit")
+      .option("--timeout-ms", arguments.timeout_ms,
+              "How long a database may leave a call unanswered before the lease is given up")
       .option("--cache-mb", arguments.cache_mb,
               "Memory for remembering documents, so that only changed fields are sent")
       .option("--audit-rate", arguments.audit_rate,

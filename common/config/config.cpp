@@ -7,10 +7,10 @@
 namespace freshet {
 namespace {
 
-std::optional<std::string> url_of(const ConfigValue& section, const char* variable) {
+std::optional<std::string> url_of(const ConfigValue& value, const char* variable) {
   if (const char* url = std::getenv(variable); url != nullptr && *url != '\0') return url;
-  if (!section["url"]) return std::nullopt;
-  return section["url"].string();
+  if (!value) return std::nullopt;
+  return value.string();
 }
 
 }  // namespace
@@ -18,17 +18,21 @@ std::optional<std::string> url_of(const ConfigValue& section, const char* variab
 Config::Config(ConfigValue root) : root_(std::move(root)) {
   root_.allow_only(
       {"primary", "searchdb", "cluster", "http", "keys", "collections", "events", "consumers", "jobs", "embedders"});
-  root_["primary"].allow_only({"url"});
+  root_["primary"].allow_only({"url", "scan_url"});
   root_["searchdb"].allow_only({"url"});
 }
 
 std::string Config::primary_url() const {
-  if (auto url = url_of(root_["primary"], "FRESHET_PRIMARY_URL")) return *url;
+  if (auto url = url_of(root_["primary"]["url"], "FRESHET_PRIMARY_URL")) return *url;
   root_["primary"]["url"].fail("is missing; set it, or FRESHET_PRIMARY_URL");
 }
 
+std::optional<std::string> Config::scan_url() const {
+  return url_of(root_["primary"]["scan_url"], "FRESHET_SCAN_URL");
+}
+
 std::string Config::searchdb_url() const {
-  if (auto url = url_of(root_["searchdb"], "FRESHET_SEARCHDB_URL")) return *url;
+  if (auto url = url_of(root_["searchdb"]["url"], "FRESHET_SEARCHDB_URL")) return *url;
   return primary_url();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "common/config/config_value.h"
@@ -20,6 +21,8 @@ class Config {
   std::string primary_url() const;
   /// `FRESHET_SEARCHDB_URL`, else `searchdb.url`, else the primary's.
   std::string searchdb_url() const;
+  /// `FRESHET_SCAN_URL`, else `primary.scan_url`.
+  std::optional<std::string> scan_url() const;
 
  private:
   ConfigValue root_;

@@ -13,6 +13,7 @@
 #include "ctl/setup/rights.h"
 #include "ctl/worker/worker_commands.h"
 #include "feeder/capture/audit/auditor.h"
+#include "feeder/capture/source/key_escape.h"
 #include "feeder/capture/source/source.h"
 #include "searchdb/migrations.h"
 
@@ -92,6 +93,7 @@ std::vector<migration::Step> Installation::primary_steps() {
   std::vector<migration::SchemaPart> parts = worker_schema_parts(config_, primary_);
   parts.insert(parts.begin(), capture_schema_part(reading_, watch_rules_, still_fed));
   parts.push_back(audit::schema_part());
+  if (capture::needs_key_escapes(primary_)) parts.push_back(capture::key_escape_part());
   std::vector<migration::Step> steps = migration::plan_migration(primary_, parts);
   plan_grants(primary_, "freshet", options_.grant, !steps.empty(), steps);
   return steps;

@@ -1,10 +1,13 @@
 #include "feeder/capture/feeder.h"
 
+#include <utility>
+
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
 #include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/session.h"
+#include "feeder/capture/slow_calls.h"
 #include "feeder/capture/status_reporter.h"
 #include "searchdb/compactor.h"
 #include "searchdb/migrations.h"
@@ -41,7 +44,8 @@ class Feeder {
         metrics_(metrics),
         stop_(std::move(stop)),
         auditor_({options.primary_url, options.searchdb_url, options.audit_rate}, metrics),
-        reporter_(options.searchdb_url, options.address, metrics, [this] { return auditor_.status(); }) {}
+        reporter_(options.searchdb_url, options.address, metrics, [this] { return auditor_.status(); }),
+        slow_calls_(reporter_, options.call_timeout, stop_) {}
 
   void run() {
     do {
@@ -51,8 +55,9 @@ class Feeder {
         throw;
       } catch (const std::runtime_error& error) {
         if (stop_.stop_requested()) return;
-        if (problem_ != error.what()) log::warn("waiting: {}", error.what());
-        problem_ = error.what();
+        const std::string cause = slow_calls_.cause_of_timeout();
+        const std::string problem = cause.empty() ? error.what() : fmt::format("{}: {}", error.what(), cause);
+        if (std::exchange(problem_, problem) != problem) log::warn("waiting: {}", problem);
         reporter_.waiting(problem_);
       }
       auditor_.set_active(false);
@@ -61,10 +66,10 @@ class Feeder {
 
  private:
   void connect_and_serve() {
-    const pg::ConnectOptions connect{"freshet-feeder", stop_};
-    Connections connections{connect_for_polling(options_.primary_url, connect),
-                            connect_for_reading(options_.primary_url, connect),
-                            pg::Connection(options_.searchdb_url, connect)};
+    const pg::ConnectOptions connect = slow_calls_.options_for("the primary", options_.primary_url);
+    Connections connections{
+        connect_for_polling(options_.primary_url, connect), connect_for_reading(options_.primary_url, connect),
+        pg::Connection(options_.searchdb_url, slow_calls_.options_for("the search DB", options_.searchdb_url))};
     connections.search.require_direct("freshet-feeder");
     const searchdb::Identity identity = pair_up(connections);
     if (identity != identity_) {
@@ -82,9 +87,11 @@ class Feeder {
     if (lease) return lease;
     log::info("standing by: another feeder holds the lease");
     problem_.clear();
-    reporter_.standing_by();
-    while (!lease && sleep_for(stop_, searchdb::kStandbyInterval))
+    while (!lease) {
+      reporter_.standing_by();
+      if (!sleep_for(stop_, searchdb::kStandbyInterval)) break;
       lease = searchdb::Lease::try_acquire(search, request);
+    }
     return lease;
   }
 
@@ -111,6 +118,7 @@ class Feeder {
   std::stop_token stop_;
   audit::Auditor auditor_;
   StatusReporter reporter_;
+  SlowCalls slow_calls_;
   searchdb::Identity identity_;
   std::optional<publish::Publisher> publisher_;
   std::string problem_;  ///< the last that was logged

@@ -13,10 +13,12 @@ namespace freshet::capture {
 struct FeederOptions {
   std::string primary_url;
   std::string searchdb_url;
+  std::string scan_url;  ///< of a replica for scans, if there is one
   ClusterConfig cluster;
   std::string address;  ///< of its HTTP server, if it has one
   /// The time between two polls that find many changes. More gathers more into one append, for less CPU.
   Duration poll_interval{};
+  Duration call_timeout{};       ///< how long a database may stay silent in a call before the lease is given up
   std::int64_t cache_bytes = 0;  ///< for all change caches together
   std::int64_t audit_rate = 0;   ///< rows a second
 };

@@ -3,10 +3,12 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <thread>
+#include <array>
+#include <functional>
 #include <utility>
 
 #include "common/runtime/log.h"
+#include "feeder/capture/end_predecessors.sql.h"
 #include "feeder/capture/session_settings.sql.h"
 
 namespace freshet::capture {
@@ -19,6 +21,7 @@ constexpr Duration kPurgeInterval = 200ms;
 constexpr Duration kReviewInterval = 250ms;
 /// A plan that was made while a table was small must not outlast its growth, which the next ANALYZE may be slow to see.
 constexpr Duration kReplanInterval = 2s;
+constexpr Duration kLongestBackgroundRead = 15min;
 
 /// How long to wait after a poll that found nothing. Where polls are slow, the host is busy or the primary is far
 /// away, and more of them would only add to the load.
@@ -47,6 +50,20 @@ void add_generation_from(pg::Connection& search, const Pairing& pairing) {
                            pairing.definition);
 }
 
+pg::Connection connect_in_background(const FeederOptions& options, BackgroundReaders::Server server,
+                                     const std::stop_token& stop) {
+  const std::string& url = server == BackgroundReaders::Server::replica ? options.scan_url : options.primary_url;
+  pg::Connection connection = connect_for_reading(url, {"freshet-feeder background", stop, kLongestBackgroundRead});
+  connection.script(embedded::feeder_capture_session_settings_sql);
+  return connection;
+}
+
+pg::Connection& after_predecessors(Connections& connections) {
+  connections.polling.exec(embedded::feeder_capture_end_predecessors_sql);
+  connections.reading.script(embedded::feeder_capture_session_settings_sql);
+  return connections.polling;
+}
+
 }  // namespace
 
 Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lease& lease,
@@ -56,16 +73,25 @@ Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lea
       publisher_(publisher),
       poll_interval_(options.poll_interval),
       cache_budget_{options.cache_bytes},
-      state_store_(connections.polling, pairing.cluster,
+      state_store_(after_predecessors(connections), pairing.cluster,
                    wal_identity(connections.reading) == wal_identity(connections.search)),
       outbox_(connections.polling),
       syncs_(connections.search),
-      context_{
-          connections.reading, connections.polling, connections.search, state_store_, cache_budget_, metrics, vouched_},
+      readers_(std::bind_front(connect_in_background, std::cref(options))),
+      context_{connections.reading,
+               connections.polling,
+               connections.search,
+               state_store_,
+               cache_budget_,
+               metrics,
+               vouched_,
+               outbox_,
+               writers_,
+               readers_,
+               !options.scan_url.empty()},
       notes_(metrics.counter("freshet_feeder_outbox_rows_total", "Outbox rows read")),
       latency_(
           metrics.latency("freshet_feeder_capture_seconds", "From a poll that found changes to their publication")) {
-  connections_.reading.script(embedded::feeder_capture_session_settings_sql);
   follow(searchdb::live_generations(connections_.search));
   heal(pairing);
 }
@@ -92,13 +118,10 @@ void Session::step() {
   const Duration poll_took = Clock::now() - start;
   const bool noted = notes > 0;
   inspect_due();
-  bool worked = false;
-  // Not before the first poll is through: a first scan makes all that the outbox holds until then unnecessary.
-  if (outbox_.position().poll > 0) {
-    for (CollectionFeed* collection : collections_) worked |= collection->work_in_background();
-  }
+  const bool worked = work_in_background();
   const bool advance = worked || is_behind();
-  if (advance || noted || owes_watermark_ || !vouched_at_ || start - *vouched_at_ >= kIdleWatermarkInterval) {
+  if (advance || noted || is_purging_ || owes_watermark_ || !vouched_at_ ||
+      start - *vouched_at_ >= kIdleWatermarkInterval) {
     read_back(advance);
     append(advance);
   }
@@ -106,20 +129,36 @@ void Session::step() {
     busy_at_ = start;
     latency_.Observe(std::chrono::duration<double>(Clock::now() - start).count());
   }
-  if (worked || is_behind() || !outbox_.caught_up()) return;
+  if (worked || is_behind() || !outbox_.caught_up() || is_purging_) return;
   const Duration wanted =
       noted ? busy_pause(notes, poll_interval_) : idle_pause(start - busy_at_, poll_took, poll_interval_);
   pause(notes > 1 ? start + wanted : start, start + wanted);
 }
 
-/// A sync ends it early.
+/// The end of a background read ends it at any time, and a sync after `at_least`.
 void Session::pause(TimePoint at_least, TimePoint at_most) {
-  std::this_thread::sleep_until(at_least);
-  while (!syncs_.receive() && Clock::now() < at_most) {
-    const timespec rest{0, std::max(std::chrono::nanoseconds(at_most - Clock::now()), 0ns).count()};
-    pollfd search{connections_.search.socket(), POLLIN, 0};
-    ppoll(&search, 1, &rest, nullptr);
+  for (TimePoint now = Clock::now(); now < at_most; now = Clock::now()) {
+    const bool listens = now >= at_least;
+    if (listens && syncs_.receive()) return;
+    const timespec rest{0, std::chrono::nanoseconds((listens ? at_most : at_least) - now).count()};
+    std::array<pollfd, 2> watched{{{readers_.descriptor(), POLLIN, 0}, {connections_.search.socket(), POLLIN, 0}}};
+    ppoll(watched.data(), listens ? 2 : 1, &rest, nullptr);
+    if (watched[0].revents != 0) return;
   }
+}
+
+/// Returns whether an append is due for its sake.
+bool Session::work_in_background() {
+  readers_.tidy();
+  bool worked = false;
+  for (CollectionFeed* collection : collections_) worked |= collection->collect();
+  // Not before the first poll is through: a first scan makes all that the outbox holds until then unnecessary.
+  if (outbox_.position().poll == 0) return worked;
+  for (std::size_t asked = 0; asked < collections_.size() && readers_.has_room(); ++asked) {
+    CollectionFeed& collection = *collections_[background_turn_++ % collections_.size()];
+    worked |= collection.take_turn() == CollectionFeed::Turn::wants_append;
+  }
+  return worked;
 }
 
 /// Returns how many outbox rows it read.
@@ -134,6 +173,7 @@ std::size_t Session::poll() {
   for (CollectionFeed* collection : collections_) {
     for (const OutboxEntry& note : notes) collection->note(note);
   }
+  for (const OutboxEntry& note : notes) writers_.add(note.xid);
   notes_.Increment(static_cast<double>(notes.size()));
   return notes.size();
 }
@@ -158,12 +198,17 @@ void Session::inspect_due() {
 /// One round trip reads every collection's changed documents, checks the catalogue, and makes what was read durable.
 void Session::read_back(bool advance) {
   std::vector<CollectionFeed*> readers;
-  std::vector<pg::Query> queries;
+  std::vector<pg::Query> queries{time_limit(kUrgentReadLimit)};
   for (CollectionFeed* collection : collections_) {
     if (std::optional<pg::Query> query = collection->next_read()) {
       readers.push_back(collection);
       queries.push_back(std::move(*query));
     }
+  }
+  if (readers.empty()) {
+    queries.clear();
+  } else {
+    queries.push_back(time_limit({}));
   }
   queries.push_back(ddl_detector_.query());
   queries.push_back(state_store_.begin_query(advance));
@@ -177,9 +222,9 @@ void Session::read_back(bool advance) {
     results = connections_.reading.pipeline(std::span(queries).last(2));
   }
   const Duration took = Clock::now() - start;
-  for (std::size_t i = 0; i < readers.size(); ++i) readers[i]->accept(results[i], took);
+  for (std::size_t i = 0; i < readers.size(); ++i) readers[i]->accept(results[i + 1], took);
   state_store_.began(results.back(), advance);
-  if (ddl_detector_.has_changed(results[readers.size()])) {
+  if (ddl_detector_.has_changed(results[results.size() - 2])) {
     for (CollectionFeed* collection : collections_) collection->doubt_catalogue();
     inspect_due();
   }
@@ -205,8 +250,8 @@ void Session::purge() {
     if (need != nullptr && need->poll < done->poll) done = need;
   }
   state_store_.confirm();
-  outbox_.purge(*done);
-  purge_due_ = Clock::now() + kPurgeInterval;
+  is_purging_ = !outbox_.purge(*done);
+  if (!is_purging_) purge_due_ = Clock::now() + kPurgeInterval;
 }
 
 void Session::review_generations() {
@@ -226,9 +271,10 @@ void Session::review_generations() {
 }
 
 void Session::follow(const std::vector<searchdb::StoredGeneration>& live) {
-  const std::size_t retired = std::erase_if(generations_, [&](const GenerationFeed& feed) {
+  const std::size_t retired = generations_.remove_if([&](GenerationFeed& feed) {
     const auto is_it = [&](const searchdb::StoredGeneration& stored) { return stored.generation.id == feed.id(); };
     if (std::ranges::any_of(live, is_it)) return false;
+    for (CollectionFeed& collection : feed.collections()) collection.retire();
     if (Clock::now() - retired_at_.try_emplace(feed.id(), Clock::now()).first->second < kRetirementGrace) return false;
     retired_at_.erase(feed.id());
     publisher_.retire(feed.id());

@@ -39,6 +39,7 @@ class Session {
   void pause(TimePoint at_least, TimePoint at_most);
   bool is_behind() const;
   void inspect_due();
+  bool work_in_background();
   void read_back(bool advance);
   void append(bool advance);
   void purge();
@@ -53,6 +54,9 @@ class Session {
   searchdb::SyncListener syncs_;
   DdlDetector ddl_detector_;
   Position vouched_;
+  RecentWriters writers_;
+  BackgroundReaders readers_;
+  std::size_t background_turn_ = 0;
   FeedContext context_;
   std::list<GenerationFeed> generations_;
   std::map<GenerationId, TimePoint> retired_at_;
@@ -65,6 +69,7 @@ class Session {
   TimePoint review_due_;
   TimePoint replan_due_;
   TimePoint purge_due_;
+  bool is_purging_ = false;  ///< it has further pages
   prometheus::Counter& notes_;
   prometheus::Histogram& latency_;
 };

@@ -49,8 +49,17 @@ void StatusReporter::feeding(const SessionStatus& session, const publish::Publis
   report("active", "", session, publisher);
 }
 
+void StatusReporter::held_up(const std::string& problem) {
+  SessionStatus session = session_;
+  if (session.lag) *session.lag += Clock::now() - reported_at_;
+  report(std::string(state_), problem, session, publisher_);
+}
+
 void StatusReporter::report(std::string_view state, const std::string& problem, const SessionStatus& session,
                             const publish::PublisherStatus& publisher) {
+  session_ = session;
+  publisher_ = publisher;
+  reported_at_ = Clock::now();
   const double lag_ms = std::chrono::duration<double, std::milli>(session.lag.value_or(0s)).count();
   std::string status;
   JsonWriter json(status);

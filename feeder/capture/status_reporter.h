@@ -26,6 +26,8 @@ class StatusReporter {
   void waiting(const std::string& problem);
   void standing_by();
   void feeding(const SessionStatus& session, const publish::PublisherStatus& publisher);
+  /// Repeats the last report with this problem, and with the lag that has built up since.
+  void held_up(const std::string& problem);
 
  private:
   void report(std::string_view state, const std::string& problem, const SessionStatus& session,
@@ -37,6 +39,9 @@ class StatusReporter {
   Metrics& metrics_;
   const std::function<std::string()> audit_status_;
   std::vector<prometheus::Gauge*> collection_gauges_;
+  SessionStatus session_;  ///< as last reported, like the next two
+  publish::PublisherStatus publisher_;
+  TimePoint reported_at_;
   std::mutex mutex_;
   searchdb::Member member_;  ///< under `mutex_`
   std::string state_;        ///< under `mutex_`; a change is announced at once

@@ -101,7 +101,7 @@ class Database:
 
     def connect(self, autocommit: bool = True, user: str = "owner") -> Connection:
         """A connection for the caller alone. The user `postgres` is the superuser."""
-        return psycopg.connect(self.server.url(self.name, user), autocommit=autocommit)
+        return psycopg.connect(self.server.url(self.name, user), autocommit=autocommit, client_encoding="UTF8")
 
     def sql(self, statement: str, params: Sequence[object] | None = None) -> list[tuple[Any, ...]]:
         """Runs and commits, and gives the rows. Without `params` it may be several statements."""

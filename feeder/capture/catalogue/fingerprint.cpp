@@ -16,14 +16,18 @@
 namespace freshet::capture {
 namespace {
 
-bool fires(pg::Connection& primary, const CaptureTrigger& trigger) {
+enum class TriggerState { fires, broken, disabled };
+
+TriggerState state_of(pg::Connection& primary, const CaptureTrigger& trigger) {
   const pg::Result modes =
       primary.exec(embedded::feeder_capture_catalogue_trigger_modes_sql, {trigger.table, trigger.name});
+  TriggerState state = modes.empty() ? TriggerState::broken : TriggerState::fires;
   for (const pg::Row& mode : modes) {
+    if (mode.view(0) == "D") return TriggerState::disabled;
     const auto firing = static_cast<Firing>(mode.view(0).front());
-    if (firing != trigger.firing && firing != Firing::always) return false;
+    if (firing != trigger.firing && firing != Firing::always) state = TriggerState::broken;
   }
-  return !modes.empty();
+  return state;
 }
 
 std::string oid_array(const std::set<derive::Oid>& oids) {
@@ -51,8 +55,11 @@ Inspection inspect(pg::Connection& primary, std::string_view query, const derive
     if (has_document_keys && inspection.estimated_rows == 0) inspection.estimated_rows = table.estimated_rows;
     for (const CaptureTrigger& trigger : capture_triggers(watch, table)) {
       triggers.add(trigger.name);
-      if (fires(primary, trigger)) continue;
-      inspection.gap = fmt::format("a trigger on {} is missing or disabled; run `freshetctl init`", trigger.table);
+      const TriggerState state = state_of(primary, trigger);
+      if (state == TriggerState::fires || inspection.is_disabled) continue;
+      inspection.is_disabled = state == TriggerState::disabled;
+      inspection.gap = fmt::format("a trigger on {} is missing or disabled; {}run `freshetctl init`", trigger.table,
+                                   inspection.is_disabled ? "enable it, or " : "");
     }
   }
   pg::ArrayText relations;

@@ -21,6 +21,7 @@ struct Inspection {
   Fingerprint fingerprint;
   Fingerprint with_rows;            ///< those that bring rows with them when they are new
   std::string gap;                  ///< why triggers may miss writes; empty if they cannot
+  bool is_disabled = false;         ///< somebody has turned a trigger off, and presumably means to turn it on again
   std::int64_t estimated_rows = 0;  ///< of the first table that has document keys
 
   /// Whether documents may have changed. A new column, enum label or empty partition changes none.

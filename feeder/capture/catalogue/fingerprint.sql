@@ -28,6 +28,12 @@ with recursive family as (
   union all
   select pg_catalog.concat_ws(' ', 'column', attrelid, attnum, attname, atttypid), false from columns
   union all
+  -- SET EXPRESSION on a virtual column rewrites nothing.
+  select pg_catalog.concat_ws(' ', 'expression', d.oid, d.xmin), false
+  from columns c
+  join pg_catalog.pg_attrdef d on (d.adrelid, d.adnum) = (c.attrelid, c.attnum)
+  where c.attgenerated = 'v'
+  union all
   select pg_catalog.concat_ws(' ', 'label', e.oid, e.enumlabel), false
   from columns c
   join pg_catalog.pg_type t on t.oid = c.atttypid

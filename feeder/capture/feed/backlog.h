@@ -1,11 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "common/config/collection_config.h"
 #include "common/schema/key.h"
 #include "feeder/capture/outbox/outbox.h"
 
@@ -13,58 +16,95 @@ namespace freshet::capture {
 
 /// Keys of a watched table that its `affects` has yet to turn into document keys.
 struct Expansion {
-  const Watch* watch = nullptr;
-  std::vector<std::string> arrays;  ///< one for each of the watch's key columns
-  std::optional<Key> after = {};    ///< the last document key that it has given
+  /// Those of one outbox entry.
+  struct Piece {
+    Xid xid{};
+    std::vector<std::string> arrays;  ///< one for each of the watch's key columns
+  };
 
-  bool operator==(const Expansion&) const = default;
+  const Watch* watch = nullptr;
+  std::vector<Piece> pieces = {};
+  std::size_t keys = 0;
+  std::optional<Key> after = {};  ///< the last document key that it has given
+
+  /// The parameters of `affects`.
+  std::vector<pg::Param> arrays() const;
+  std::vector<Xid> xids() const;
 };
 
-/// Work that no watermark waits for: it is too large, or its collection cannot be read at present.
+/// What is to be read.
+struct Changes {
+  std::vector<Key> keys = {};
+  std::vector<Expansion> expansions = {};
+
+  /// A key with a null part, or one that does not fit `types`, names no document.
+  void add_keys(KeyTypes types, const OutboxEntry& entry);
+  void add_expansion(const Watch& watch, const OutboxEntry& entry);
+  void add(Changes more);
+  bool empty() const { return keys.empty() && expansions.empty(); }
+};
+
+/// Work that no watermark waits for: it is large, or its collection is slow or cannot be read at present.
 struct Deferred {
   Position since;  ///< before the outbox rows that asked for it, which are kept until it is done
-  std::vector<Key> keys;
-  std::optional<Expansion> expansion = {};
+  /// The transactions whose work it is. Empty if it may be that of any since then.
+  std::optional<std::vector<Xid>> xids = {};
+  Changes changes = {};
+  std::optional<OutboxRest> rest = {};
+  std::string signature = {};  ///< if any, equal for tasks that read the same documents
+  std::size_t turns = 0;       ///< how many chunks of it have been begun
+  Duration slowest_read = {};
   TimePoint added = Clock::now();
+
+  bool is_done() const { return changes.empty() && !rest; }
 };
 
-/// What one collection has yet to read. Holds no connection. Not thread-safe.
+/// What one collection has yet to read: the urgent, which the next watermark waits for, and the deferred. Holds no
+/// connection. Not thread-safe.
 class Backlog {
  public:
-  /// A key with a null part, or one that does not fit `types`, names no document.
-  void add_keys(KeyTypes types, const OutboxEntry& note);
-  void add_keys(std::vector<Key> keys);
-  void add_expansions(const Watch& watch, const OutboxEntry& note);
+  void add(Xid xid, Changes changes);
+  bool has_urgent() const { return !urgent_.empty(); }
+  std::size_t urgent_keys() const { return urgent_.keys.size(); }
 
-  /// Whether the next watermark has something to wait for.
-  bool has_urgent() const { return !keys_.empty() || !expansions_.empty(); }
-  /// Null if there is none. It stays until it is popped or deferred.
-  const Expansion* next_expansion() const { return expansions_.empty() ? nullptr : &expansions_.back().expansion; }
-  void pop_expansion() { expansions_.pop_back(); }
+  /// Null if there is none. It stays until one of the next three calls.
+  const Expansion* next_expansion() const;
+  void resolve_expansion(std::vector<Key> keys);
+  /// Halves it, so that one transaction's large change holds up no other's. False if it cannot be halved.
+  bool split_expansion();
   void defer_expansion(const Position& since);
+
   /// Up to `limit` distinct keys, which stay until they are popped or deferred.
   std::span<const Key> next_keys(std::size_t limit);
-  void pop_keys(std::size_t count) { keys_.resize(keys_.size() - count); }
+  /// `postponed` are those among them that are to be deferred instead.
+  void pop_keys(std::size_t count, std::vector<Key> postponed, const Position& since);
   void defer_urgent(const Position& since);
+  void defer_rest(const OutboxRest& rest, const Position& since);
 
-  /// Oldest first.
-  std::deque<Deferred>& deferred() { return deferred_; }
-  const std::deque<Deferred>& deferred() const { return deferred_; }
+  /// Null if there is none.
+  const Deferred* oldest_deferred() const { return deferred_.empty() ? nullptr : deferred_.front().get(); }
+  /// The task whose turn it is, or null: the oldest, and by turns the one that has had the fewest, so that a small
+  /// one does not wait for a large one.
+  std::shared_ptr<Deferred> next_deferred();
+  void drop_done();
+  void drop_deferred() { deferred_.clear(); }
+  /// The transactions that have deferred work. Empty if that is not known.
+  std::optional<std::vector<Xid>> deferred_xids() const;
   /// Past this, a rescan takes the place of the deferred work.
   bool is_overfull() const;
-  /// In keys, counting an expansion as one.
+  /// Roughly, in keys. What is still in the outbox or behind an `affects` is not counted in full.
   std::size_t size() const;
 
  private:
-  struct Gathered {
-    Expansion expansion;
-    std::size_t keys = 0;
-  };
+  Deferred& defer(Deferred task);
+  void forget_writers_if_done();
 
-  std::vector<Key> keys_;
+  Changes urgent_;
   bool sorted_ = true;
-  std::vector<Gathered> expansions_;
-  std::deque<Deferred> deferred_;
+  std::vector<std::pair<std::size_t, Xid>> writers_;  ///< of urgent keys, by their hashes
+  std::vector<Xid> expanded_;                         ///< any urgent key may be theirs
+  std::deque<std::shared_ptr<Deferred>> deferred_;    ///< oldest first
+  bool oldest_had_turn_ = false;
 };
 
 }  // namespace freshet::capture

@@ -52,7 +52,7 @@ void ChangeCache::forget(const Key& key) {
 
 void ChangeCache::forget_if_changed(const Document& document, FieldIndex field) {
   const auto known = slots_.find(hash_of(document.key));
-  if (known != slots_.end() && hashes_[known->second * fields_ + field] != hash_value(document.values[field], seed_)) {
+  if (known != slots_.end() && hashes_[*known * fields_ + field] != hash_value(document.values[field], seed_)) {
     forget(document.key);
   }
 }

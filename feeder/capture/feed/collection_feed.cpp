@@ -7,6 +7,8 @@
 
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "feeder/capture/outbox/mend.h"
+#include "feeder/capture/source/key_escape.h"
 
 namespace freshet::capture {
 namespace {
@@ -14,13 +16,18 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kInspectionRetry = 500ms;
-constexpr Duration kSetAsideRetry = 2s;
-constexpr Duration kScanLogInterval = 5s;
+/// A migration that replaces a table gets so long to finish.
+constexpr Duration kMendDelay = 1s;
+constexpr Duration kLongRead = 2s;
 /// How long an unreadable collection may keep the outbox from being emptied.
 constexpr Duration kLongestDeferral = 60s;
 /// An `affects` that gives more goes on in the background, page by page.
-constexpr std::size_t kMostUrgentAffected = 5000;
-constexpr std::size_t kAffectedPage = 50'000;
+constexpr std::size_t kMostUrgentAffected = 2000;
+/// So do all that are left in a round after this time, or with so many keys waiting.
+constexpr Duration kUrgentExpansionTime = 100ms;
+constexpr std::size_t kMostUrgentKeys = 20'000;
+constexpr std::size_t kMostScanCauses = 1000;
+constexpr std::size_t kMostOvertaken = 1'000'000;
 
 }  // namespace
 
@@ -50,25 +57,40 @@ CollectionFeed::CollectionFeed(const FeedContext& context, const Generation& gen
 void CollectionFeed::note(const OutboxEntry& note) {
   if (scan_will_cover_all_) return;
   if (!watches_known_) request_scan("tables changed before it was known which of them it reads");
-  if (note.watch == repair_watch_) {
-    Backlog named;
-    named.add_keys(collection_.key, note);
-    for (const Key& key : named.next_keys(note.parts.size())) cache_.forget(key);
-    backlog_.add_keys(collection_.key, note);
+  if (!note.rest_after) {
+    if (Changes changes = changes_of(note, context_.vouched); !changes.empty())
+      backlog_.add(note.xid, std::move(changes));
+  } else if (note.watch == repair_watch_ || std::ranges::count(watch_ids_, note.watch) > 0) {
+    backlog_.defer_rest({note.xid, note.watch, *note.rest_after}, context_.vouched);
   }
+}
+
+/// What it cannot say in keys, it asks a scan for. `since` is before the entry.
+Changes CollectionFeed::changes_of(const OutboxEntry& entry, const Position& since) {
+  Changes changes;
+  if (entry.watch == repair_watch_) {
+    changes.add_keys(collection_.key, entry);
+    for (const Key& key : changes.keys) cache_.forget(key);
+  }
+  const auto is_unsendable = [&](const auto& part) {
+    return context_.outbox.escapes_keys() && part && is_escaped(*part);
+  };
   for (std::size_t i = 0; i < watch_ids_.size(); ++i) {
-    if (note.watch != watch_ids_[i]) continue;
+    if (entry.watch != watch_ids_[i]) continue;
     const Watch& watch = config_.watches[i];
     if (watch.rescan) {
-      request_scan(fmt::format("{} changed", watch.table));
-    } else if (note.rescan) {
-      request_scan(fmt::format("a trigger on {} could not name the changed keys", watch.table));
+      request_scan_for(entry.xid, since, fmt::format("{} changed", watch.table));
+    } else if (entry.rescan) {
+      request_scan_for(entry.xid, since, fmt::format("a trigger on {} could not name the changed keys", watch.table));
     } else if (watch.affects.empty()) {
-      backlog_.add_keys(collection_.key, note);
+      changes.add_keys(collection_.key, entry);
+    } else if (std::ranges::any_of(entry.parts, is_unsendable)) {
+      request_scan_for(entry.xid, since, fmt::format("a changed key of {} has no UTF-8 form", watch.table));
     } else {
-      backlog_.add_expansions(watch, note);
+      changes.add_expansion(watch, entry);
     }
   }
+  return changes;
 }
 
 bool CollectionFeed::inspect_if_due() {
@@ -86,7 +108,7 @@ derive::Derivation CollectionFeed::derive_watches() {
   if (std::exchange(watches_known_, true)) {
     request_scan("the rules that watch its tables have changed");
     backlog_.defer_urgent(context_.vouched);
-    if (!backlog_.deferred().empty()) rescan_instead_of_backlog();  // which points into the old rules
+    if (backlog_.oldest_deferred() != nullptr) rescan_instead_of_backlog();  // which points into the old rules
   }
   for (const std::string& mistake : derivation.mistakes) log::warn("collection {}: {}", collection_.name, mistake);
   config_.watches = std::move(watches);
@@ -99,6 +121,11 @@ void CollectionFeed::inspect_now() {
   // The fingerprint first: if it is out of date by the time that the source is compiled, the DDL detector tells.
   Inspection found = inspect(context_.reader, config_.query, derive_watches());
   source_.emplace(context_.reader, collection_, config_);
+  source_->limit_time(kUrgentReadLimit);
+  if (found.gap.empty()) found.gap = find_outdated_trigger(context_.reader, config_.watches);
+  const bool may_mend = !found.gap.empty() && !found.is_disabled;
+  mend_due_ = may_mend ? std::optional(mend_due_.value_or(Clock::now() + kMendDelay)) : std::nullopt;
+  if (!may_mend) mend_obstacle_.clear();
   if (fingerprint_ && found.differs_from(*fingerprint_)) request_scan("its tables or triggers were altered");
   fingerprint_ = std::move(found.fingerprint);
   relations_ = std::move(found.relations);
@@ -110,58 +137,16 @@ void CollectionFeed::inspect_now() {
   doubt_since_ = problem_.empty() ? std::nullopt : std::optional(doubt_since_.value_or(context_.vouched.as_of));
 }
 
-bool CollectionFeed::work_in_background() {
-  if (!source_) return false;
-  // TRUNCATE asks for a scan twice, by its trigger and by the catalogue. One round's wait makes one scan of them.
-  if (std::exchange(scan_just_requested_, false)) return true;
-  if (Clock::now() >= retry_due_) {
-    retry_due_ = Clock::now() + kSetAsideRetry;
-    backlog_.add_keys(set_aside_.oldest());
-  }
-  if (!backlog_.deferred().empty()) return guarded([this] { work_off(backlog_.deferred().front()); });
-  return scan_.state().scanning && guarded([this] { scan_chunk(); });
-}
-
-void CollectionFeed::work_off(Deferred& task) {
-  if (task.keys.empty()) {
-    Expansion& expansion = *task.expansion;
-    task.keys = source_->affected(*expansion.watch, {expansion.arrays.begin(), expansion.arrays.end()},
-                                  Page{expansion.after, kAffectedPage});
-    if (task.keys.size() < kAffectedPage) {
-      task.expansion.reset();
+std::optional<pg::Query> CollectionFeed::next_read() {
+  const TimePoint start = Clock::now();
+  while (source_ && !slow_ && backlog_.next_expansion() != nullptr) {
+    if (backlog_.urgent_keys() > kMostUrgentKeys || Clock::now() - start > kUrgentExpansionTime) {
+      backlog_.defer_expansion(context_.vouched);
     } else {
-      expansion.after = task.keys.back();
+      guarded([this] { expand(); });
     }
   }
-  const std::size_t left = task.keys.size() - std::min(task.keys.size(), scan_size_.rows());
-  std::vector<Key> keys(task.keys.begin() + static_cast<std::ptrdiff_t>(left), task.keys.end());
-  std::ranges::sort(keys);
-  keys.erase(std::ranges::unique(keys).begin(), keys.end());
-  const TimePoint start = Clock::now();
-  const std::size_t bytes = emit(source_->read(keys), ChangeCache::Evict::no);
-  scan_size_.observe(task.keys.size() - left, bytes, Clock::now() - start);
-  task.keys.resize(left);
-  if (task.keys.empty() && !task.expansion) backlog_.deferred().pop_front();
-}
-
-void CollectionFeed::scan_chunk() {
-  const TimePoint start = Clock::now();
-  std::vector<Document> documents = scan_.next(*source_, context_.search, scan_size_.rows());
-  scan_will_cover_all_ = false;
-  const std::size_t rows = documents.size();
-  const std::size_t bytes = emit(std::move(documents), ChangeCache::Evict::no);
-  scan_size_.observe(rows, bytes, Clock::now() - start);
-  if (!scan_.state().scanning) {
-    log::info("collection {}: scanned {} rows", collection_.name, scan_.state().rows);
-  } else if (start - progress_logged_ > kScanLogInterval) {
-    progress_logged_ = start;
-    log::info("collection {}: {}", collection_.name, stall()->reason);
-  }
-}
-
-std::optional<pg::Query> CollectionFeed::next_read() {
-  while (source_ && backlog_.next_expansion() != nullptr) guarded([this] { expand(); });
-  if (!source_) backlog_.defer_urgent(context_.vouched);
+  if (!source_ || slow_) backlog_.defer_urgent(context_.vouched);
   if (backlog_.is_overfull()) rescan_instead_of_backlog();
   reading_ = backlog_.next_keys(read_size_.rows());
   if (reading_.empty()) return std::nullopt;
@@ -170,28 +155,33 @@ std::optional<pg::Query> CollectionFeed::next_read() {
 
 void CollectionFeed::expand() {
   const Expansion& expansion = *backlog_.next_expansion();
-  std::vector<Key> keys =
-      source_->affected(*expansion.watch, {expansion.arrays.begin(), expansion.arrays.end()}, kMostUrgentAffected + 1);
-  if (keys.size() > kMostUrgentAffected) {
+  std::vector<Key> keys = source_->affected(*expansion.watch, expansion.arrays(), kMostUrgentAffected + 1);
+  if (keys.size() <= kMostUrgentAffected) {
+    backlog_.resolve_expansion(std::move(keys));
+  } else if (!backlog_.split_expansion()) {
     backlog_.defer_expansion(context_.vouched);
-    return;
   }
-  backlog_.pop_expansion();
-  backlog_.add_keys(std::move(keys));
 }
 
 void CollectionFeed::accept(const pg::Result& result, Duration took) {
-  guarded([&] {
-    read_size_.observe(reading_.size(), emit(source_->read_result(reading_, result)), took);
-    backlog_.pop_keys(reading_.size());
-  });
+  guarded([&] { finish_read(source_->read_result(reading_, result), took); });
 }
 
 void CollectionFeed::read_alone() {
-  guarded([this] {
-    emit(source_->read(reading_));
-    backlog_.pop_keys(reading_.size());
-  });
+  guarded([this] { finish_read(source_->read_small(reading_), {}); });
+}
+
+void CollectionFeed::finish_read(std::vector<Document> documents, Duration took) {
+  std::vector<Key> postponed = take_postponed(documents);
+  if (job_) {
+    for (const Document& document : documents) overtaken_.insert(document.key);
+  }
+  if (overtaken_.size() > kMostOvertaken) {
+    job_.reset();
+    overtaken_.clear();
+  }
+  read_size_.observe(reading_.size(), emit(std::move(documents)), took);
+  backlog_.pop_keys(reading_.size(), std::move(postponed), context_.vouched);
 }
 
 /// Returns how many bytes of text the documents had.
@@ -222,9 +212,15 @@ bool CollectionFeed::guarded(const std::function<void()>& work) {
     return true;
   } catch (const pg::Error& error) {
     if (error.connection_lost()) throw;
+    if (is_timeout(error)) {
+      if (!std::exchange(slow_, true))
+        log::warn("collection {} is slow to read, and goes on by itself", collection_.name);
+      backlog_.defer_urgent(context_.vouched);
+      return false;
+    }
     fail(error.what());
     // Only `affects` lets a row's error through, and a scan does without it.
-    if (is_row_error(error) && !backlog_.deferred().empty()) rescan_instead_of_backlog();
+    if (is_row_error(error) && backlog_.oldest_deferred() != nullptr) rescan_instead_of_backlog();
   } catch (const UsageError& error) {
     fail(error.what());
   } catch (const FormatError& error) {
@@ -241,8 +237,8 @@ void CollectionFeed::fail(const std::string& problem) {
   source_.reset();
   inspection_due_ = Clock::now() + kInspectionRetry;
   backlog_.defer_urgent(context_.vouched);
-  const std::deque<Deferred>& deferred = backlog_.deferred();
-  if (!deferred.empty() && Clock::now() - deferred.front().added > kLongestDeferral) rescan_instead_of_backlog();
+  const Deferred* oldest = backlog_.oldest_deferred();
+  if (oldest != nullptr && Clock::now() - oldest->added > kLongestDeferral) rescan_instead_of_backlog();
 }
 
 void CollectionFeed::request_scan(std::string_view why) {
@@ -253,34 +249,64 @@ void CollectionFeed::request_scan(std::string_view why) {
     progress_logged_ = Clock::now();
   }
   scan_.request(doubt_since_.value_or(context_.vouched.as_of));
+  scan_cause_.reset();
+}
+
+void CollectionFeed::request_scan_for(Xid xid, const Position& since, std::string_view why) {
+  if (scan_will_cover_all_) return;
+  std::optional<ScanCause> cause = scan_.state().scanning ? std::move(scan_cause_) : ScanCause{since, {}};
+  request_scan(why);
+  scan_.request(since.as_of);
+  if (!cause || cause->xids.size() >= kMostScanCauses) return;
+  if (since.poll < cause->since.poll) cause->since = since;
+  cause->xids.push_back(xid);
+  scan_cause_ = std::move(cause);
 }
 
 void CollectionFeed::rescan_instead_of_backlog() {
   request_scan("its changes cannot be read one by one");
-  scan_.request(backlog_.deferred().front().since.as_of);
-  backlog_.deferred().clear();
+  scan_.request(backlog_.oldest_deferred()->since.as_of);
+  backlog_.drop_deferred();
 }
 
 std::optional<Stall> CollectionFeed::stall() const {
   const ScanState& scan = scan_.state();
   const Position* need = oldest_need();
   if (!doubt_since_ && !scan.scanning && need == nullptr) return std::nullopt;
-  Stall stall{index_, doubt_since_.value_or(WallTime::max()), problem_};
+  Stall stall{index_, doubt_since_.value_or(WallTime::max()), stall_reason()};
   if (need != nullptr) stall.as_of = std::min(stall.as_of, need->as_of);
   if (scan.scanning) stall.as_of = std::min(stall.as_of, scan.fresh_until);
-  if (!problem_.empty()) return stall;
-  if (!scan.scanning) {
-    stall.reason = "catching up with a change to many documents";
-  } else if (estimated_rows_ > scan.rows) {
-    stall.reason = fmt::format("scanning, at row {} of about {}", scan.rows, estimated_rows_);
-  } else {
-    stall.reason = fmt::format("scanning, at row {}", scan.rows);
+  if (doubt_since_ || (scan.scanning && !scan_cause_)) return stall;
+
+  // Nothing is missing but known work, so that other transactions need not wait for it.
+  const Position& since =
+      scan.scanning && (need == nullptr || scan_cause_->since.poll < need->poll) ? scan_cause_->since : *need;
+  stall.snapshot = since.snapshot;
+  stall.syncs = since.syncs;
+  if (std::optional<std::vector<Xid>> pending = backlog_.deferred_xids()) {
+    if (scan.scanning) std::ranges::copy(scan_cause_->xids, std::back_inserter(*pending));
+    stall.reflected = context_.writers.since(since.snapshot.xmin, *pending);
   }
   return stall;
 }
 
+std::string CollectionFeed::stall_reason() const {
+  if (!problem_.empty()) {
+    return mend_obstacle_.empty() ? problem_
+                                  : fmt::format("{} (the feeder cannot mend it: {})", problem_, mend_obstacle_);
+  }
+  const ScanState& scan = scan_.state();
+  std::string reason = slow_ ? "its `source` or an `affects` is slow" : "catching up with a change to many documents";
+  if (scan.scanning) reason = fmt::format("scanning, at row {}", scan.rows);
+  if (scan.scanning && estimated_rows_ > scan.rows) reason += fmt::format(" of about {}", estimated_rows_);
+  if (!reader_problem_.empty()) return fmt::format("{}; {}", reason, reader_problem_);
+  if (job_ && job_->age() > kLongRead) reason += fmt::format("; a read has been running for {} s", job_->age() / 1s);
+  return reason;
+}
+
 const Position* CollectionFeed::oldest_need() const {
-  return backlog_.deferred().empty() ? nullptr : &backlog_.deferred().front().since;
+  const Deferred* oldest = backlog_.oldest_deferred();
+  return oldest != nullptr ? &oldest->since : nullptr;
 }
 
 void CollectionFeed::save() {

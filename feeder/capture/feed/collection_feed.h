@@ -1,21 +1,28 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "feeder/capture/derive/derivation.h"
+#include "feeder/capture/feed/background_readers.h"
 #include "feeder/capture/feed/backlog.h"
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
 #include "feeder/capture/feed/scan.h"
 #include "feeder/capture/feed/status.h"
 #include "feeder/capture/feed/update_sink.h"
+#include "feeder/capture/outbox/recent_writers.h"
 #include "feeder/capture/state/set_aside.h"
 
 namespace freshet::capture {
+
+/// How long a statement may take between two polls. A collection that needs more is read in the background.
+inline constexpr std::chrono::milliseconds kUrgentReadLimit{500};
 
 /// What the feeds of one session share. All of it outlives them.
 struct FeedContext {
@@ -26,6 +33,10 @@ struct FeedContext {
   CacheBudget& cache_budget;
   Metrics& metrics;
   const Position& vouched;  ///< of the last watermark
+  Outbox& outbox;
+  const RecentWriters& writers;
+  BackgroundReaders& readers;
+  bool has_replica = false;  ///< for scans
 };
 
 /// Turns outbox notes into one collection's updates in one generation. When the collection cannot be read it keeps its
@@ -44,8 +55,14 @@ class CollectionFeed {
   const std::vector<std::string>& relations() const { return relations_; }
   const std::set<derive::Oid>& functions() const { return functions_; }
 
-  /// Does one chunk of what no watermark waits for, and returns whether there was any.
-  bool work_in_background();
+  /// Its triggers may be dropped for good.
+  void retire() { retired_ = true; }
+
+  enum class Turn { passed, started, wants_append };
+  /// Begins a chunk of what no watermark waits for, unless one is under way. The readers must have room.
+  Turn take_turn();
+  /// Puts that chunk in the sink if it has been read, and returns whether it had.
+  bool collect();
 
   /// Whether the next watermark must wait for this feed.
   bool is_behind() const { return backlog_.has_urgent(); }
@@ -69,12 +86,33 @@ class CollectionFeed {
   void fail(const std::string& problem);
   derive::Derivation derive_watches();
   void inspect_now();
+  Changes changes_of(const OutboxEntry& entry, const Position& since);
   void expand();
-  void work_off(Deferred& task);
-  void scan_chunk();
+  void finish_read(std::vector<Document> documents, Duration took);
   void request_scan(std::string_view why);
+  void request_scan_for(Xid xid, const Position& since, std::string_view why);
+  std::string stall_reason() const;
   void rescan_instead_of_backlog();
   std::size_t emit(std::vector<Document> documents, ChangeCache::Evict evict = ChangeCache::Evict::yes);
+
+  /// Runs on another thread, and returns what is to be done on this one.
+  using Read = std::function<std::function<void()>(Source&)>;
+  void start_read(BackgroundReaders::Server server, const Read& read);
+  void start_deferred(const std::shared_ptr<Deferred>& task);
+  void read_rest(Deferred& task);
+  void start_expansion(const std::shared_ptr<Deferred>& task);
+  void start_keys(const std::shared_ptr<Deferred>& task);
+  void judge_speed(Deferred& task);
+  void start_scan_chunk();
+  bool start_retries();
+  bool start_mending();
+  void emit_chunk(std::size_t rows, std::vector<Document> documents);
+
+  /// What a scan is for, if that is nothing but these transactions' changes.
+  struct ScanCause {
+    Position since;
+    std::vector<Xid> xids;
+  };
 
   const FeedContext& context_;
   GenerationId generation_;
@@ -102,6 +140,7 @@ class CollectionFeed {
   Scan scan_;
   bool scan_will_cover_all_;  ///< nothing is logged yet, so that notes add nothing to the first scan
   bool scan_just_requested_ = false;
+  std::optional<ScanCause> scan_cause_;
   TimePoint progress_logged_;
   ChunkSize read_size_;
   ChunkSize scan_size_;
@@ -109,6 +148,18 @@ class CollectionFeed {
   TimePoint retry_due_;
   ChangeCache cache_;
   Update update_;
+
+  bool slow_ = false;  ///< a read has passed `kUrgentReadLimit`, so that all are made in the background
+  bool retired_ = false;
+  std::optional<TimePoint> mend_due_;
+  std::string mend_obstacle_;
+  std::string reader_problem_;  ///< why the last background read could not be made
+  TimePoint background_due_;
+  TimePoint scan_due_;
+  bool scan_had_turn_ = false;
+  Duration last_read_took_{};
+  std::unordered_set<Key> overtaken_;  ///< read between polls while the job has run
+  std::unique_ptr<BackgroundReaders::Job> job_;
 };
 
 }  // namespace freshet::capture

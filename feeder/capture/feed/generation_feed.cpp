@@ -1,5 +1,7 @@
 #include "feeder/capture/feed/generation_feed.h"
 
+#include <algorithm>
+
 namespace freshet::capture {
 
 GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& lease, searchdb::StoredGeneration stored)
@@ -18,7 +20,8 @@ GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& leas
 Logged GenerationFeed::append(const Position* position, bool advance) {
   std::optional<Watermark> mark;
   if (position != nullptr) mark = watermark(*position);
-  vouched_for_all_ = mark && mark->stalls.empty();
+  vouched_for_all_ =
+      mark && std::ranges::none_of(mark->stalls, [](const Stall& stall) { return stall.snapshot == Snapshot(); });
   // Also without `advance`: an earlier feeder may have died between taking a number and logging it.
   const bool numbered = !orphaned_ && (advance || writer_.progress() > 0);
   const auto progress = numbered ? std::optional(context_.state_store.progress()) : std::nullopt;

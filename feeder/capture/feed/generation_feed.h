@@ -39,7 +39,7 @@ class GenerationFeed {
   bool orphaned_;
   UpdateSink sink_;
   std::deque<CollectionFeed> collections_;
-  bool vouched_for_all_ = false;
+  bool vouched_for_all_ = false;  ///< at this poll or an earlier one
 };
 
 }  // namespace freshet::capture

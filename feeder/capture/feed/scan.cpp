@@ -1,6 +1,7 @@
 #include "feeder/capture/feed/scan.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace freshet::capture {
 
@@ -20,34 +21,30 @@ void Scan::request(WallTime fresh_until) {
   }
 }
 
-std::vector<Document> Scan::next(Source& source, pg::Connection& search, std::size_t limit) {
-  if (sweeping_) return sweep(source, search);
-  Source::Chunk chunk = source.scan({state_.after, limit});
+Scan::Step Scan::next(pg::Connection& search, std::size_t limit) {
+  reading_ = true;
+  if (!sweeping_) return [page = Page{state_.after, limit}](Source& source) { return source.scan(page); };
+  if (!unswept_) unswept_ = sweeping_->next(search);
+  std::vector<Key> keys = unswept_.value_or(std::vector<Key>());
+  std::ranges::sort(keys);
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  return [keys = std::move(keys)](Source& source) { return Source::Chunk{source.vanished(keys), std::nullopt}; };
+}
+
+void Scan::advance(const Source::Chunk& chunk) {
+  reading_ = false;
+  if (sweeping_) {
+    if (!std::exchange(unswept_, std::nullopt)) finish();
+    return;
+  }
   state_.rows += std::ssize(chunk.documents);
   if (chunk.next) {
-    state_.after = std::move(chunk.next);
+    state_.after = chunk.next;
   } else if (state_.sweep) {
     sweeping_.emplace(generation_, collection_);
   } else {
     finish();
   }
-  return std::move(chunk.documents);
-}
-
-std::vector<Document> Scan::sweep(Source& source, pg::Connection& search) {
-  if (unswept_.empty()) {
-    std::optional<std::vector<Key>> keys = sweeping_->next(search);
-    if (!keys) {
-      finish();
-      return {};
-    }
-    unswept_ = std::move(*keys);
-    std::ranges::sort(unswept_);
-    unswept_.erase(std::ranges::unique(unswept_).begin(), unswept_.end());
-  }
-  std::vector<Document> gone = source.vanished(unswept_);
-  unswept_.clear();
-  return gone;
 }
 
 void Scan::finish() {

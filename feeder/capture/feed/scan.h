@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -20,14 +21,16 @@ class Scan {
   /// so that a stream of requests cannot starve the last keys.
   void request(WallTime fresh_until);
 
-  /// The next chunk, while `state().scanning`. If it throws, nothing is skipped.
-  std::vector<Document> next(Source& source, pg::Connection& search, std::size_t limit);
+  /// Reads a chunk, on any thread.
+  using Step = std::function<Source::Chunk(Source&)>;
+  /// While `state().scanning`. It gives the same chunk until `advance` has been told of that.
+  Step next(pg::Connection& search, std::size_t limit);
+  void advance(const Source::Chunk& chunk);
 
   const ScanState& state() const { return state_; }
-  bool has_begun() const { return state_.after || sweeping_; }
+  bool has_begun() const { return state_.after || sweeping_ || reading_; }
 
  private:
-  std::vector<Document> sweep(Source& source, pg::Connection& search);
   void finish();
 
   const Generation& generation_;
@@ -35,7 +38,8 @@ class Scan {
   ScanState state_;
   std::optional<WallTime> again_fresh_until_;
   std::optional<searchdb::KeyCursor> sweeping_;
-  std::vector<Key> unswept_;
+  std::optional<std::vector<Key>> unswept_;  ///< of the log; empty at its end
+  bool reading_ = false;
 };
 
 }  // namespace freshet::capture

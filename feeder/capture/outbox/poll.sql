@@ -6,7 +6,7 @@ select null::xid8 as xid, null::bigint as position, null::bigint as tap, array[s
 from pinned
 union all
 (
-  select o.xid, o.position, o.tap, o.keys, null
+  select o.xid, o.position, o.tap, {{keys}}, null
   from pinned
   cross join pg_catalog.unnest($2::xid8[]) waited(xid)
   cross join lateral (
@@ -20,7 +20,7 @@ union all
 )
 union all
 (
-  select xid, position, tap, keys, null
+  select xid, position, tap, {{keys}}, null
   from freshet.outbox
   where (xid, position) > (greatest($3::xid8, $4), case when $4 >= $3 then $5 else 0 end)
     and xid < (select pg_catalog.pg_snapshot_xmax(snapshot) from pinned)

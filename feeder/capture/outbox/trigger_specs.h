@@ -12,4 +12,7 @@ namespace freshet::capture {
 /// its columns is gone.
 std::vector<migration::TriggerSpec> trigger_specs(pg::Connection& primary, const Watch& watch);
 
+/// Its triggers then depend on that column's definition.
+bool names_virtual_column(pg::Connection& primary, const Watch& watch);
+
 }  // namespace freshet::capture

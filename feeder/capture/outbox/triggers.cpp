@@ -37,7 +37,10 @@ std::string key_as_text(std::string_view row, const std::vector<SqlColumn>& key)
   constexpr std::string_view kUsersCategories = "ACER";  // arrays, composites, enums and ranges
   std::string list;
   for (const SqlColumn& column : key) {
-    const std::string value = fmt::format("{}.{}", row, pg::quote_identifier(column.name));
+    const std::string value = column.expression.empty()
+                                  ? fmt::format("{}.{}", row, pg::quote_identifier(column.name))
+                                  : fmt::format("(select ({})::{} from (select {}) inputs)", column.expression,
+                                                column.type_sql, column_list(row, column.inputs));
     const std::string text = kUsersCategories.find(column.category) == std::string_view::npos
                                  ? value + "::text"
                                  : fmt::format("case num_nulls({0}) when 0 then concat({0}) end", value);
@@ -101,8 +104,9 @@ std::vector<CaptureTrigger> capture_triggers(const Watch& watch, const pg::Table
   return triggers;
 }
 
-std::string trigger_body(const Watch& watch, const std::vector<SqlColumn>& key, CaptureTrigger::Kind kind) {
-  const std::string id = std::to_string(raw(watch_id(watch)));
+std::string trigger_body(WatchId outbox_id, const Watch& watch, const std::vector<SqlColumn>& key,
+                         CaptureTrigger::Kind kind) {
+  const std::string id = std::to_string(raw(outbox_id));
   if (kind == CaptureTrigger::Kind::truncate) {
     return fmt::format("begin\n  insert into freshet.outbox (tap, keys) values ({}, null);\n  return null;\nend\n", id);
   }

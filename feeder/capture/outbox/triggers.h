@@ -36,7 +36,8 @@ struct CaptureTrigger {
 std::vector<CaptureTrigger> capture_triggers(const Watch& watch, const pg::Table& table);
 
 /// The PL/pgSQL of a trigger's function.
-std::string trigger_body(const Watch& watch, const std::vector<SqlColumn>& key, CaptureTrigger::Kind kind);
+std::string trigger_body(WatchId outbox_id, const Watch& watch, const std::vector<SqlColumn>& key,
+                         CaptureTrigger::Kind kind);
 
 /// The `set` clauses that keep that function independent of the application's session. `key` describes `watch.key`.
 std::string trigger_settings(const Watch& watch, const std::vector<SqlColumn>& key);

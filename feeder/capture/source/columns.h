@@ -16,6 +16,9 @@ struct SqlColumn {
   std::string type;      ///< as in `pg_type`: `int4`
   std::string type_sql;  ///< as in a cast, without a length: `integer`
   char category = 0;     ///< `pg_type.typcategory`
+  /// For a trigger, which does not see a table's virtual column: its expression, and the columns that this reads.
+  std::string expression = {};
+  std::vector<std::string> inputs = {};
 
   bool is_array() const { return category == 'A'; }
   bool is_integer() const { return type == "int2" || type == "int4" || type == "int8"; }

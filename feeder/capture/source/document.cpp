@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 
@@ -11,9 +12,6 @@
 
 namespace freshet::capture {
 namespace {
-
-/// Leaves room for what the encoding adds to the values.
-constexpr std::size_t kMaxRowBytes = kMaxUpdateBytes - (1 << 20);
 
 struct UnfitValue : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -72,6 +70,16 @@ Value decode_value(const Field& field, const pg::Row& row, int column) {
 
 }  // namespace
 
+std::vector<Key> take_postponed(std::vector<Document>& documents) {
+  const auto is_postponed = [](const Document& document) { return document.state == Document::State::postponed; };
+  std::vector<Key> keys;
+  for (const Document& document : documents) {
+    if (is_postponed(document)) keys.push_back(document.key);
+  }
+  std::erase_if(documents, is_postponed);
+  return keys;
+}
+
 std::size_t text_bytes(const std::vector<Document>& documents) {
   std::size_t bytes = 0;
   for (const Document& document : documents) {
@@ -100,17 +108,17 @@ Document decode_row(const Collection& collection, const pg::Row& row) {
   };
   document.values.reserve(collection.fields.size());
   int column = static_cast<int>(collection.key.size());
-  std::size_t bytes = document.key.size();
   for (const Field& field : collection.fields) {
     try {
       document.values.push_back(decode_value(field, row, column));
     } catch (const UnfitValue& error) {
       return unfit(fmt::format("field \"{}\": {}", field.name, error.what()));
     }
-    bytes += row.view(column).size();
     column += field.type == FieldType::geo ? 2 : 1;
   }
+  const std::size_t bytes = document.key.size() + row.integer(column);
   if (bytes > kMaxRowBytes) return unfit(fmt::format("it has {} bytes; the limit is {}", bytes, kMaxRowBytes));
+  if (row.boolean(column + 1)) return {std::move(document.key), Document::State::postponed, {}, {}, bytes};
   return document;
 }
 

@@ -1,7 +1,7 @@
 -- Records that the append numbered $1 is about to be made. setval always writes WAL, so the commit also waits until all
 -- that this transaction has read is durable, unless $2 leaves that to the append. Gives no row if somebody else has
 -- moved the counter.
-select case when last_value < $1 or pg_catalog.pg_current_wal_flush_lsn() < pg_catalog.pg_current_wal_insert_lsn()
+select case when last_value < $1 or {{wal_is_unflushed}}
             then pg_catalog.setval('freshet.capture_begun', $1) end,
        case when $2 then pg_catalog.set_config('synchronous_commit', 'off', true) end
 from freshet.capture_begun

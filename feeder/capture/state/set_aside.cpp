@@ -2,6 +2,7 @@
 
 #include "common/pg/sql_text.h"
 #include "common/runtime/log.h"
+#include "feeder/capture/state/due.sql.h"
 #include "feeder/capture/state/release.sql.h"
 #include "feeder/capture/state/set_aside.sql.h"
 
@@ -14,6 +15,15 @@ constexpr int kRetriedAtOnce = 50;
 
 }  // namespace
 
+SetAside::SetAside(pg::Connection& connection, GenerationId generation, const Collection& collection)
+    : connection_(connection), generation_(generation), collection_(collection) {
+  for (const pg::Row& row :
+       connection_.exec("select id from freshet.set_aside where generation = $1 and collection = $2 limit $3",
+                        {raw(generation_), collection_.name, kMaxRememberedKeys})) {
+    if (std::optional<Key> key = key_from_id(collection_.key, row.view(0))) stored_.insert(std::move(*key));
+  }
+}
+
 bool SetAside::add(const Key& key, std::string problem) {
   const bool is_new = !erased_.contains(key);
   if (is_new && erased_.size() < kLoggedKeys) {
@@ -25,8 +35,8 @@ bool SetAside::add(const Key& key, std::string problem) {
 }
 
 void SetAside::release(const Key& key) {
-  if (erased_.empty() && retried_.empty()) return;
-  if (erased_.erase(key) + retried_.erase(key) > 0) unsaved_[key].reset();
+  if (erased_.empty() && stored_.empty()) return;
+  if (erased_.erase(key) + stored_.erase(key) > 0) unsaved_[key].reset();
 }
 
 void SetAside::save() {
@@ -45,17 +55,17 @@ void SetAside::save() {
   unsaved_.clear();
 }
 
-std::vector<Key> SetAside::oldest() {
-  const pg::Result rows = connection_.exec_prepared(
-      "select id, count(*) over () from freshet.set_aside where generation = $1 and collection = $2 "
-      "order by tried_at limit $3",
-      {raw(generation_), collection_.name, kRetriedAtOnce});
-  count_ = rows.empty() ? 0 : rows[0].integer(1);
-  retried_.clear();
+std::vector<Key> SetAside::due() {
+  const pg::Result rows = connection_.exec_prepared(embedded::feeder_capture_state_due_sql,
+                                                    {raw(generation_), collection_.name, kRetriedAtOnce});
+  count_ = rows[0].integer(0);
+  std::vector<Key> keys;
   for (const pg::Row& row : rows) {
-    if (std::optional<Key> key = key_from_id(collection_.key, row.view(0))) retried_.insert(std::move(*key));
+    std::optional<Key> key = row.is_null(1) ? std::nullopt : key_from_id(collection_.key, row.view(1));
+    if (key) keys.push_back(std::move(*key));
   }
-  return {retried_.begin(), retried_.end()};
+  stored_.insert(keys.begin(), keys.end());
+  return keys;
 }
 
 }  // namespace freshet::capture

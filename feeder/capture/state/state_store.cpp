@@ -1,8 +1,12 @@
 #include "feeder/capture/state/state_store.h"
 
+#include <algorithm>
+
 #include "common/pg/binary.h"
 #include "common/pg/sql_text.h"
 #include "common/runtime/crypto.h"
+#include "common/runtime/log.h"
+#include "common/runtime/stop.h"
 #include "feeder/capture/state/begin_append.sql.h"
 #include "feeder/capture/state/forget_generations.sql.h"
 #include "feeder/capture/state/load_feed.sql.h"
@@ -15,6 +19,19 @@ void require_unfenced(bool unfenced) {
   if (!unfenced) throw std::runtime_error("the primary was restored, or another feeder has started work on it");
 }
 
+/// Some services, such as Aurora, can refuse the WAL position functions. Every watermark then waits for a flush.
+std::string wal_is_unflushed(pg::Connection& primary) {
+  std::string test = "pg_catalog.pg_current_wal_flush_lsn() < pg_catalog.pg_current_wal_insert_lsn()";
+  try {
+    primary.exec("select " + test);
+    return test;
+  } catch (const pg::Error& error) {
+    if (error.connection_lost()) throw;
+    log::info("the primary does not tell its WAL position, so idle watermarks write to it too: {}", error.what());
+    return "true";
+  }
+}
+
 }  // namespace
 
 StateStore::StateStore(pg::Connection& connection, std::uint64_t cluster, bool shares_wal)
@@ -22,6 +39,8 @@ StateStore::StateStore(pg::Connection& connection, std::uint64_t cluster, bool s
   const pg::Result claimed =
       connection_.exec("update freshet.capture_claim set term = $1 where cluster = $2", {term_, cluster});
   require_unfenced(claimed.affected() == 1);
+  begin_sql_ =
+      pg::fill(embedded::feeder_capture_state_begin_append_sql, {{"wal_is_unflushed", wal_is_unflushed(connection)}});
   const pg::Result counters =
       connection_.exec("select b.last_value, c.last_value from freshet.capture_begun b, freshet.capture_confirmed c");
   begun_ = counters[0].integer(0);
@@ -42,10 +61,7 @@ void StateStore::leave_behind(std::int64_t progress) {
 
 pg::Query StateStore::begin_query(bool advance) const {
   // Only an append that advances waits for the disk.
-  return {embedded::feeder_capture_state_begin_append_sql,
-          {begun_ + (advance ? 1 : 0), advance && shares_wal_},
-          pg::Format::text,
-          true};
+  return {begin_sql_, {begun_ + (advance ? 1 : 0), advance && shares_wal_}, pg::Format::text, true};
 }
 
 void StateStore::began(const pg::Result& result, bool advance) {
@@ -95,6 +111,19 @@ void StateStore::keep_only(const std::vector<GenerationId>& generations) {
   pg::ArrayText ids;
   for (const GenerationId id : generations) ids.add(std::to_string(raw(id)));
   connection_.exec(embedded::feeder_capture_state_forget_generations_sql, {term_, ids.str()});
+}
+
+void await_replay(pg::Connection& replica, StateStore::Marker marker, const std::stop_token& stop) {
+  using namespace std::chrono_literals;
+  const TimePoint give_up_at = Clock::now() + 5s;
+  for (Duration pause = 1ms; Clock::now() < give_up_at && sleep_for(stop, pause);
+       pause = std::min<Duration>(2 * pause, 50ms)) {
+    const pg::Result shown =
+        replica.exec("select from freshet.capture_claim, freshet.capture_begun where term = $1 and last_value >= $2",
+                     {marker.term, marker.progress});
+    if (!shown.empty()) return;
+  }
+  throw pg::Error("it is more than 5 s behind the primary, or no physical replica of it", "", false);
 }
 
 }  // namespace freshet::capture

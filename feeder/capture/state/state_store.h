@@ -43,6 +43,12 @@ class StateStore {
 
   /// The number of the newest append.
   std::int64_t progress() const { return begun_; }
+  /// Something that the next append writes to the primary. A replica that shows it has all that was read before.
+  struct Marker {
+    std::int64_t term = 0;
+    std::int64_t progress = 0;
+  };
+  Marker next_marker() const { return {term_, begun_ + 1}; }
   /// For the end of the transaction that has read documents back: makes what it read durable, and with `advance` takes
   /// the next number. Hand its result to `began`.
   pg::Query begin_query(bool advance) const;
@@ -58,9 +64,13 @@ class StateStore {
  private:
   pg::Connection& connection_;
   bool shares_wal_;
+  std::string begin_sql_;
   std::int64_t term_;
   std::int64_t begun_ = 0;
   std::int64_t confirmed_ = 0;
 };
+
+/// Throws `pg::Error` if the replica does not show the marker within some seconds.
+void await_replay(pg::Connection& replica, StateStore::Marker marker, const std::stop_token& stop);
 
 }  // namespace freshet::capture

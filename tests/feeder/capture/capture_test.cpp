@@ -6,6 +6,7 @@
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
 #include "feeder/capture/outbox/outbox.h"
+#include "feeder/capture/outbox/recent_writers.h"
 #include "feeder/capture/source/definition.h"
 #include "feeder/capture/state/pairing.h"
 #include "tests/support/catch.h"
@@ -39,7 +40,7 @@ class Writers {
   void write(std::size_t writer, int rows) {
     if (!connections_[writer].in_transaction()) connections_[writer].exec("begin");
     connections_[writer].exec(
-        "insert into freshet.outbox (tap, keys) select 1, array[n::text] from generate_series($1::int, $2) n",
+        "insert into freshet.outbox (tap, keys) select n % 2, array[n::text] from generate_series($1::int, $2) n",
         {next_, next_ + rows - 1});
     while (rows-- > 0) open_[writer].insert(std::to_string(next_++));
   }
@@ -111,9 +112,20 @@ TEST_CASE("the outbox hands out each committed row once, and purges only those")
   Writers writers(database, kWriters);
   std::multiset<std::string> seen;
   std::multiset<std::string> due;  // committed before the current poll began
+  int large = 0;
   const auto read_page = [&] {
     if (outbox.caught_up()) due = writers.committed;
-    for (const OutboxEntry& note : outbox.poll()) seen.emplace(*note.parts.at(0));
+    for (const OutboxEntry& entry : outbox.poll()) {
+      if (!entry.rest_after) {
+        seen.emplace(*entry.parts.at(0));
+        continue;
+      }
+      ++large;
+      OutboxRest rest{entry.xid, entry.watch, *entry.rest_after};
+      for (auto page = outbox.read_rest(rest); !page.empty(); page = outbox.read_rest(rest)) {
+        for (const OutboxEntry& later : page) seen.emplace(*later.parts.at(0));
+      }
+    }
     if (outbox.caught_up()) REQUIRE((seen == due));
   };
 
@@ -122,21 +134,46 @@ TEST_CASE("the outbox hands out each committed row once, and purges only those")
     const std::size_t writer = random() % kWriters;
     const auto choice = random() % 10;
     if (choice < 4) {
-      writers.write(writer, random() % 15 == 0 ? 1000 + static_cast<int>(random() % 3) - 1 : 1);
+      writers.write(writer, random() % 15 == 0
+                                ? 1000 * (1 + static_cast<int>(random() % 2)) + static_cast<int>(random() % 3) - 1
+                                : 1);
     } else if (choice < 7) {
       writers.end(writer, random() % 5 != 0);
     } else if (choice < 9) {
       read_page();
     } else if (outbox.caught_up()) {
-      outbox.purge(outbox.position());
+      while (!outbox.purge(outbox.position())) {
+      }
       REQUIRE(admin.exec("select count(*) from freshet.outbox")[0].integer(0) ==
               std::ssize(writers.committed) - std::ssize(seen));
     }
   }
   CHECK(seen.size() > 5000);
+  CHECK(large > 2);
 }
 
-TEST_CASE("version 1 of a definition, and the names of taps, stay as they are stored") {
+TEST_CASE("recent writers are those that were added, as far back as they are kept") {
+  std::mt19937 random(3);
+  RecentWriters writers;
+  std::set<std::uint64_t> added;
+  std::uint64_t newest = 0;
+  for (std::uint64_t clock = 1ULL << 33; added.size() < 3000; clock += random() % 500 == 0 ? 30'000 : random() % 20) {
+    const std::uint64_t xid = clock - random() % 100;
+    writers.add(Xid{xid});
+    added.insert(xid);
+    newest = std::max(newest, xid);
+    const std::uint64_t oldest = newest - random() % 16'000;
+    const Xid excepted{*added.lower_bound(oldest)};
+    const XidBitmap bitmap = writers.since(Xid{oldest}, {&excepted, 1});
+    REQUIRE(bitmap.bits.size() <= 2048);
+    REQUIRE_FALSE(bitmap.contains(excepted));
+    for (const std::uint64_t probe : {xid, oldest, oldest + random() % 16'100}) {
+      if (probe >= oldest && Xid{probe} != excepted) REQUIRE(bitmap.contains(Xid{probe}) == added.contains(probe));
+    }
+  }
+}
+
+TEST_CASE("version 1 of a definition, and the ids of watches, stay as they are stored") {
   const Watch watch{"t", {"k"}, {"c"}, "a"};
   const Definition definition{
       2, {{{"n", {KeyType::integer}, {{"f", FieldType::keyword}}}}}, {{"", "q", {"k"}, {watch}, {{"c"}}}}};

@@ -183,7 +183,7 @@ def test_a_write_to_an_inheriting_table_arrives(cluster):
         assert_prices_match(cluster, "parent")
 
 
-def test_a_swapped_table_stalls_until_init_has_given_it_triggers(cluster):
+def test_a_swapped_table_is_given_triggers_by_the_feeder(cluster):
     cluster.primary.sql(
         """
         create table fresh (like swapped including all);
@@ -192,10 +192,12 @@ def test_a_swapped_table_stalls_until_init_has_given_it_triggers(cluster):
         alter table fresh rename to swapped;
         """
     )
-    await_stall(cluster, "swapped", "freshetctl init")
     cluster.primary.sql("update swapped set price = 34 where id = 3")
-    cluster.ctl("init")
     assert values(cluster, "price", "swapped") == {"2": 22, "3": 34}
+    cluster.primary.sql("drop table swapped; create table swapped (id integer primary key, price integer)")
+    for id in (4, 5):
+        cluster.primary.sql("insert into swapped values (%s, 1)", [id])
+        assert_prices_match(cluster, "swapped")
 
 
 def test_alter_using_arrives(cluster):
@@ -218,14 +220,11 @@ def test_a_write_under_disabled_triggers_arrives(cluster):
     assert values(cluster, "price", "disabled") == {"1": 0, "2": 0}
 
     # What bulk loads do. It leaves the triggers in the default mode, which is not that of all of ours.
-    cluster.primary.sql(
-        "alter table disabled disable trigger user; update disabled set price = 1;"
-        "alter table disabled enable trigger user"
-    )
-    wait_until(lambda: cluster.node.search("disabled", filter="price = 1")["total"] == 2, "the rescan")
-    await_stall(cluster, "disabled", "freshetctl init")
-    cluster.ctl("init")
+    cluster.primary.sql("alter table disabled disable trigger user; update disabled set price = 1")
+    await_stall(cluster, "disabled", "enable it")
+    cluster.primary.sql("update disabled set price = 2; alter table disabled enable trigger user")
     assert_prices_match(cluster, "disabled")
+    assert cluster.ctl("init", "--check", check=False).returncode == 0
 
 
 def test_a_bad_row_is_set_aside_and_holds_up_no_other(cluster):

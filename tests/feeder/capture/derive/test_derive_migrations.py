@@ -29,11 +29,14 @@ def scans(cluster):
 def test_what_a_replaced_view_reads_is_watched_and_needs_no_reindex(make_cluster, watch):
     cluster = make_cluster(config("select * from shown", watch), SCHEMA).start()
     for column, expected in (("price", {"1": 11, "2": 21}), ("cost", {"1": 6, "2": 7})):
-        cluster.primary.sql(f"create or replace view shown as {LOWEST.format(column)}")
-        await_stall(cluster, "items", "public.v")
-        assert cluster.ctl("init", "--check", check=False).stdout.startswith("due: install triggers on public.v\n")
-        assert cluster.ctl("init").stdout.endswith("The databases match the config.\n")
+        with cluster.primary.connect(autocommit=False) as obstacle:
+            obstacle.execute("lock table v in share mode")  # which keeps the feeder from making the triggers
+            cluster.primary.sql(f"create or replace view shown as {LOWEST.format(column)}")
+            await_stall(cluster, "items", "public.v")
+            due = cluster.ctl("init", "--check", check=False).stdout
+            assert due.startswith("due: install triggers on public.v\n")
         documents(cluster)
+        assert cluster.ctl("init").stdout.endswith("The databases match the config.\n")
         cluster.primary.sql(f"update v set {column} = {column} + 1")
         assert values(cluster, "price") == expected
 
