@@ -9,6 +9,7 @@
 #include "common/runtime/near_miss.h"
 #include "common/schema/decimal.h"
 #include "common/schema/keyword.h"
+#include "common/schema/vector.h"
 
 namespace freshet {
 namespace {
@@ -44,8 +45,22 @@ std::string read_collation(const ConfigValue& value) {
 
 FieldType read_field_type(const ConfigValue& value) {
   std::vector<std::string_view> names;
-  for (int type = 0; type <= raw(FieldType::json); ++type) names.push_back(name_of(static_cast<FieldType>(type)));
+  for (int type = 0; type <= raw(FieldType::vector); ++type) names.push_back(name_of(static_cast<FieldType>(type)));
   return static_cast<FieldType>(value.one_of(names));
+}
+
+void read_vector_options(const ConfigValue& value, Field& field) {
+  if (!value.is_table()) value.fail(R"(needs its size, as in { type = "vector", dimensions = 384 })");
+  value.allow_only({"type", "column", "dimensions", "metric", "quantize", "embedder", "from"});
+  field.dimensions = value["dimensions"].integer(1, kMaxDimensions);
+  field.metric = static_cast<Metric>(value["metric"].one_of({"cosine", "dot", "l2"}, 0));
+  field.quantize = value["quantize"].boolean(field.dimensions > kMaxUnquantizedByDefault);
+  field.embedder = value["embedder"].string("");
+  field.from = value["from"].strings();
+  if (!value["from"]) return;
+  if (field.from.empty()) value["from"].fail("is empty; name the fields whose text is embedded");
+  if (field.embedder.empty()) value["from"].fail("needs an `embedder`");
+  if (value["column"]) value["column"].fail("cannot stand beside `from`: a vector is either read or embedded");
 }
 
 void add_field(const ConfigValue& value, const std::string& language, CollectionConfig& config) {
@@ -76,6 +91,10 @@ void add_field(const ConfigValue& value, const std::string& language, Collection
     case FieldType::geo:
       options.allow_only({"type", "lat", "lon"});
       columns = {options["lat"].string("lat"), options["lon"].string("lon")};
+      break;
+    case FieldType::vector:
+      read_vector_options(value, field);
+      if (!field.from.empty()) columns.clear();
       break;
     default:
       options.allow_only({"type", "column"});
@@ -122,8 +141,8 @@ void read_source(const ConfigValue& value, CollectionSource& source) {
 }
 
 CollectionConfig read_collection(const ConfigValue& value) {
-  value.allow_only(
-      {"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms", "distinct"});
+  value.allow_only({"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms", "distinct",
+                    "semantic"});
   const auto fits_url = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   if (value.key().empty() || value.key().size() > kMaxNameBytes || !std::ranges::all_of(value.key(), fits_url)) {
     value.fail("a collection's name has 1 to 63 letters, digits, hyphens and underscores");
@@ -141,6 +160,11 @@ CollectionConfig read_collection(const ConfigValue& value) {
   if (value["distinct"]) {
     config.collection.distinct = read_field_name(value["distinct"], config.collection,
                                                  {FieldType::integer, FieldType::keyword}, "an integer or keyword");
+  }
+  config.collection.semantic = value["semantic"].number(0, 1, 0);
+  if (config.collection.semantic > 0 &&
+      std::ranges::count(config.collection.fields, FieldType::vector, &Field::type) == 0) {
+    value["semantic"].fail("needs a vector field");
   }
   for (const ConfigValue& group : value["synonyms"].elements()) {
     if (group.strings().size() < 2) group.fail(R"(must list two or more synonyms, as in [["tv", "television"]])");

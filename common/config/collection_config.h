@@ -25,7 +25,8 @@ struct CollectionSource {
   std::string query;
   std::vector<std::string> key;  ///< empty in the short form: the table's primary key
   std::vector<Watch> watches;    ///< the hand-written ones; in the short form, the table itself
-  /// For each field, the source's column; for a geo field two, latitude and longitude.
+  /// For each field, the source's column; for a geo field two, latitude and longitude; none for a vector that is
+  /// embedded.
   std::vector<std::vector<std::string>> columns;
   /// For each field, whether the config has `fold`. If not, the column's type decides. Only for resolving a config.
   std::vector<bool> states_fold;

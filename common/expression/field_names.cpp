@@ -60,6 +60,12 @@ std::vector<FieldIndex> FieldNames::all() const {
   return fields;
 }
 
+std::vector<FieldIndex> FieldNames::usual() const {
+  std::vector<FieldIndex> fields = all();
+  std::erase_if(fields, [&](FieldIndex field) { return collection_->fields[field].type == FieldType::vector; });
+  return fields;
+}
+
 std::optional<FieldIndex> FieldNames::find_visible(std::string_view name) const {
   const std::optional<FieldIndex> field = collection_->find_field(name);
   return field && visible(*field) ? field : std::nullopt;

@@ -41,6 +41,8 @@ class FieldNames {
   bool visible(FieldIndex field) const { return !hidden_[field]; }
   /// All that are visible, in the collection's order.
   std::vector<FieldIndex> all() const;
+  /// What `*` stands for: all but the vectors.
+  std::vector<FieldIndex> usual() const;
 
   /// A name as it stands, without quoting. What follows a dot is a member, unless a field has the whole name.
   NamedField find(std::string_view name) const;

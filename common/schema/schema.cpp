@@ -6,12 +6,14 @@
 #include "common/proto/schema.pb.h"
 #include "common/runtime/error.h"
 #include "common/schema/decimal.h"
+#include "common/schema/vector.h"
 
 namespace freshet {
 namespace {
 
-constexpr std::array<std::string_view, 11> kFieldTypeNames{
-    "text", "keyword", "path", "integer", "decimal", "float", "boolean", "timestamp", "geo", "attributes", "json"};
+constexpr std::array<std::string_view, 12> kFieldTypeNames{"text",    "keyword",    "path",    "integer",
+                                                           "decimal", "float",      "boolean", "timestamp",
+                                                           "geo",     "attributes", "json",    "vector"};
 
 template <typename Item>
 std::optional<std::uint32_t> position_of(const std::vector<Item>& items, std::string_view name) {
@@ -22,6 +24,28 @@ std::optional<std::uint32_t> position_of(const std::vector<Item>& items, std::st
 
 void require_known(bool known) {
   if (!known) throw FormatError("the stored schema is damaged, or was written by a newer Freshet");
+}
+
+void encode_vector_options(const Field& field, pb::Field& out) {
+  out.set_dimensions(field.dimensions);
+  out.set_metric(raw(field.metric));
+  out.set_quantize(field.quantize);
+  out.set_embedder(field.embedder);
+  out.set_model(field.model);
+  out.set_document_prefix(field.document_prefix);
+  out.mutable_from()->Add(field.from.begin(), field.from.end());
+}
+
+void decode_vector_options(const pb::Field& stored, Field& field) {
+  require_known((stored.dimensions() > 0) == (field.type == FieldType::vector) &&
+                stored.dimensions() <= kMaxDimensions && stored.metric() <= static_cast<std::uint32_t>(Metric::l2));
+  field.dimensions = stored.dimensions();
+  field.metric = static_cast<Metric>(stored.metric());
+  field.quantize = stored.quantize();
+  field.embedder = stored.embedder();
+  field.model = stored.model();
+  field.document_prefix = stored.document_prefix();
+  field.from.assign(stored.from().begin(), stored.from().end());
 }
 
 void encode_collection(const Collection& collection, pb::Collection& out) {
@@ -41,17 +65,19 @@ void encode_collection(const Collection& collection, pb::Collection& out) {
     stored.set_html(field.html);
     stored.set_infix(field.infix);
     stored.set_searchable(field.searchable);
+    encode_vector_options(field, stored);
   }
   if (collection.expires) out.set_expires(*collection.expires);
   if (collection.distinct) out.set_distinct(*collection.distinct);
   out.set_boost(collection.boost);
+  out.set_semantic(collection.semantic);
   for (const auto& phrases : collection.synonyms) {
     out.add_synonyms()->mutable_phrases()->Add(phrases.begin(), phrases.end());
   }
 }
 
 Collection decode_collection(const pb::Collection& stored) {
-  Collection collection{.name = stored.name(), .boost = stored.boost()};
+  Collection collection{.name = stored.name(), .boost = stored.boost(), .semantic = stored.semantic()};
   for (const std::uint32_t type : stored.key()) {
     require_known(type <= static_cast<std::uint32_t>(KeyType::uuid));
     collection.key.push_back(static_cast<KeyType>(type));
@@ -61,6 +87,7 @@ Collection decode_collection(const pb::Collection& stored) {
     collection.fields.push_back({field.name(), static_cast<FieldType>(field.type()), field.weight(), field.language(),
                                  static_cast<int>(field.scale()), field.array(), field.fold(), field.collation(),
                                  field.ltree(), field.html(), field.infix(), field.searchable()});
+    decode_vector_options(field, collection.fields.back());
   }
   require_known(collection.fields.size() <= kMaxFields);
   if (stored.has_expires()) {

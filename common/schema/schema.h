@@ -10,9 +10,23 @@
 
 namespace freshet {
 
-/// The numbers of both enums are stored: add to them, never reorder them.
-enum class FieldType { text, keyword, path, integer, decimal, floating, boolean, timestamp, geo, attributes, json };
+/// The numbers of these enums are stored: add to them, never reorder them.
+enum class FieldType {
+  text,
+  keyword,
+  path,
+  integer,
+  decimal,
+  floating,
+  boolean,
+  timestamp,
+  geo,
+  attributes,
+  json,
+  vector
+};
 enum class KeyType { integer, text, uuid };
+enum class Metric { cosine, dot, l2 };
 
 /// The name that the config uses.
 std::string_view name_of(FieldType type);
@@ -39,6 +53,15 @@ struct Field {
   bool infix = false;       ///< text, searchable: a query may be any part of a word
   bool searchable = false;  ///< keyword, path, attributes: `q` also looks at the words of its values
 
+  // For a vector; see vector.h.
+  std::uint32_t dimensions = 0;
+  Metric metric = Metric::cosine;
+  bool quantize = false;          ///< a byte for each dimension, and not a float
+  std::string embedder;           ///< its name in the config, if it embeds queries for this field
+  std::string model;              ///< the embedder's, when the field was made
+  std::string document_prefix;    ///< likewise
+  std::vector<std::string> from;  ///< the fields whose text is embedded; none: the vector comes from a column
+
   /// Whether `q` can search it.
   bool has_terms() const { return type == FieldType::text || searchable; }
   /// See keyword.h.
@@ -55,6 +78,7 @@ struct Collection {
   std::string boost;                  ///< an expression over fields, or empty
   std::vector<std::vector<std::string>> synonyms;
   std::optional<FieldIndex> distinct;  ///< an integer or a keyword, whose equal values make one hit
+  double semantic = 0;                 ///< how much meaning counts beside words, unless a search says
 
   std::optional<FieldIndex> find_field(std::string_view field) const;
   bool operator==(const Collection&) const = default;

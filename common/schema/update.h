@@ -27,6 +27,7 @@ struct GeoPoint {
 ///   float                       double
 ///   text, keyword, path         string, or a vector of them where `Field::array`
 ///   attributes, json            string: JSON as PostgreSQL prints it
+///   vector                      string: see vector.h
 ///   geo                         GeoPoint
 using Value = std::variant<std::monostate, std::int64_t, double, std::string, std::vector<std::string>, GeoPoint>;
 

@@ -64,6 +64,14 @@ std::string field_line(pg::Connection& primary, const Candidate& column) {
   if (column.origin.holds("ltree")) type = FieldType::path;
 
   std::string options = column.origin.holds("citext") ? ", fold = true" : "";
+  if (type == FieldType::vector) {
+    const pg::Result size =
+        primary.exec(fmt::format("select pg_catalog.cardinality({0}::real[]) from {1} where {0} is not null limit 1",
+                                 pg::quote_identifier(column.origin.name), column.table));
+    if (size.size() == 0)
+      return fmt::format("# {} is left out: it has no vector yet to tell its dimensions", toml_value(column.name));
+    options = ", dimensions = " + size[0].text(0);
+  }
   if (type == FieldType::decimal) {
     // An unconstrained quotient has twenty digits after the point, which would leave none before it.
     const std::int64_t scale =

@@ -286,7 +286,7 @@ class SearchReader {
   void read_fields() {
     std::vector<FieldIndex>& fields = spec_.query.fields;
     const std::optional<std::string> shown = parameters_.comma_list("fields");
-    presentation_.shown = shown ? parse_selection(*shown, scoped_.names()) : FieldSelection{scoped_.names().all()};
+    presentation_.shown = shown ? parse_selection(*shown, scoped_.names()) : FieldSelection{scoped_.names().usual()};
     fields = presentation_.shown.fields;
     if (const std::optional<std::string> snippets = parameters_.comma_list("snippet")) {
       presentation_.snippets = parse_snippets(*snippets, scoped_.names(), fields);

@@ -25,6 +25,10 @@ bool is_instant(const SqlColumn& column) {
   return column.type == "timestamptz" || column.type == "timestamp" || column.type == "date";
 }
 
+bool is_vector(const SqlColumn& column) {
+  return column.type == "vector" || column.type == "halfvec";
+}
+
 bool is_object(const SqlColumn& column) {
   return column.type == "jsonb" || column.type == "json" || column.type == "hstore" || column.category == 'C';
 }
@@ -61,6 +65,12 @@ std::string cast_pattern(const Field& field, const SqlColumn& column) {
       return is_object(column) ? "pg_catalog.to_jsonb({{value}})::text" : "";
     case FieldType::json:
       return "pg_catalog.to_jsonb({{value}})::text";
+    case FieldType::vector:
+      return is_vector(column) || (column.is_array() &&
+                                   (column.holds("float4") || column.holds("float8") || column.holds("numeric") ||
+                                    column.holds("int2") || column.holds("int4") || column.holds("int8")))
+                 ? "{{value}}::real[]"
+                 : "";
   }
   return "";
 }
@@ -117,6 +127,7 @@ FieldType natural_type(const SqlColumn& column) {
   if (is_number(column)) return FieldType::decimal;
   if (is_instant(column)) return FieldType::timestamp;
   if (is_object(column)) return FieldType::json;
+  if (is_vector(column)) return FieldType::vector;
   if (column.type == "bool") return FieldType::boolean;
   return column.category == 'S' && column.type != "bpchar" ? FieldType::text : FieldType::keyword;
 }

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <boost/endian/conversion.hpp>
 #include <cmath>
 
 #include "common/pg/binary.h"
 #include "common/runtime/error.h"
 #include "common/schema/decimal.h"
+#include "common/schema/vector.h"
 
 namespace freshet::capture {
 namespace {
@@ -43,6 +45,20 @@ Value decode_strings(std::string_view array) {
   return strings;
 }
 
+Value decode_reals(std::string_view array, const Field& field) {
+  std::vector<float> numbers;
+  numbers.reserve(field.dimensions);
+  for (const auto& element : pg::array_elements(array)) {
+    if (!element) throw UnfitValue("the vector has a null");
+    numbers.push_back(boost::endian::endian_load<float, sizeof(float), boost::endian::order::big>(
+        reinterpret_cast<const unsigned char*>(element->data())));
+  }
+  if (const std::string problem = vector_problem(field, numbers); !problem.empty()) {
+    throw UnfitValue("the vector " + problem);
+  }
+  return encode_vector(field, numbers);
+}
+
 Value decode_value(const Field& field, const pg::Row& row, int column) {
   if (row.is_null(column)) return {};
   const std::string_view bytes = row.view(column);
@@ -59,6 +75,8 @@ Value decode_value(const Field& field, const pg::Row& row, int column) {
       throw UnfitValue("the time is too far in the future");
     case FieldType::geo:
       return decode_point(row, column);
+    case FieldType::vector:
+      return decode_reals(bytes, field);
     case FieldType::attributes:
       if (bytes == "null") return {};
       if (!bytes.starts_with('{')) throw UnfitValue("the JSON value is not an object");

@@ -113,6 +113,7 @@ Source::Source(pg::Connection& primary, const Collection& collection, const Coll
   row_list_ = key_list_;
   for (std::size_t i = 0; i < collection.fields.size(); ++i) {
     const Field& field = collection.fields[i];
+    if (source.columns[i].empty()) row_list_ += ", null::real[]";
     for (const std::string& name : source.columns[i]) {
       const SqlColumn& column = find_column(columns, name, "`source`");
       const bool may_be_array = field.type == FieldType::keyword || field.type == FieldType::path;

@@ -22,7 +22,7 @@ constexpr std::uint32_t kMaxValuesPerFacet = 1000;
 constexpr std::size_t kMaxTagBytes = 256;
 
 bool is_markable(const Field& field) {
-  return field.type != FieldType::geo && field.type != FieldType::json;
+  return field.type != FieldType::geo && field.type != FieldType::json && field.type != FieldType::vector;
 }
 
 class IndexRequestReader {
@@ -79,7 +79,7 @@ class IndexRequestReader {
   /// The fields that an entry such as `title`, `specifics.size` or `*` stands for.
   std::vector<FieldIndex> fields_named(std::string_view name) const {
     if (name == "*") {
-      return scoped_.names().all();
+      return scoped_.names().usual();
     }
     const std::optional<FieldIndex> field = find_attribute(scoped_.names(), name).field.index;
     return field ? std::vector{*field} : std::vector<FieldIndex>{};

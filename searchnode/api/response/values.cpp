@@ -1,8 +1,11 @@
 #include "searchnode/api/response/values.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "common/schema/keyword.h"
+#include "common/schema/vector.h"
 
 namespace freshet::api {
 namespace {
@@ -74,6 +77,8 @@ void write_value(JsonWriter& json, const Field& field, const Value& value) {
   const std::string* text = std::get_if<std::string>(&value);
   if (text != nullptr && (field.type == FieldType::attributes || field.type == FieldType::json)) {
     json.raw(*text);
+  } else if (text != nullptr && field.type == FieldType::vector) {
+    json.raw(fmt::format("[{}]", fmt::join(decode_vector(field, *text), ",")));
   } else {
     std::visit(ValueWriter{json, field}, value);
   }

@@ -37,7 +37,7 @@ void rank_ordinals(std::span<Number> ordinals, std::span<const Ordinal> ranks) {
 
 bool changes_in_place(const Field& field) {
   return !field.array && field.type != FieldType::text && field.type != FieldType::json &&
-         field.type != FieldType::attributes;
+         field.type != FieldType::attributes && field.type != FieldType::vector;
 }
 
 DocValues::DocValues(FieldType type, ValuesByDoc values) : type_(type) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "common/schema/vector.h"
+
 namespace freshet::index {
 namespace {
 
@@ -19,6 +21,8 @@ bool value_fits(const Field& field, const Value& value) {
       return std::holds_alternative<double>(value);
     case FieldType::geo:
       return std::holds_alternative<GeoPoint>(value);
+    case FieldType::vector:
+      return std::holds_alternative<std::string>(value) && std::get<std::string>(value).size() == vector_bytes(field);
     case FieldType::keyword:
     case FieldType::path:
       if (field.array) {

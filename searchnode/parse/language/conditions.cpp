@@ -15,6 +15,7 @@ void check_comparable(const NamedField& field) {
   using enum FieldType;
   const std::string_view remedy = field.is(text)         ? "search it with q, or index it as a keyword"
                                   : field.is(json)       ? "it is only stored; index it as attributes"
+                                  : field.is(vector)     ? "search it with vector or semantic"
                                   : field.is(geo)        ? "use WITHIN 50 km OF (latitude, longitude)"
                                   : field.is(attributes) ? "name one of its members after a dot"
                                                          : "";

@@ -46,7 +46,7 @@ FieldSelection parse_selection(std::string_view text, const FieldNames& names) {
   };
   take_comma_list(tokens, [&](const expression::Token&) {
     if (tokens.accept("*")) {
-      std::ranges::for_each(names.all(), add_whole);
+      std::ranges::for_each(names.usual(), add_whole);
       return;
     }
     const NamedField field = names.take(tokens);

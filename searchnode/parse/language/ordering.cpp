@@ -81,7 +81,7 @@ Boost::Op boost_operator(Formula::Op op) {
 
 bool has_plain_values(const NamedField& field) {
   using enum FieldType;
-  return !field.is(text) && !field.is(json) && !field.is(geo) && !field.is(attributes);
+  return !field.is(text) && !field.is(json) && !field.is(geo) && !field.is(attributes) && !field.is(vector);
 }
 
 Sort parse_sort(std::string_view text, const Bindings& bindings) {

@@ -32,7 +32,8 @@ Boost bind_boost(const expression::Formula& formula, WallTime now);
 /// Whether it reads only fields that are visible.
 bool is_visible(const expression::Formula& formula, const FieldNames& names);
 
-/// Whether its values have an order and can be told apart: all but text, json, geo and a whole attributes field.
+/// Whether its values have an order and can be told apart: all but text, json, geo, vectors and a whole attributes
+/// field.
 bool has_plain_values(const NamedField& field);
 
 }  // namespace freshet::parse
