@@ -42,7 +42,11 @@ struct VerifyOptions {
 };
 int verify(const Config& config, const VerifyOptions& options);
 
-int status(const Config& config, bool as_json);
+struct StatusOptions {
+  bool json = false;
+  bool check = false;
+};
+int status(const Config& config, const StatusOptions& options);
 
 /// With `follow`, the collection takes in the table's parents and children.
 int scaffold(const std::string& url, const std::string& table, bool follow);

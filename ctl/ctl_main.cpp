@@ -28,10 +28,11 @@ int main(int argc, char** argv) {
       .flag("--follow", follow, "Take in its parents and children, by their foreign keys")
       .action([&] { return ctl::scaffold(url, table, follow); });
 
-  bool as_json = false;
-  root.subcommand("status", "Show feeders, nodes, lag, backlog, consumers and jobs")
-      .flag("--json", as_json, "Print JSON")
-      .action([&] { return ctl::status(config(), as_json); });
+  ctl::StatusOptions status;
+  root.subcommand("status", "Show the cluster's health, feeders, nodes, lag, backlog, consumers and jobs")
+      .flag("--json", status.json, "Print JSON")
+      .flag("--check", status.check, "Print only the verdict on health, and exit with 1 unless it is healthy")
+      .action([&] { return ctl::status(config(), status); });
 
   ctl::VerifyOptions verify;
   root.subcommand("verify", "Compare every node with the primary; exit with 1 if they differ")

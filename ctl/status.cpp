@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include <boost/json/parse.hpp>
-#include <boost/json/serialize.hpp>
-
+#include <algorithm>
+#include <iterator>
+#include <span>
 #include <utility>
 
 #include "common/json/json_writer.h"
@@ -10,83 +10,88 @@
 #include "ctl/status_outbox.sql.h"
 #include "ctl/status_set_aside.sql.h"
 #include "ctl/worker/worker_commands.h"
+#include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/state/pairing.h"
 #include "searchdb/generations.h"
-#include "searchdb/membership.h"
+#include "searchdb/health/health.h"
 #include "searchdb/migrations.h"
+#include "worker/runtime/report.h"
 
 namespace freshet::ctl {
 namespace {
 
 using namespace std::chrono_literals;
-using searchdb::Member;
+using searchdb::Health;
+using searchdb::Observation;
 using searchdb::Role;
+using searchdb::StatusView;
 
 constexpr std::int64_t kMostOutboxRowsCounted = 1'000'000;
 const pg::ConnectOptions kStatusConnection{"freshetctl", {}, 30s};
 
-/// Reads a member's status, which may be of another release: what is absent reads as empty.
-class StatusView {
- public:
-  explicit StatusView(boost::json::value value) : value_(std::move(value)) {}
+/// `pattern` around the member's text, unless that is empty.
+std::string phrase(const StatusView& view, std::string_view key, fmt::format_string<std::string> pattern) {
+  return view.text(key).empty() ? "" : fmt::format(pattern, worker::printable(view.text(key)));
+}
 
-  std::string text(std::string_view key) const {
-    const boost::json::value* member = find(key);
-    if (member == nullptr || member->is_null()) return "";
-    if (member->is_double()) return fmt::format("{:.1f}", member->get_double());
-    return member->is_string() ? std::string(member->get_string()) : boost::json::serialize(*member);
-  }
-  /// `pattern` around the member's text, unless that is empty.
-  std::string phrase(std::string_view key, fmt::format_string<std::string> pattern) const {
-    return text(key).empty() ? "" : fmt::format(pattern, text(key));
-  }
-  std::vector<StatusView> list(std::string_view key) const {
-    const boost::json::value* member = find(key);
-    if (member == nullptr || !member->is_array()) return {};
-    return {member->get_array().begin(), member->get_array().end()};
-  }
+std::string lag_phrase(const StatusView& view) {
+  return view.number("lag_ms") ? fmt::format(", lag {:.1f} ms", *view.number("lag_ms")) : "";
+}
 
- private:
-  const boost::json::value* find(std::string_view key) const {
-    return value_.is_object() ? value_.get_object().if_contains(key) : nullptr;
-  }
-
-  boost::json::value value_;
-};
-
-std::string describe_member(const Member& member) {
-  std::string text = "  " + member.id + (member.column ? fmt::format(", column {}", raw(*member.column)) : "");
-  if (!member.alive()) return text + fmt::format(": DEAD, silent for {} s\n", member.silent_for / 1s);
-  const StatusView view(boost::json::parse(member.status));
-  if (member.role == Role::node) text += member.ready.empty() ? ": loading" : ": ready";
-  text += view.phrase("state", ": {}") + view.phrase("problem", " ({})") + view.phrase("lag_ms", ", lag {} ms") + "\n";
-  for (const StatusView& replica : view.list("replicas")) {
-    text += replica.phrase("generation", "    generation {}:") + replica.phrase("documents", " {} documents") +
-            replica.phrase("lag_ms", ", lag {} ms") + replica.phrase("source", ", by {}") +
-            replica.phrase("note", " ({})") + "\n";
-  }
-  for (const StatusView& collection : view.list("collections")) {
-    text += collection.phrase("name", "    {}") + collection.phrase("generation", " in generation {}: ") +
-            (collection.text("stall").empty() ? "up to date" : collection.text("stall")) +
-            collection.phrase("backlog", ", {} keys in hand") + "\n";
+std::string describe_audit(const StatusView& audit) {
+  std::string text = phrase(audit, "problem", "    the audit waits: {}\n");
+  for (const StatusView& collection : audit.list("collections")) {
+    text += fmt::format(
+        "    audit of {}: {} rows checked, {} passes, {}{}\n", collection.text("name"), collection.count("checked"),
+        collection.count("passes"),
+        collection.count("drifted") == 0 ? "all equal" : fmt::format("{} drifted", collection.count("drifted")),
+        phrase(collection, "problem", " (waits: {})"));
+    for (const StatusView& example : collection.list("examples")) {
+      text += phrase(example, "id", "      \"{}\"") + phrase(example, "what", " {}\n");
+    }
   }
   return text;
 }
 
-StatusSection members_section(const std::vector<Member>& members, Role role) {
+std::string describe_member(const Health::Entry& entry) {
+  const searchdb::Member& member = entry.member;
+  std::string text = "  " + member.id + (member.column ? fmt::format(", column {}", raw(*member.column)) : "");
+  if (!member.alive()) {
+    return text +
+           fmt::format(": {}, silent for {} s\n", entry.state == "down" ? "DEAD" : entry.state, member.silent_for / 1s);
+  }
+  const StatusView view = entry.status();
+  text += ": " + entry.state + phrase(view, "problem", " ({})") + lag_phrase(view) + "\n";
+  for (const StatusView& replica : view.list("replicas")) {
+    text += phrase(replica, "generation", "    generation {}:") + phrase(replica, "documents", " {} documents") +
+            lag_phrase(replica) + phrase(replica, "source", ", by {}") + phrase(replica, "note", " ({})") + "\n";
+  }
+  // A feeder that cannot work has not looked at its collections since.
+  const std::string sound = view.text("problem").empty() ? "up to date" : "waits for the feeder";
+  for (const StatusView& collection : view.list("collections")) {
+    text += phrase(collection, "name", "    {}") + phrase(collection, "generation", " in generation {}: ") +
+            (collection.text("stall").empty() ? sound : phrase(collection, "stall", "{}")) +
+            phrase(collection, "backlog", ", {} keys in hand") + "\n";
+  }
+  return text + describe_audit(view["audit"]);
+}
+
+StatusSection members_section(const Health& health, Role role) {
   StatusSection section{fmt::format("{}s", name_of(role))};
   JsonWriter json(section.json);
-  json.begin_array();
-  for (const Member& member : members) {
-    if (member.role != role) continue;
-    json.begin_object().key("name").string(member.id).key("address").string(member.address);
-    if (member.column) json.key("column").integer(raw(*member.column));
-    json.key("alive").boolean(member.alive()).key("age_ms").integer(member.silent_for.count());
-    json.key("status").raw(member.status).end_object();
-    section.text += describe_member(member);
-  }
-  json.end_array();
+  health.write_members(json, role);
+  for (const Health::Entry* entry : health.members(role)) section.text += describe_member(*entry);
   section.text = fmt::format("{}:{}\n{}", section.name, section.text.empty() ? " none" : "", section.text);
+  return section;
+}
+
+StatusSection health_section(const Health& health) {
+  StatusSection section{"health", "", fmt::format("health: {}\n", name_of(health.verdict()))};
+  JsonWriter json(section.json);
+  health.write(json);
+  for (const searchdb::Problem& problem : health.problems()) {
+    section.text += fmt::format("  {}: {}\n", name_of(problem.severity), worker::printable(problem.detail));
+  }
   return section;
 }
 
@@ -141,57 +146,73 @@ StatusSection set_aside_section(pg::Connection& primary, GenerationId generation
   return section;
 }
 
-/// Returns the current generation's id, or 0.
-GenerationId report_search(const Config& config, std::vector<StatusSection>& sections) {
+void observe_search(const Config& config, Observation& seen, std::vector<StatusSection>& sections) {
   pg::Connection search(config.searchdb_url(), kStatusConnection);
-  if (!searchdb::read_identity(search)) throw pg::Error("it is not set up; run `freshetctl init`", "", false);
+  // Not by its identity: a role that only monitors may not read the secret.
+  if (!searchdb::pending_migrations(search).empty()) throw pg::Error(searchdb::not_set_up(search), "", false);
   const std::vector<searchdb::StoredGeneration> live = searchdb::live_generations(search);
   sections.push_back(generations_section(live));
-  const std::vector<Member> members = searchdb::list_members(search);
-  for (const Role role : {Role::feeder, Role::node, Role::worker}) sections.push_back(members_section(members, role));
-  return live.empty() ? GenerationId{} : live.front().generation.id;
+  seen.members = searchdb::list_members(search);
+  if (!live.empty()) seen.served = Observation::Served::of(live.front().generation);
 }
 
-void report_primary(const Config& config, GenerationId generation, std::vector<StatusSection>& sections) {
+void observe_primary(const Config& config, Observation& seen, std::vector<StatusSection>& sections) {
   pg::Connection primary(config.primary_url(), kStatusConnection);
   if (!capture::read_pairing(primary)) throw pg::Error("it is not set up; run `freshetctl init`", "", false);
   sections.push_back(outbox_section(primary));
-  sections.push_back(set_aside_section(primary, generation));
+  sections.push_back(set_aside_section(primary, seen.served ? seen.served->generation : GenerationId{}));
   for (StatusSection& section : worker_status(primary)) sections.push_back(std::move(section));
+  seen.worker_tasks = audit::count_worker_tasks(primary);
+}
+
+std::string status_json(const std::vector<StatusSection>& sections, const std::vector<std::string>& unreadable) {
+  std::string out;
+  JsonWriter json(out);
+  json.begin_object();
+  for (const StatusSection& section : sections) json.key(section.name).raw(section.json);
+  json.key("problems").begin_array();
+  for (const std::string& problem : unreadable) json.string(problem);
+  json.end_array().end_object();
+  return out + "\n";
 }
 
 }  // namespace
 
-int status(const Config& config, bool as_json) {
+int status(const Config& config, const StatusOptions& options) {
   // On a bad day, what one database knows is worth having without the other.
+  Observation seen;
   std::vector<StatusSection> sections;
-  std::vector<std::string> problems;
-  GenerationId current{};
+  std::vector<StatusSection> of_primary;
+  std::vector<std::string> unreadable;
   try {
-    current = report_search(config, sections);
+    observe_search(config, seen, sections);
   } catch (const pg::Error& error) {
-    problems.push_back(fmt::format("the search DB: {}", error.what()));
+    seen.searchdb_problem = error.what();
+    unreadable.push_back("the search DB: " + seen.searchdb_problem);
   }
   try {
-    report_primary(config, current, sections);
+    observe_primary(config, seen, of_primary);
   } catch (const pg::Error& error) {
-    problems.push_back(fmt::format("the primary: {}", error.what()));
+    seen.primary_problem = error.what();
+    unreadable.push_back("the primary: " + seen.primary_problem);
   }
-  std::string out;
-  if (as_json) {
-    JsonWriter json(out);
-    json.begin_object();
-    for (const StatusSection& section : sections) json.key(section.name).raw(section.json);
-    json.key("problems").begin_array();
-    for (const std::string& problem : problems) json.string(problem);
-    json.end_array().end_object();
-    out += "\n";
+  const bool knows_members = seen.searchdb_problem.empty();
+  const Health health(std::move(seen));
+  sections.insert(sections.begin(), health_section(health));
+  for (const Role role : {Role::feeder, Role::node, Role::worker}) {
+    if (knows_members) sections.push_back(members_section(health, role));
+  }
+  std::ranges::move(of_primary, std::back_inserter(sections));
+
+  if (options.json) {
+    fmt::print("{}", status_json(sections, unreadable));
   } else {
-    for (const StatusSection& section : sections) out += section.text;
+    for (const StatusSection& section : std::span(sections).first(options.check ? 1 : sections.size()))
+      fmt::print("{}", section.text);
   }
-  fmt::print("{}", out);
-  for (const std::string& problem : problems) fmt::print(stderr, "freshetctl: cannot read {}\n", problem);
-  return problems.empty() ? 0 : 1;
+  if (options.check) return health.verdict() == searchdb::Verdict::healthy ? 0 : 1;
+  for (const std::string& problem : unreadable) fmt::print(stderr, "freshetctl: cannot read {}\n", problem);
+  return unreadable.empty() ? 0 : 1;
 }
 
 }  // namespace freshet::ctl

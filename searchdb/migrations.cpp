@@ -1,6 +1,7 @@
 #include "searchdb/migrations.h"
 
 #include <fmt/core.h>
+#include <libpq-fe.h>
 
 #include <array>
 
@@ -61,6 +62,11 @@ void migrate(pg::Connection& connection, Rows rows) {
 
 std::string uninstall_script() {
   return fmt::format("{}drop schema if exists freshet_search;\n", embedded::searchdb_sql_drop_tables_sql);
+}
+
+std::string not_set_up(pg::Connection& connection) {
+  return fmt::format("the database {} at {}:{} is not set up; check the search DB's URL, or run `freshetctl init`",
+                     PQdb(connection.native()), PQhost(connection.native()), PQport(connection.native()));
 }
 
 std::optional<Identity> read_identity(pg::Connection& connection) {

@@ -29,6 +29,9 @@ void migrate(pg::Connection& connection, Rows rows = Rows::keep);
 /// The script that removes the schema. It fails rather than drop anything that somebody else put there.
 std::string uninstall_script();
 
+/// What to tell of a database without the schema, which may simply be the wrong one.
+std::string not_set_up(pg::Connection& connection);
+
 struct Identity {
   std::uint64_t id = 0;  ///< random and positive as a `bigint`; a wiped search DB has another
   std::string secret;    ///< 32 bytes that authenticate datagrams and requests between nodes; never log them

@@ -1,7 +1,7 @@
 """Fixtures for the tests with real processes. Run them with scripts/test, which gives them a network of their own."""
 
-import os
 import ctypes
+import os
 import signal
 import subprocess
 from contextlib import ExitStack, contextmanager

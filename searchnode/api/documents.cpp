@@ -21,6 +21,7 @@ struct DocumentsRequest {
   std::vector<Xid> after_xids;
   std::chrono::milliseconds timeout{2000};
   std::optional<Key> after_key;
+  std::uint64_t limit = kPageDocuments;
   std::vector<Key> keys;
 };
 
@@ -40,6 +41,7 @@ DocumentsRequest read_documents_request(const http::Request& request) {
     if (name == "timeout_ms") {
       wanted.timeout = std::chrono::milliseconds(std::min(whole_number(name, value), kLongestWaitMs));
     }
+    if (name == "limit") wanted.limit = std::min<std::uint64_t>(whole_number(name, value), kPageDocuments);
     // A letter leads the cursor, since a key may be empty.
     if (name == "cursor" && !value.empty()) wanted.after_key = decode_base64(value.substr(1));
   }
@@ -67,7 +69,7 @@ std::string list_documents(const index::ReadView& view, CollectionIndex collecti
   if (std::size_t count = 0; wanted.keys.empty()) {
     view.for_each_document(collection, wanted.after_key, [&](const Update& document) {
       append_frame(documents, codec.encode(document));
-      if (++count >= kPageDocuments || documents.size() >= kPageBytes) cursor = 'k' + base64url(document.key);
+      if (++count >= wanted.limit || documents.size() >= kPageBytes) cursor = 'k' + base64url(document.key);
       deadline.check();
       return cursor.empty();
     });

@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <limits>
 
 #include "common/json/json_writer.h"
 #include "common/runtime/command_line.h"
 #include "common/schema/side_table.h"
+#include "searchdb/health/health.h"
 
 namespace freshet::api {
 namespace {
@@ -15,6 +17,8 @@ namespace {
 using cluster::NodeReport;
 using replica::ReplicaView;
 using searchdb::GenerationState;
+
+constexpr std::chrono::seconds kOldDirectory{3};
 
 std::size_t resident_bytes() {
   std::size_t total_pages = 0;
@@ -53,6 +57,7 @@ void write_contents(JsonWriter& json, const Schema& schema, const std::optional<
   for (const Stall& stall : reading->watermark->stalls) {
     if (stall.collection >= schema.collections.size()) continue;
     json.begin_object().key("collection").string(schema.collections[stall.collection].name);
+    json.key("lag_ms").integer(whole_ms(wall_now() - std::min(std::max(stall.as_of, WallTime()), as_of)));
     json.key("reason").string(stall.reason).end_object();
   }
   json.end_array();
@@ -84,17 +89,26 @@ void write_generation(JsonWriter& json, const NodeReport::Held& held) {
   json.end_array().end_object();
 }
 
-void write_members(JsonWriter& json, const searchdb::Directory* directory, searchdb::Role role) {
-  json.begin_array();
-  for (std::size_t i = 0; directory != nullptr && i < directory->members.size(); ++i) {
-    const searchdb::Member& member = directory->members[i];
-    if (member.role != role) continue;
-    json.begin_object().key("name").string(member.id).key("address").string(member.address);
-    if (member.column) json.key("column").integer(raw(*member.column));
-    json.key("alive").boolean(member.alive()).key("age_ms").integer(member.silent_for.count());
-    json.key("status").raw(member.status).end_object();
+/// The cluster as the search DB last listed it, and this node as it is now.
+searchdb::Observation observe(const NodeReport& report, const NodeStats& stats, const std::string& own_status) {
+  searchdb::Observation seen{.searchdb_problem = report.searchdb.problem, .self = stats.address};
+  const searchdb::Directory* directory = report.searchdb.directory.get();
+  if (directory != nullptr) seen.members = directory->members;
+  if (directory != nullptr && !directory->generations.empty()) {
+    seen.served = searchdb::Observation::Served::of(directory->generations.front().generation);
   }
-  json.end_array();
+  const bool is_recent =
+      directory != nullptr && directory->read_at && Clock::now() - *directory->read_at < kOldDirectory;
+  if (!is_recent && seen.searchdb_problem.empty()) seen.searchdb_problem = "it does not answer";
+  const searchdb::Member self{.role = searchdb::Role::node,
+                              .id = stats.address,
+                              .address = stats.address,
+                              .column = stats.column,
+                              .status = own_status};
+  const auto listed = std::ranges::find_if(
+      seen.members, [&](const searchdb::Member& member) { return member.role == self.role && member.id == self.id; });
+  (listed != seen.members.end() ? *listed : seen.members.emplace_back()) = self;
+  return seen;
 }
 
 void update_replica_gauges(Metrics& metrics, const ReplicaView& reading) {
@@ -119,7 +133,9 @@ std::string node_status(const NodeReport& report, const NodeStats& stats) {
   JsonWriter json(out);
   json.begin_object().key("address").string(stats.address).key("column").integer(raw(stats.column));
   json.key("ready").boolean(report.obstacle.empty());
-  write_text_or_null(json.key("problem"), report.searchdb.problem.empty() ? report.obstacle : report.searchdb.problem);
+  write_text_or_null(json.key("problem"), report.searchdb.problem.empty()
+                                              ? report.obstacle
+                                              : "cannot read the search DB: " + report.searchdb.problem);
   json.key("version").string(version()).key("uptime_s").integer(whole_ms(stats.uptime) / 1000);
   json.key("requests").integer(stats.requests).key("errors").integer(stats.errors);
   json.key("live_subscribers").integer(stats.live_subscribers).key("resident_bytes").integer(resident_bytes());
@@ -135,15 +151,18 @@ std::string cluster_status(const NodeReport& report, const NodeStats& stats) {
   const searchdb::Directory* directory = report.searchdb.directory.get();
   std::string out;
   JsonWriter json(out);
-  json.begin_object().key("version").string(version()).key("node").raw(node_status(report, stats));
+  const std::string own_status = node_status(report, stats);
+  const searchdb::Health health(observe(report, stats, own_status));
+  json.begin_object().key("version").string(version()).key("node").raw(own_status);
+  health.write(json.key("health"));
   json.key("members_age_ms");
   directory != nullptr && directory->read_at ? json.integer(whole_ms(Clock::now() - *directory->read_at)) : json.null();
   json.key("generations").begin_array();
   for (const NodeReport::Held& held : report.generations) write_generation(json, held);
   json.end_array();
-  write_members(json.key("nodes"), directory, searchdb::Role::node);
-  write_members(json.key("feeders"), directory, searchdb::Role::feeder);
-  write_members(json.key("workers"), directory, searchdb::Role::worker);
+  health.write_members(json.key("nodes"), searchdb::Role::node);
+  health.write_members(json.key("feeders"), searchdb::Role::feeder);
+  health.write_members(json.key("workers"), searchdb::Role::worker);
   json.end_object();
   return out;
 }

@@ -51,7 +51,7 @@ void Registrar::run(const std::stop_token& stop) {
       attend(connection, stop);
     } catch (const std::exception& error) {
       if (stop.stop_requested()) return;
-      report(Link::down, fmt::format("cannot read the search DB: {}", error.what()));
+      report(Link::down, error.what());
     }
     pause(stop);
   }
@@ -67,7 +67,7 @@ void Registrar::attend(pg::Connection& connection, const std::stop_token& stop) 
 
     std::optional<searchdb::Identity> identity = searchdb::read_identity(connection);
     if (!identity) {
-      report(Link::uninitialised, "the search DB is not set up; run freshetctl init");
+      report(Link::uninitialised, searchdb::not_set_up(connection));
       continue;
     }
     if (self) {
@@ -88,7 +88,8 @@ void Registrar::attend(pg::Connection& connection, const std::stop_token& stop) 
 void Registrar::report(Link link, std::string problem, std::shared_ptr<const searchdb::Directory> directory) {
   const std::scoped_lock lock(mutex_);
   if (problem != state_.problem) {
-    problem.empty() ? log::info("the search DB is in order again") : log::warn("{}", problem);
+    problem.empty() ? log::info("the search DB is in order again")
+                    : log::warn("cannot read the search DB: {}", problem);
   }
   state_.link = link;
   state_.problem = std::move(problem);

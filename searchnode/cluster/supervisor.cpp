@@ -202,9 +202,10 @@ void Supervisor::publish_report(Registrar::State state) {
 
 std::string Supervisor::obstacle(const Registrar::State& state) const {
   if (!serving_) {
-    return state.link == Registrar::Link::up || state.link == Registrar::Link::uninitialised
-               ? "there is nothing to search yet; run freshetctl init"
-               : "the search DB has not been reached yet";
+    if (state.link == Registrar::Link::up) return "there is nothing to search yet; run freshetctl init";
+    return state.link == Registrar::Link::uninitialised
+               ? "the search DB is not set up; check its URL, or run freshetctl init"
+               : "the search DB has not been reached yet; this node's log and status say why";
   }
   const replica::Replicator* replicator = kept_.at(*serving_).replicator.get();
   for (const auto& [id, kept] : kept_) {

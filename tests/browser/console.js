@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { HOSTILE, PHONE, UNPROTECTED, assertFitsWidth, assertNothingRan } from "./harness.js";
-import { eventually, listItem, open, site, texts } from "./harness.js";
+import { eventually, listItem, open, site, sql, texts } from "./harness.js";
 
 async function enterKey(page, key) {
   await page.fill("#key", key);
@@ -51,9 +51,49 @@ test("the playground keeps markup as text, and its curl line gives the same answ
     [id],
   );
 
+  assert.throws(() => execFileSync("sh", ["-c", line], { env: { PATH: env.PATH }, stdio: "pipe" }), /set FRESHET_KEY/);
+
   await page.fill("[name=filter]", `"<img src=x>" = 1`);
   await page.waitForSelector("#outcome .bad:has-text('<img src=x>')");
   await assertNothingRan(page);
+});
+
+test("it lists set-aside rows and dead letters with their causes, as text", async () => {
+  const page = await openConsole({ ...UNPROTECTED, ...PHONE });
+  assert.equal(await page.isVisible("#dead-letters"), false);
+  sql(
+    `insert into freshet.set_aside (generation, collection, id_hash, id, problem)
+     select generation, collection, '', :'text', 'too large' from freshet.capture_feeds where collection = 'items';
+     select freshet.emit_dead('ITEM.SOLD', '42', :'text')`,
+    { text: HOSTILE },
+  );
+  await eventually(() => texts(page, "#set-aside td"), ["items", HOSTILE, "too large"]);
+  await eventually(async () => (await texts(page, "#dead-letters td")).slice(1, 3), ["ITEM.SOLD 42", HOSTILE]);
+  await page.waitForSelector("#alerts li.warn:has-text('1 dead letter')");
+  await assertNothingRan(page);
+  await assertFitsWidth(page);
+  sql("delete from freshet.set_aside; delete from freshet.dead_letters");
+  await eventually(() => page.textContent("#verdict"), "Healthy");
+});
+
+test("it shows a collection once through a reindex, and no feeder that was replaced", async () => {
+  const page = await openConsole();
+  const names = () => texts(page, "#collections td:first-child");
+  const before = await names();
+  sql(`insert into freshet_search.member
+       select role, 'gone:1', address, col, ready, status, now() - interval '1 min' from freshet_search.member
+       where role = 'feeder'`);
+  execFileSync(site.reindex[0], site.reindex.slice(1), { env: { ...process.env, ...site.env } });
+  const shows = async (response) => {
+    const { generations = [], feeders = [] } = await response.json();
+    return generations.some(({ state }) => state === "retired") && feeders.length === 2;
+  };
+  // The page asks again only once it has shown an answer.
+  await page.waitForResponse(shows);
+  await page.waitForRequest("**/v1/status");
+  assert.deepEqual(await names(), before);
+  assert.deepEqual(await texts(page, "#feeders .badge"), ["active"]);
+  await eventually(() => page.textContent("#verdict"), "Healthy");
 });
 
 test("it shows a killed node, and then that its own node is gone", async () => {

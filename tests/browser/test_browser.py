@@ -110,4 +110,5 @@ def test_instantsearch(market):
 def test_console(market):
     add_keys(market)
     market.start(replicas=2).start_worker()
-    run_in_node("console.js", market, shopper=SHOPPER, operator=OPERATOR)
+    reindex = [str(market.programs / "freshetctl"), "reindex", "--no-wait", "--config", str(market.config_path)]
+    run_in_node("console.js", market, shopper=SHOPPER, operator=OPERATOR, reindex=reindex, env=market.env)

@@ -36,6 +36,10 @@ migration::SchemaPart schema_part() {
   return {"audit", {embedded::feeder_capture_audit_schema_1_sql}};
 }
 
+std::int64_t count_worker_tasks(pg::Connection& primary) {
+  return primary.exec(embedded::feeder_capture_audit_worker_tasks_sql)[0].integer(0);
+}
+
 Auditor::Auditor(AuditOptions options, Metrics& metrics)
     : options_(std::move(options)), metrics_(metrics), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -106,7 +110,7 @@ void Auditor::sample_primary(pg::Connection& primary) {
   }
   json.end_array();
   set_aside_ = std::move(rows);
-  worker_tasks_ = primary.exec(embedded::feeder_capture_audit_worker_tasks_sql)[0].integer(0);
+  worker_tasks_ = count_worker_tasks(primary);
 }
 
 void Auditor::audit_next(pg::Connection& primary) {

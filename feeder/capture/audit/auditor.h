@@ -15,6 +15,9 @@ namespace freshet::audit {
 
 migration::SchemaPart schema_part();
 
+/// The consumers and scheduled jobs, for which some worker must run.
+std::int64_t count_worker_tasks(pg::Connection& primary);
+
 struct AuditOptions {
   std::string primary_url;
   std::string searchdb_url;

@@ -11,9 +11,14 @@
  * @property {string} [note]
  * @property {number} naks
  * @property {number} repairs
- * @property {{collection: string, reason: string}[]} stalls
+ * @property {{collection: string, reason: string, lag_ms?: number}[]} stalls
  *
- * @typedef {{column: number, ready: boolean, requests: number, resident_bytes: number, replicas: Replica[]}} NodeStatus
+ * @typedef {object} NodeStatus
+ * @property {number} column
+ * @property {string | null} problem
+ * @property {number} requests
+ * @property {number} resident_bytes
+ * @property {Replica[]} replicas
  *
  * @typedef {object} Feed What a feeder does for one collection.
  * @property {string} generation
@@ -24,6 +29,10 @@
  * @property {number} backlog
  * @property {number} set_aside
  *
+ * @typedef {object} Audit
+ * @property {{name: string, checked: number, drifted: number, examples: {id: string, what: string}[]}[]} [collections]
+ * @property {{collection: string, id: string, problem: string}[]} [set_aside] A sample.
+ *
  * @typedef {object} FeederStatus
  * @property {string} state
  * @property {string | null} problem
@@ -31,16 +40,21 @@
  * @property {number} naks
  * @property {number} repairs
  * @property {Feed[]} [collections]
+ * @property {Audit} [audit]
  *
- * @typedef {{name: string, kind: string, queued: number, oldest_age_s: number | null, dead: number}} Consumer
+ * @typedef {{name: string, kind: string, queued: number, retrying: number, oldest_age_s: number | null, dead: number}} Consumer
  * @typedef {{name: string, schedule: string | null, state: string | null, last_success_at: string | null}} Job
- * @typedef {{consumers?: Consumer[], jobs?: Job[]}} WorkerStatus
+ * @typedef {{consumer: string, name: string, key: string | null, error: string | null}} DeadLetter
+ * @typedef {{consumers?: Consumer[], jobs?: Job[], dead_letters?: DeadLetter[]}} WorkerStatus
+ *
+ * @typedef {{severity: "degraded" | "critical", detail: string}} Problem
  *
  * @typedef {{name: string, fields: {name: string, type: string}[]}} Collection
  * @typedef {{id: string, state: string, columns: number, collections: Collection[]}} Generation
  *
  * @typedef {object} Status
  * @property {string} version
+ * @property {{problems: Problem[]}} health
  * @property {number | null} members_age_ms
  * @property {Generation[]} generations
  * @property {Member<NodeStatus>[]} nodes
@@ -50,7 +64,7 @@
 
 /**
  * @template Own
- * @typedef {{name: string, address: string, alive: boolean, age_ms: number, status: Own}} Member
+ * @typedef {{name: string, address: string, alive: boolean, state: string, age_ms: number, status: Own}} Member
  */
 
 const TIMEOUT_MS = 5000;
@@ -84,4 +98,10 @@ export const servedReplica = (status, node) =>
   node.status.replicas.find(({ generation }) => generation === served(status)?.id);
 
 /** @param {Status} status */
-export const activeFeeder = ({ feeders }) => feeders.find(({ alive, status }) => alive && status.state === "active");
+export const activeFeeder = ({ feeders }) => feeders.find(({ state }) => state === "active");
+
+/**
+ * Whether what the member last said is true now. Without the search DB, a node knows that only of itself.
+ * @param {Member<unknown>} member
+ */
+export const isHeard = ({ alive, state }) => alive && state !== "unknown";

@@ -1,6 +1,6 @@
 // The last two minutes, as this page has seen them.
 
-import { servedReplica } from "./api.js";
+import { isHeard, servedReplica } from "./api.js";
 import { element, figure, fill, timeSpan } from "./view.js";
 
 /** @import { Member, Status } from "./api.js" */
@@ -26,7 +26,7 @@ class Rate {
     const before = this.#readings;
     this.#readings = new Map();
     let total = members.some(({ alive }) => alive) ? undefined : 0;
-    for (const { name, age_ms, status } of members.filter(({ alive }) => alive)) {
+    for (const { name, age_ms, status } of members.filter(isHeard)) {
       const last = { at: now - age_ms, value: counter(status) };
       // A counter that has fallen belongs to a restarted process.
       const kept = (before.get(name) ?? []).filter(
@@ -112,7 +112,7 @@ const rates = { updates: new Rate(), requests: new Rate(), naks: new Rate(), rep
 export function showCharts(status) {
   const now = performance.now();
   const { nodes, feeders } = status;
-  const lags = nodes.filter(({ alive }) => alive).flatMap((node) => servedReplica(status, node)?.lag_ms ?? []);
+  const lags = nodes.filter(isHeard).flatMap((node) => servedReplica(status, node)?.lag_ms ?? []);
   const fromNodes = (/** @type {"naks" | "repairs"} */ counter) =>
     rates[counter].perSecond(nodes, ({ replicas }) => replicas.reduce((sum, own) => sum + own[counter], 0), now);
   fill(

@@ -1,25 +1,9 @@
 // The columns side by side, each with its replicas.
 
-import { served, servedReplica } from "./api.js";
-import { badge, element, figure, fill, several, timeSpan } from "./view.js";
+import { isHeard, servedReplica } from "./api.js";
+import { element, figure, fill, several, stateBadge, timeSpan } from "./view.js";
 
 /** @import { Member, NodeStatus, Status } from "./api.js" */
-/** @import { Tone } from "./view.js" */
-
-const LAGGING_MS = 5000;
-
-/**
- * @param {Status} status
- * @param {Member<NodeStatus>} node
- * @returns {[Tone, string]}
- */
-export function nodeState(status, node) {
-  const replica = servedReplica(status, node);
-  if (!node.alive) return ["bad", "down"];
-  if (!replica?.ready) return ["warn", node.status.column < (served(status)?.columns ?? 0) ? "loading" : "waiting"];
-  if ((replica.lag_ms ?? 0) > LAGGING_MS) return ["warn", "lagging"];
-  return ["good", "ready"];
-}
 
 /**
  * @param {Status} status
@@ -28,7 +12,7 @@ export function nodeState(status, node) {
 function card(status, node) {
   const replica = servedReplica(status, node);
   const figures = {
-    Lag: timeSpan(node.alive ? replica?.lag_ms : null),
+    Lag: timeSpan(isHeard(node) ? replica?.lag_ms : null),
     Documents: figure(replica?.documents ?? 0),
     Sequence: figure(replica?.sequence ?? 0),
     Memory: `${figure(node.status.resident_bytes / 1e6)} MB`,
@@ -38,13 +22,16 @@ function card(status, node) {
   const list = Object.entries(figures).map(([name, text]) => element("div", element("dt", name), element("dd", text)));
   const source = element(
     "span.quiet",
-    node.alive ? (replica?.source ?? "") : `last heard ${timeSpan(node.age_ms)} ago`,
+    isHeard(node) ? (replica?.source ?? "") : `last heard ${timeSpan(node.age_ms + (status.members_age_ms ?? 0))} ago`,
   );
-  const [tone, state] = nodeState(status, node);
-  const made = element("article.panel.node", element("h4", element("code", node.address), source, badge(tone, state)));
+  const made = element(
+    "article.panel.node",
+    element("h4", element("code", node.address), source, stateBadge(node.state)),
+  );
   made.append(element("dl", ...list));
-  if (node.alive && replica?.note) made.append(element("p.warn", replica.note));
-  made.dataset.state = state;
+  const note = node.status.problem ?? replica?.note;
+  if (isHeard(node) && note) made.append(element("p.warn", note));
+  made.dataset.state = node.state;
   return made;
 }
 
@@ -62,5 +49,5 @@ export function showGrid(status) {
     return element("div", element("h3.quiet", `Column ${column}`), ...cards);
   });
   fill("grid", ...columns);
-  fill("layout", `${figure(nodes.filter(({ alive }) => alive).length)} up, in ${several(count, "column")}`);
+  fill("layout", `${figure(nodes.filter(isHeard).length)} up, in ${several(count, "column")}`);
 }

@@ -1,49 +1,22 @@
-import { activeFeeder, get, hasKey, served, servedReplica, setKey } from "./api.js";
+import { get, hasKey, served, setKey } from "./api.js";
 import { showCharts } from "./charts.js";
-import { nodeState, showGrid } from "./grid.js";
+import { showGrid } from "./grid.js";
 import { offerCollections } from "./playground.js";
 import { showTables } from "./tables.js";
-import { badge, element, fill, part, several, timeSpan } from "./view.js";
+import { badge, element, fill, part, several } from "./view.js";
 
-/** @import { Status } from "./api.js" */
+/** @import { Problem, Status } from "./api.js" */
 
 const POLL_MS = 1000;
-const STALE_MEMBERS_MS = 5000;
 
-/**
- * What an operator should know, the worst first.
- * @param {Status} status
- */
-function* problems(status) {
-  if ((status.members_age_ms ?? Infinity) > STALE_MEMBERS_MS) {
-    yield `This node cannot read the search DB. What it knows of the others is ${timeSpan(status.members_age_ms)} old.`;
-  }
-  const serving = status.nodes.filter((node) => node.alive && servedReplica(status, node)?.ready);
-  for (let column = 0; column < (served(status)?.columns ?? 0); column++) {
-    if (!serving.some((node) => node.status.column === column))
-      yield `Column ${column} has no ready node: searches fail.`;
-  }
-  if (!activeFeeder(status)) yield "No feeder is active: search is getting stale.";
-  for (const { name, status: own } of status.feeders.filter(({ alive }) => alive)) {
-    if (own.problem) yield `Feeder ${name}: ${own.problem}`;
-    for (const feed of own.collections ?? []) {
-      if (feed.stall) yield `${feed.name}: ${feed.stall}`;
-      if (feed.set_aside) yield `${feed.name}: ${several(feed.set_aside, "row")} set aside. See freshetctl status.`;
-    }
-  }
-  for (const node of status.nodes) {
-    const [, state] = nodeState(status, node);
-    if (state === "down" || state === "lagging") yield `Node ${node.address} is ${state}.`;
-  }
-  const { consumers = [], jobs = [] } = status.workers.find(({ alive }) => alive)?.status ?? {};
-  for (const { name, dead } of consumers) if (dead) yield `Consumer ${name} has ${several(dead, "dead letter")}.`;
-  for (const { name, state } of jobs) if (state === "failed") yield `Job ${name} failed. See freshetctl jobs history.`;
-}
-
-/** @param {string[]} alerts */
-function showAlerts(alerts) {
-  fill("alerts", ...alerts.map((alert) => element("li", alert)));
-  fill("verdict", alerts.length ? badge("bad", several(alerts.length, "problem")) : badge("good", "Healthy"));
+/** @param {Problem[]} problems The worst first. */
+function showHealth(problems) {
+  const tone = (/** @type {Problem} */ { severity }) => (severity === "critical" ? "bad" : "warn");
+  fill("alerts", ...problems.map((problem) => element(`li.${tone(problem)}`, problem.detail)));
+  fill(
+    "verdict",
+    problems.length ? badge(tone(problems[0]), several(problems.length, "problem")) : badge("good", "Healthy"),
+  );
 }
 
 /** @param {Status} status */
@@ -51,7 +24,7 @@ function show(status) {
   part("cluster").hidden = false;
   part("unlock").hidden = true;
   fill("about", `${status.version} · ${location.host}`);
-  showAlerts([...problems(status)]);
+  showHealth(status.health.problems);
   showCharts(status);
   showGrid(status);
   showTables(status);
@@ -77,7 +50,8 @@ async function poll() {
     show(body);
   } catch (error) {
     part("cluster").hidden = false;
-    showAlerts([`No status from this node (${/** @type {Error} */ (error).message}). What follows is out of date.`]);
+    const detail = `No status from this node (${/** @type {Error} */ (error).message}). What follows is out of date.`;
+    showHealth([{ severity: "critical", detail }]);
   }
   setTimeout(poll, POLL_MS);
 }

@@ -21,8 +21,8 @@ function searchUrl() {
 function curlLine(url) {
   const quoted = (/** @type {string} */ word) => `'${word.replaceAll("'", "'\\''")}'`;
   const options = [...url.searchParams].map(([name, value]) => `--data-urlencode ${quoted(`${name}=${value}`)}`);
-  // The key stays off the screen.
-  if (hasKey()) options.unshift('-H "Authorization: Bearer $FRESHET_KEY"');
+  // The key stays off the screen. Without the variable, the shell stops and prints what follows the `?`.
+  if (hasKey()) options.unshift('-H "Authorization: Bearer ${FRESHET_KEY:?set FRESHET_KEY to the secret of a key}"');
   return [`curl -G ${quoted(url.origin + url.pathname)}`, ...options].join(" \\\n  ");
 }
 

@@ -1,24 +1,9 @@
-// Feeders, collections, consumers and jobs.
+// Feeders, collections, consumers and jobs, and the rows and events that went wrong.
 
-import { activeFeeder } from "./api.js";
-import { badge, element, figure, fill, several, timeSpan } from "./view.js";
+import { activeFeeder, isHeard, served } from "./api.js";
+import { badge, element, figure, fill, part, several, stateBadge, timeSpan } from "./view.js";
 
-/** @import { Feed, Generation, Status } from "./api.js" */
-/** @import { Tone } from "./view.js" */
-
-/** @type {Record<string, Tone>} */
-const TONES = {
-  active: "good",
-  succeeded: "good",
-  running: "good",
-  waiting: "warn",
-  retrying: "warn",
-  failed: "bad",
-  down: "bad",
-};
-
-/** @param {string} state */
-const stateBadge = (state) => badge(TONES[state] ?? "quiet", state);
+/** @import { Feed, Status } from "./api.js" */
 
 /** @param {number} count Of something that should not exist. */
 const unwanted = (count) => (count ? badge("bad", figure(count)) : "0");
@@ -35,56 +20,103 @@ function showTable(id, headings, rows, ifEmpty) {
   fill(id, rows.length ? element("table", head, ...body) : element("p.empty", ifEmpty));
 }
 
-/**
- * @param {Generation} generation
- * @param {Feed | undefined} feed
- */
-function feedBadge(generation, feed) {
+/** @param {Feed | undefined} feed */
+function feedBadge(feed) {
   if (!feed) return badge("bad", "not fed");
   if (feed.scanning) return badge("warn", `scanned ${figure(feed.scanned_rows)}`);
-  if (feed.stall) return badge("bad", "stalled");
-  return generation.state === "current" ? badge("good", "current") : badge("warn", generation.state);
+  return feed.stall ? badge("bad", "stalled") : badge("good", "current");
 }
 
 /** @param {Status} status */
-function showFeeding(status) {
-  const feeders = status.feeders.map(({ name, alive, status: own }) => [
-    name,
-    stateBadge(alive ? own.state : "down"),
-    ...[own.updates, own.naks, own.repairs].map(figure),
-  ]);
-  showTable("feeders", ["Name", "State", "Updates", "NAKs", "Repairs"], feeders, "No feeder is running.");
+function showFeeders(status) {
+  const feeders = status.feeders
+    .filter(({ state }) => state !== "replaced")
+    .map(({ name, state, status: own }) => [
+      name,
+      stateBadge(state),
+      ...[own.updates, own.naks, own.repairs].map(figure),
+    ]);
+  showTable("feeders", ["Name", "State", "Updates", "NAKs", "Repairs"], feeders, "No feeder is known.");
+}
 
-  const feeds = activeFeeder(status)?.status.collections ?? [];
-  const collections = status.generations.flatMap((generation) =>
-    generation.collections.map(({ name }) => {
-      const feed = feeds.find((own) => own.generation === generation.id && own.name === name);
-      return [
-        name,
-        feedBadge(generation, feed),
-        ...(feed ? [figure(feed.backlog), unwanted(feed.set_aside)] : ["–", "–"]),
-      ];
-    }),
+/**
+ * A row for each name, whichever generations have it.
+ * @param {Status} status
+ */
+function showCollections(status) {
+  const { collections: feeds = [], audit } = activeFeeder(status)?.status ?? {};
+  const current = served(status);
+  const building = status.generations.find((generation) => generation !== current && generation.state === "building");
+  const names = new Set(
+    [current, building].flatMap((generation) => generation?.collections.map(({ name }) => name) ?? []),
   );
-  showTable("collections", ["Name", "State", "Backlog", "Set aside"], collections, "Run freshetctl init.");
+  const rows = [...names].map((name) => {
+    const [feed, next] = [current, building].map((generation) =>
+      feeds.find((own) => own.generation === generation?.id && own.name === name),
+    );
+    const state = element("span", feed || !next ? feedBadge(feed) : "");
+    if (next) state.append(" ", badge("quiet", `rebuilding: ${figure(next.scanned_rows)}`));
+    const audited = audit?.collections?.find((own) => own.name === name);
+    return [
+      name,
+      state,
+      ...(feed ? [figure(feed.backlog), unwanted(feed.set_aside)] : ["–", "–"]),
+      ...(audited ? [figure(audited.checked), unwanted(audited.drifted)] : ["–", "–"]),
+    ];
+  });
+  showTable(
+    "collections",
+    ["Name", "State", "Backlog", "Set aside", "Audited", "Drift"],
+    rows,
+    "No collection is known.",
+  );
+}
+
+/**
+ * Each worker reports on all consumers and jobs. One that is dead shows how things stood.
+ * @param {Status} status
+ */
+const workReport = ({ workers }) => [...workers].sort((a, b) => a.age_ms - b.age_ms)[0]?.status ?? {};
+
+/**
+ * Rows and events that need attention, in a section that is there only while it has some.
+ * @param {string} id
+ * @param {string[]} headings
+ * @param {string[][]} rows
+ */
+function showCases(id, headings, rows) {
+  showTable(id, headings, rows, "");
+  /** @type {HTMLElement} */ (part(id).parentElement).hidden = !rows.length;
+}
+
+/** @param {Status} status */
+function showAllCases(status) {
+  const { set_aside = [], collections = [] } = activeFeeder(status)?.status.audit ?? {};
+  const setAside = set_aside.map(({ collection, id, problem }) => [collection, id, problem]);
+  showCases("set-aside", ["Collection", "Id", "Why"], setAside);
+  const drift = collections.flatMap(({ name, examples }) => examples.map(({ id, what }) => [name, id, what]));
+  showCases("drift", ["Collection", "Id", "What the audit found"], drift);
+  const { dead_letters = [] } = workReport(status);
+  const letters = dead_letters.map(({ consumer, name, key, error }) => [consumer, `${name} ${key ?? ""}`, error ?? ""]);
+  showCases("dead-letters", ["Consumer", "Event", "Why"], letters);
 }
 
 /** @param {Status} status */
 function showWork(status) {
-  const workers = status.workers.filter(({ alive }) => alive);
-  // Each worker reports on all of them.
-  const { consumers = [], jobs = [] } = workers[0]?.status ?? {};
-  const ifEmpty = workers.length ? "There are none." : "No worker is running.";
-  fill("workers", `on ${several(workers.length, "worker")}`);
+  const running = status.workers.filter(isHeard).length;
+  const { consumers = [], jobs = [] } = workReport(status);
+  const ifEmpty = running ? "There are none." : "No worker is running.";
+  fill("workers", running || !status.workers.length ? `on ${several(running, "worker")}` : "as a worker last saw them");
 
-  const queues = consumers.map(({ name, kind, queued, oldest_age_s, dead }) => [
+  const queues = consumers.map(({ name, kind, queued, retrying, oldest_age_s, dead }) => [
     name,
     kind,
     figure(queued),
+    retrying ? badge("warn", figure(retrying)) : "0",
     timeSpan(oldest_age_s && 1000 * oldest_age_s),
     unwanted(dead),
   ]);
-  showTable("consumers", ["Name", "Kind", "Queued", "Oldest", "Dead"], queues, ifEmpty);
+  showTable("consumers", ["Name", "Kind", "Queued", "Retrying", "Oldest", "Dead"], queues, ifEmpty);
 
   const runs = [...jobs]
     .sort((a, b) => Number(!a.state) - Number(!b.state))
@@ -99,6 +131,8 @@ function showWork(status) {
 
 /** @param {Status} status */
 export function showTables(status) {
-  showFeeding(status);
+  showFeeders(status);
+  showCollections(status);
   showWork(status);
+  showAllCases(status);
 }

@@ -57,3 +57,20 @@ export function timeSpan(ms) {
   const [size, unit] = units.find(([size]) => ms >= size) ?? [1, "ms"];
   return `${figure(Math.max(0, ms) / size)} ${unit}`;
 }
+
+/** @type {Record<string, Tone>} */
+const TONES = {
+  active: "good",
+  ready: "good",
+  running: "good",
+  succeeded: "good",
+  lagging: "warn",
+  loading: "warn",
+  retrying: "warn",
+  waiting: "warn",
+  down: "bad",
+  failed: "bad",
+};
+
+/** @param {string} state Of a member or a job. */
+export const stateBadge = (state) => badge(TONES[state] ?? "quiet", state);
