@@ -33,8 +33,10 @@ int uninstall(const Config& config, const UninstallOptions& options) {
   const std::optional<searchdb::Identity> identity = searchdb::read_identity(search);
   const capture::Pairing ours{identity ? identity->id : 0, capture::address_of(search)};
   if (const auto pairing = capture::read_pairing(primary); pairing && !pairing->admits(ours)) {
-    throw UsageError(fmt::format("this primary feeds the search DB at {}, not the one at {}; use that cluster's config",
-                                 pairing->address, ours.address));
+    throw UsageError(
+        fmt::format("this primary feeds the search DB at {}, not the one at {}; use that cluster's config, unless this "
+                    "is a copy of its primary: then run `freshetctl init --take-over` first",
+                    pairing->address, ours.address));
   }
   // The primary first: a feeder that found only the search DB gone would make it anew.
   std::vector<std::pair<pg::Connection*, migration::Step>> steps;

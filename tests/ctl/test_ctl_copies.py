@@ -72,6 +72,16 @@ def test_uninstall_empties_a_copy_without_rows(original, make_cluster, options):
     assert copy.primary.value("select count(*) from pg_trigger where not tgisinternal") == 0
 
 
+def test_a_whole_copy_starts_afresh_once_it_forgets_its_installation(original, make_cluster):
+    original.primary.sql("select freshet.emit('item.sold', '1')")
+    copy = copy_of(original, make_cluster, [])
+    assert copy.primary.value("select count(*) from freshet.queue") == 1
+    copy.primary.sql("truncate freshet.versions, freshet.objects")
+    assert len(documents(copy.start())) == 20
+    assert copy.primary.value("select count(*) from freshet.queue") == 0
+    assert copy.primary.value(SECRET) != original.primary.value(SECRET)
+
+
 def test_a_copy_with_the_original_s_config_leaves_the_original_s_search_db_alone(original, make_cluster):
     copy = copy_of(original, make_cluster, ["--schema-only", "--exclude-schema=freshet_search"])
     copy.env["FRESHET_SEARCHDB_URL"] = original.primary.url

@@ -42,7 +42,14 @@
  * @property {Feed[]} [collections]
  * @property {Audit} [audit]
  *
- * @typedef {{name: string, kind: string, queued: number, retrying: number, oldest_age_s: number | null, dead: number}} Consumer
+ * @typedef {object} Consumer
+ * @property {string} name
+ * @property {string} kind
+ * @property {number} queued
+ * @property {number} retrying
+ * @property {number | null} oldest_age_s
+ * @property {number} dead
+ *
  * @typedef {{name: string, schedule: string | null, state: string | null, last_success_at: string | null}} Job
  * @typedef {{consumer: string, name: string, key: string | null, error: string | null}} DeadLetter
  * @typedef {{consumers?: Consumer[], jobs?: Job[], dead_letters?: DeadLetter[]}} WorkerStatus
