@@ -10,6 +10,7 @@
 #include "common/pg/sql_text.h"
 #include "searchdb/sql/announce.sql.h"
 #include "searchdb/sql/list_members.sql.h"
+#include "searchdb/sql/withdraw.sql.h"
 
 namespace freshet::searchdb {
 namespace {
@@ -55,7 +56,8 @@ void announce(pg::Connection& connection, const Member& member) {
 }
 
 void withdraw(pg::Connection& connection, Role role, const std::string& id) {
-  connection.exec("delete from freshet_search.member where role = $1 and id = $2", {name_of(role), id});
+  connection.exec(embedded::searchdb_sql_withdraw_sql,
+                  {name_of(role), id, std::chrono::milliseconds(kMemberTimeout).count()});
 }
 
 std::vector<Member> list_members(pg::Connection& connection) {

@@ -16,6 +16,7 @@ on = ["insert"]
 
 [consumers.note]
 events = ["item.*"]
+roles = []
 sql = "insert into noted values ($1)"
 
 [jobs.tick]
