@@ -1,14 +1,13 @@
 #include "common/config/config.h"
 
-#include <cstdlib>
-
+#include "common/config/environment.h"
 #include "common/runtime/error.h"
 
 namespace freshet {
 namespace {
 
 std::optional<std::string> url_of(const ConfigValue& value, const char* variable) {
-  if (const char* url = std::getenv(variable); url != nullptr && *url != '\0') return url;
+  if (std::optional<std::string> url = read_variable(variable); url && !url->empty()) return url;
   if (!value) return std::nullopt;
   return value.string();
 }

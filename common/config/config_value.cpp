@@ -5,10 +5,10 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
+#include "common/config/environment.h"
 #include "common/runtime/error.h"
 #include "common/runtime/near_miss.h"
 #include "common/runtime/time.h"
@@ -112,10 +112,10 @@ std::string ConfigValue::string(const std::optional<std::string>& fallback) cons
     const std::size_t close = text.find('}', at);
     if (close == std::string::npos) fail("has a ${ without a }; write $${ if it is no environment variable");
     const std::string name = text.substr(at + 2, close - at - 2);
-    const char* value = std::getenv(name.c_str());
-    if (value == nullptr) fail(fmt::format("needs the environment variable {}, which is not set", name));
-    text.replace(at, close + 1 - at, value);
-    at += std::strlen(value);
+    const std::optional<std::string> value = read_variable(name);
+    if (!value) fail(fmt::format("needs the environment variable {0}, which is not set; nor is {0}_FILE", name));
+    text.replace(at, close + 1 - at, *value);
+    at += value->size();
   }
   return text;
 }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "common/runtime/error.h"
+#include "common/runtime/log.h"
 
 namespace freshet {
 
@@ -16,6 +17,7 @@ std::string_view version() {
 struct Command::Shared {
   CLI::App root;
   std::string config_path = "freshet.toml";
+  std::string log_format = "text";
   std::map<const CLI::App*, std::function<int()>> actions;
 };
 
@@ -70,6 +72,8 @@ CommandLine::CommandLine(const std::string& program, const std::string& help)
   app_ = shared_->root.name(program)->description(help);
   app_->set_version_flag("--version", program + " " FRESHET_VERSION);
   option("--config", shared_->config_path, "The config file");
+  option("--log-format", shared_->log_format, "text, or json for an object on each line");
+  environment("--log-format", "FRESHET_LOG_FORMAT");
 }
 
 int CommandLine::run(int argc, char** argv) {
@@ -77,6 +81,11 @@ int CommandLine::run(int argc, char** argv) {
   const auto actions = std::move(shared_->actions);
   try {
     app_->parse(argc, argv);
+    if (shared_->log_format == "json") {
+      log::use_json(app_->get_name());
+    } else if (shared_->log_format != "text") {
+      throw UsageError(fmt::format("--log-format is \"{}\", and must be text or json", shared_->log_format));
+    }
     const CLI::App* named = app_;
     while (!named->get_subcommands().empty()) named = named->get_subcommands().front();
     const auto action = actions.find(named);
@@ -85,7 +94,11 @@ int CommandLine::run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app_->exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}: {}\n", app_->get_name(), error.what());
+    if (shared_->log_format == "json") {
+      log::error("{}", error.what());
+    } else {
+      fmt::print(stderr, "{}: {}\n", app_->get_name(), error.what());
+    }
     return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
   }
 }

@@ -45,7 +45,7 @@ class Command {
   CLI::App* app_;
 };
 
-/// The root command, with `--config`, `--help` and `--version`.
+/// The root command, with `--config`, `--log-format`, `--help` and `--version`.
 class CommandLine : public Command {
  public:
   CommandLine(const std::string& program, const std::string& help);
