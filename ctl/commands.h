@@ -29,6 +29,9 @@ struct ReindexOptions {
 };
 int reindex(const Config& config, const ReindexOptions& options);
 
+/// Returns once the nodes of new columns may be started, or those of old ones stopped.
+int resize(const Config& config);
+
 struct UninstallOptions {
   bool dry_run = false;
   std::int64_t lock_wait_s = kDefaultLockWaitSeconds;

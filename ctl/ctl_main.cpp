@@ -48,6 +48,9 @@ int main(int argc, char** argv) {
       .option("--lock-wait", reindex.lock_wait_s, lock_wait_help)
       .action([&] { return ctl::reindex(config(), reindex); });
 
+  root.subcommand("resize", "Prepare for the config's number of columns, before nodes are added or removed")
+      .action([&] { return ctl::resize(config()); });
+
   ctl::UninstallOptions uninstall;
   root.subcommand("uninstall", "Remove what init made, and nothing else")
       .flag("--dry-run", uninstall.dry_run, "Print the SQL and change nothing")

@@ -89,6 +89,27 @@ def test_two_columns_become_three_and_then_one_and_no_search_fails(make_cluster)
     assert_prices_match(cluster)
 
 
+def test_resize_returns_when_nodes_may_be_added_or_removed(make_cluster):
+    cluster = make_cluster(ITEMS_CONFIG, SCHEMA).start()
+
+    def columns():
+        return [generation["columns"] for generation in status(cluster)["generations"]]
+
+    cluster.configure(WIDER)
+    assert "stays at 1" in cluster.ctl("resize").stdout and columns() == [1]
+    with traffic(cluster):
+        cluster.configure(WIDER, columns=2)
+        assert "Start the nodes from column 1 on" in cluster.ctl("resize").stdout and columns() == [1, 2]
+        added = cluster.start_node(1)
+        added.wait_ready()
+        wait_until(lambda: columns() == [2], "the switch")
+
+        cluster.configure(WIDER, columns=1)
+        assert "The nodes from column 1 on may be stopped" in cluster.ctl("resize").stdout
+        added.stop()
+        assert columns() == [1]
+
+
 def test_a_build_can_be_cancelled(make_cluster):
     cluster = make_cluster(ITEMS_CONFIG, SCHEMA).start()
     served = status(cluster)["generations"]
