@@ -5,6 +5,7 @@
 #include "common/runtime/error.h"
 #include "common/runtime/spare_memory.h"
 #include "common/runtime/stop.h"
+#include "common/wire/interfaces.h"
 #include "feeder/capture/feeder.h"
 
 namespace freshet {
@@ -46,9 +47,12 @@ int serve_as_feeder(const std::string& config_path, const FeederArguments& argum
   Metrics metrics;
   std::optional<http::HealthServer> health;
   if (!arguments.listen.empty()) {
-    health.emplace(Endpoint::parse(arguments.listen), metrics);
+    const auto listen = wire::await_listen_address(Endpoint::parse_named(arguments.listen), stop.get_token());
+    if (!listen) return 0;
+    health.emplace(*listen, metrics);
     if (options.address.empty()) options.address = health->endpoint().to_string();
   }
+  if (!settle_interface(options.cluster, stop.get_token())) return 0;
   capture::run_feeder(options, metrics, stop.get_token());
   return 0;
 }
@@ -60,10 +64,10 @@ int main(int argc, char** argv) {
   freshet::FeederArguments arguments;
   freshet::CommandLine command("freshet-feeder",
                                "Polls the primary, logs its changes and publishes them. Further feeders stand by.");
-  command.option("--listen", arguments.listen, "ADDR:PORT for /healthz and /metrics")
+  command.option("--listen", arguments.listen, "HOST:PORT for /healthz and /metrics")
       .option("--interface", arguments.interface,
-              "This host's address or device for datagrams, in place of the config's")
-      .option("--advertise", arguments.advertise, "ADDR:PORT by which others reach --listen")
+              "This host's address, device or name for datagrams, in place of the config's")
+      .option("--advertise", arguments.advertise, "HOST:PORT by which others reach --listen")
       .option("--poll-ms", arguments.poll_ms, "The time between polls while many transactions commit")
       .option("--timeout-ms", arguments.timeout_ms,
               "How long a database may leave a call unanswered before the lease is given up")

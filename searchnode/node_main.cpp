@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <net/if.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -9,7 +10,7 @@
 #include "common/runtime/log.h"
 #include "common/runtime/spare_memory.h"
 #include "common/runtime/stop.h"
-#include "common/wire/address.h"
+#include "common/wire/interfaces.h"
 #include "searchnode/api/node.h"
 
 namespace freshet {
@@ -33,43 +34,62 @@ void require_range(std::string_view option, double value, double least, double m
   }
 }
 
-bool is_wildcard(const Endpoint& endpoint) {
-  return endpoint.address == "0.0.0.0" || endpoint.address == "::";
-}
-
-Endpoint advertised_address(const NodeArguments& arguments, const Endpoint& listen, const ClusterConfig& cluster) {
-  Endpoint address = arguments.advertise.empty() ? listen : Endpoint::parse(arguments.advertise);
-  if (listen.port == 0 || address.port == 0) throw UsageError("a node needs a fixed port, by which others reach it");
-  if (!is_wildcard(address)) return address;
-  return Endpoint::parse(wire::Address{wire::resolve_interface(cluster.interface), address.port}.to_string());
-}
-
 api::NodeOptions node_options(const Config& config, const NodeArguments& arguments) {
   require_range("--column", static_cast<double>(arguments.column), 0, kMaxColumns - 1);
   require_range("--threads", static_cast<double>(arguments.threads), 1, 1024);
   require_range("--checkpoint-seconds", arguments.checkpoint_seconds, 0.1, 86'400);
   require_range("--merge-mb", static_cast<double>(arguments.merge_mb), 1, 1024);
-  api::NodeOptions options{.listen = Endpoint::parse(arguments.listen),
+  api::NodeOptions options{.listen = Endpoint::parse_named(arguments.listen),
                            .http = api::read_http(config),
                            .keys = api::read_keys(config),
                            .threads = static_cast<std::size_t>(arguments.threads)};
-  if (options.keys.empty() && !options.listen.is_loopback() && !arguments.allow_anonymous) {
-    throw UsageError(
-        fmt::format("without [keys], whoever reaches {} could read everything; define a key in the config, "
-                    "or pass --allow-anonymous",
-                    options.listen.to_string()));
-  }
   cluster::SupervisorOptions& supervisor = options.supervisor;
   supervisor.cluster = read_cluster(config);
   if (!arguments.interface.empty()) supervisor.cluster.interface = arguments.interface;
   supervisor.searchdb_url = config.searchdb_url();
   supervisor.column = static_cast<Column>(arguments.column);
-  supervisor.address = advertised_address(arguments, options.listen, supervisor.cluster);
   supervisor.index.merge_bytes = arguments.merge_mb << 20;
+  supervisor.address = arguments.advertise.empty() ? options.listen : Endpoint::parse_named(arguments.advertise);
+  if (options.listen.port == 0 || supervisor.address.port == 0) {
+    throw UsageError("a node needs a fixed port, by which others reach it");
+  }
   supervisor.data_dir = arguments.data_dir;
   supervisor.checkpoint_interval =
       std::chrono::milliseconds(static_cast<std::int64_t>(arguments.checkpoint_seconds * 1000));
   return options;
+}
+
+/// Turns names into this host's addresses, and waits for those. Other nodes are told the address, so that no search
+/// waits for a name server or believes an old answer of one. False after a stop.
+bool settle_addresses(api::NodeOptions& options, const NodeArguments& arguments, const std::stop_token& stop) {
+  const std::optional<Endpoint> listen = wire::await_listen_address(options.listen, stop);
+  if (!listen) return false;
+  options.listen = *listen;
+  if (options.keys.empty() && !listen->is_loopback() && !arguments.allow_anonymous) {
+    throw UsageError(
+        fmt::format("without [keys], whoever reaches {} could read everything; define a key in the config, "
+                    "or pass --allow-anonymous",
+                    listen->to_string()));
+  }
+  cluster::SupervisorOptions& supervisor = options.supervisor;
+  if (!settle_interface(supervisor.cluster, stop)) return false;
+  Endpoint& advertised = supervisor.address;
+  if (advertised.is_numeric() && !advertised.is_wildcard()) return true;
+  if (advertised.is_wildcard()) {
+    advertised.address = listen->is_wildcard() ? supervisor.cluster.interface : listen->address;
+    return true;
+  }
+  // A device's name is the same on many hosts.
+  if (if_nametoindex(advertised.address.c_str()) == 0) supervisor.name = advertised.to_string();
+  // Debian's /etc/hosts gives a host's own name a loopback address, by which no other host reaches it.
+  const bool is_local = wire::parse_host(supervisor.cluster.interface)->is_loopback();
+  const std::optional<wire::Host> host = wire::await_interface(advertised.address, stop, [&](wire::Host candidate) {
+    if (candidate.is_loopback() && !is_local) return false;
+    return listen->is_wildcard() ? listen->address == "::" || !candidate.is_v6()
+                                 : candidate.to_string() == listen->address;
+  });
+  if (host) advertised.address = host->to_string();
+  return host.has_value();
 }
 
 /// The usual soft limit of 1,024 descriptors is far below `http.max_connections`.
@@ -107,6 +127,7 @@ int serve_as_node(const std::string& config_path, const NodeArguments& arguments
   limit_spare_memory();
   const sigset_t sighup = block_sighup();
   const std::stop_source stop = stop_on_signal();
+  if (!settle_addresses(options, arguments, stop.get_token())) return 0;
   api::Node node(std::move(options));
   read_keys_on_sighup(node, config_path, sighup, stop.get_token());
   node.drain();
@@ -120,10 +141,10 @@ int main(int argc, char** argv) {
   freshet::NodeArguments arguments;
   freshet::CommandLine command("freshet-node", "Holds one column, and answers searches for the whole cluster.");
   command.option("--column", arguments.column, "The column to hold, from 0")
-      .option("--listen", arguments.listen, "ADDR:PORT for HTTP")
-      .option("--advertise", arguments.advertise, "ADDR:PORT by which other nodes reach --listen")
+      .option("--listen", arguments.listen, "HOST:PORT for HTTP; :PORT means every address")
+      .option("--advertise", arguments.advertise, "HOST:PORT by which other nodes reach --listen")
       .option("--interface", arguments.interface,
-              "This host's address or device for datagrams, in place of the config's")
+              "This host's address, device or name for datagrams, in place of the config's")
       .option("--data-dir", arguments.data_dir, "A folder for checkpoints, from which the node restarts quickly")
       .option("--checkpoint-seconds", arguments.checkpoint_seconds, "The time between checkpoints")
       .option("--merge-mb", arguments.merge_mb,

@@ -8,6 +8,7 @@
 #include "common/runtime/log.h"
 #include "common/runtime/metrics.h"
 #include "common/runtime/stop.h"
+#include "common/wire/interfaces.h"
 #include "worker/events/external_consumer.h"
 #include "worker/events/sql_consumer.h"
 #include "worker/jobs/job_runner.h"
@@ -54,7 +55,7 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
   log::info("stopping");
 }
 
-int run_worker(const std::string& config_path, const std::string& listen) {
+int run_worker(const std::string& config_path, const std::string& listen, std::string address) {
   std::stop_source stop = stop_on_signal();
   std::stop_source interrupt;
   std::stop_source abort;
@@ -70,7 +71,11 @@ int run_worker(const std::string& config_path, const std::string& listen) {
                                 .abort = abort.get_token()};
   std::optional<http::HealthServer> health;
   if (!listen.empty()) {
-    health.emplace(Endpoint::parse(listen), metrics);
+    const std::optional<Endpoint> own = wire::await_listen_address(Endpoint::parse_named(listen), context.stop);
+    if (!own) return 0;
+    health.emplace(*own, metrics);
+    // The address names this worker among the members, and a wildcard is the same on every host.
+    if (address.empty() && !own->is_wildcard()) address = health->endpoint().to_string();
   }
 
   std::jthread escalation;
@@ -82,7 +87,7 @@ int run_worker(const std::string& config_path, const std::string& listen) {
       abort.request_stop();
     });
   });
-  serve(config, context, stop, health ? health->endpoint().to_string() : "");
+  serve(config, context, stop, address);
   return 0;
 }
 
@@ -92,7 +97,9 @@ int run_worker(const std::string& config_path, const std::string& listen) {
 int main(int argc, char** argv) {
   freshet::CommandLine command("freshet-worker", "Runs event consumers and jobs. Any number may run.");
   std::string listen;
-  command.option("--listen", listen, "ADDR:PORT for /healthz and /metrics");
-  command.action([&] { return freshet::run_worker(command.config_path(), listen); });
+  std::string advertise;
+  command.option("--listen", listen, "HOST:PORT for /healthz and /metrics")
+      .option("--advertise", advertise, "HOST:PORT by which others reach --listen");
+  command.action([&] { return freshet::run_worker(command.config_path(), listen, advertise); });
   return command.run(argc, argv);
 }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "common/runtime/error.h"
 #include "common/schema/ids.h"
+#include "common/wire/interfaces.h"
 
 namespace freshet {
 
@@ -31,15 +33,31 @@ ClusterConfig read_cluster(const Config& config) {
 
   cluster.group = table["group"].string(cluster.group);
   const std::optional<wire::Host> group = wire::parse_host(cluster.group);
-  if (!group || !wire::is_multicast(*group) || !wire::is_multicast(*group + cluster.columns - 1)) {
-    table["group"].fail(fmt::format("\"{}\" is not the first of {} IPv4 multicast addresses; use one like 239.255.70.1",
-                                    cluster.group, cluster.columns));
+  if (!group || !wire::is_multicast(*group) || !wire::is_multicast(*group + (cluster.columns - 1))) {
+    table["group"].fail(
+        fmt::format("\"{}\" is not the first of {} multicast addresses; use one like 239.255.70.1 or ff15::70:1",
+                    cluster.group, cluster.columns));
   }
   return cluster;
 }
 
 wire::Address group_of(const ClusterConfig& cluster, Column column) {
   return {wire::parse_host(cluster.group).value() + raw(column), cluster.port};
+}
+
+bool settle_interface(ClusterConfig& cluster, const std::stop_token& stop) {
+  const bool group_is_v6 = group_of(cluster, Column{}).host.is_v6();
+  const auto suits = [&](wire::Host host) {
+    return cluster.transport == Transport::unicast || host.is_v6() == group_is_v6;
+  };
+  if (const std::optional<wire::Host> literal = wire::parse_host(cluster.interface); literal && !suits(*literal)) {
+    throw UsageError(fmt::format(
+        R"(the interface {} cannot reach the group {}; set cluster.group = "{}", or cluster.transport = "unicast")",
+        cluster.interface, cluster.group, group_is_v6 ? "239.255.70.1" : "ff15::70:1"));
+  }
+  const std::optional<wire::Host> host = wire::await_interface(cluster.interface, stop, suits);
+  if (host) cluster.interface = host->to_string();
+  return host.has_value();
 }
 
 }  // namespace freshet

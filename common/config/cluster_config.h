@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <stop_token>
 #include <string>
 
 #include "common/config/config.h"
@@ -16,7 +17,7 @@ enum class Transport { multicast, unicast };
 struct ClusterConfig {
   std::uint32_t columns = 1;
   Transport transport = Transport::multicast;
-  std::string interface = "127.0.0.1";  ///< this host's IPv4 address, or the name of the device that has it
+  std::string interface = "127.0.0.1";  ///< this host's address, its device or a name for it
   std::string group = "239.255.70.1";   ///< column 0's; column n has the nth address after it
   std::uint16_t port = 7470;
   std::uint16_t feeder_port = 0;  ///< where a feeder takes NAKs; 0: any free port
@@ -30,5 +31,7 @@ struct ClusterConfig {
 ClusterConfig read_cluster(const Config& config);
 /// Where a column's datagrams go under multicast.
 wire::Address group_of(const ClusterConfig& cluster, Column column);
+/// Waits until this host has `interface`, and leaves its address there. False after a stop.
+bool settle_interface(ClusterConfig& cluster, const std::stop_token& stop);
 
 }  // namespace freshet

@@ -60,6 +60,10 @@ class Client::Call : public std::enable_shared_from_this<Call> {
 
   void start(TimePoint deadline) {
     timer_.set(deadline, [this] { give_up(); });
+    if (!pool_->idle.contains(server_)) {
+      // It may be an old server at a new address, whose links would else stay open for ever.
+      for (auto& [server, links] : pool_->idle) links.clear();
+    }
     auto& idle = pool_->idle[server_];
     reused_ = !idle.empty();
     if (!reused_) {

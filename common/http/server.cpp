@@ -1,6 +1,7 @@
 #include "common/http/server.h"
 
 #include <algorithm>
+#include <boost/asio/ip/v6_only.hpp>
 #include <numeric>
 
 #include "common/http/connection.h"
@@ -32,6 +33,7 @@ class Server::Listener {
       const Tcp::endpoint address(asio::ip::make_address(listen.address), listen.port);
       acceptor_.open(address.protocol());
       acceptor_.set_option(Tcp::acceptor::reuse_address(true));
+      if (listen.address == "::") acceptor_.set_option(asio::ip::v6_only(false));
       acceptor_.bind(address);
       acceptor_.listen();
       endpoint_.port = acceptor_.local_endpoint().port();

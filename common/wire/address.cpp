@@ -1,72 +1,84 @@
 #include "common/wire/address.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
-#include <ifaddrs.h>
-#include <net/if.h>
+#include <endian.h>
 
-#include <charconv>
-#include <memory>
-#include <system_error>
+#include <array>
+#include <bit>
+#include <cstring>
 
+#include "common/runtime/endpoint.h"
 #include "common/runtime/error.h"
 
 namespace freshet::wire {
 namespace {
 
-std::string host_text(Host host) {
-  return fmt::format("{}.{}.{}.{}", host >> 24, host >> 16 & 255, host >> 8 & 255, host & 255);
+using Halves = std::array<std::uint64_t, 2>;
+
+Host host_of(const in6_addr& address) {
+  const auto [high, low] = std::bit_cast<Halves>(address);
+  return {be64toh(high), be64toh(low)};
 }
 
-Host host_in(const sockaddr* address) {
-  return ntohl(reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr);
+in6_addr native_v6(std::uint64_t high, std::uint64_t low) {
+  return std::bit_cast<in6_addr>(Halves{htobe64(high), htobe64(low)});
 }
 
 }  // namespace
 
-std::optional<Host> parse_host(const std::string& text) {
-  in_addr address{};
-  return inet_pton(AF_INET, text.c_str(), &address) == 1 ? std::optional(ntohl(address.s_addr)) : std::nullopt;
+Host Host::operator+(std::uint32_t steps) const {
+  return v6_ ? Host(high_, low_ + steps) : Host(static_cast<std::uint32_t>(low_ + steps));
 }
 
-Host resolve_interface(const std::string& interface) {
-  ifaddrs* list = nullptr;
-  if (getifaddrs(&list) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot list this host's interfaces");
-  }
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(list, freeifaddrs);
-  const std::optional<Host> wanted = parse_host(interface);
-  std::string known;
-  for (const ifaddrs* entry = list; entry != nullptr; entry = entry->ifa_next) {
-    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != AF_INET) {
-      continue;
-    }
-    const Host host = host_in(entry->ifa_addr);
-    // A loopback device answers for its whole network.
-    const Host mask = (entry->ifa_flags & IFF_LOOPBACK) != 0 ? host_in(entry->ifa_netmask) : ~Host{0};
-    if (wanted ? (*wanted & mask) == (host & mask) : interface == entry->ifa_name) {
-      return wanted.value_or(host);
-    }
-    known += fmt::format(" {} ({})", host_text(host), entry->ifa_name);
-  }
-  throw UsageError(fmt::format("this host has no interface \"{}\"; set cluster.interface or --interface to one of:{}",
-                               interface, known));
+std::string Host::to_string() const {
+  const in_addr v4{htonl(low_)};
+  const in6_addr v6 = native_v6(high_, low_);
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  return v6_ ? inet_ntop(AF_INET6, &v6, text.data(), text.size()) : inet_ntop(AF_INET, &v4, text.data(), text.size());
+}
+
+std::optional<Host> parse_host(const std::string& text) {
+  if (in_addr v4{}; inet_pton(AF_INET, text.c_str(), &v4) == 1) return Host(ntohl(v4.s_addr));
+  if (in6_addr v6{}; inet_pton(AF_INET6, text.c_str(), &v6) == 1) return host_of(v6);
+  return std::nullopt;
 }
 
 std::optional<Address> Address::parse(std::string_view text) {
-  const std::size_t colon = text.find(':');
-  const std::optional<Host> host = parse_host(std::string(text.substr(0, colon)));
-  if (!host || colon == std::string_view::npos) {
+  try {
+    const Endpoint endpoint = Endpoint::parse(text);
+    return Address{parse_host(endpoint.address).value(), endpoint.port};
+  } catch (const UsageError&) {
     return std::nullopt;
   }
-  Address address{*host};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(&text[colon] + 1, end, address.port);
-  return error == std::errc() && stop == end ? std::optional(address) : std::nullopt;
 }
 
 std::string Address::to_string() const {
-  return fmt::format("{}:{}", host_text(host), port);
+  return Endpoint{host.to_string(), port}.to_string();
+}
+
+Address Address::from_native(const sockaddr* native) {
+  if (native->sa_family == AF_INET6) {
+    sockaddr_in6 v6{};
+    std::memcpy(&v6, native, sizeof v6);
+    return {host_of(v6.sin6_addr), ntohs(v6.sin6_port)};
+  }
+  sockaddr_in v4{};
+  std::memcpy(&v4, native, sizeof v4);
+  return {ntohl(v4.sin_addr.s_addr), ntohs(v4.sin_port)};
+}
+
+NativeAddress Address::to_native() const {
+  NativeAddress native;
+  const auto fill = [&native](const auto& address) {
+    std::memcpy(&native.storage, &address, native.size = sizeof address);
+  };
+  if (host.is_v6()) {
+    fill(
+        sockaddr_in6{.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = native_v6(host.high_, host.low_)});
+  } else {
+    fill(sockaddr_in{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(host.low_)}});
+  }
+  return native;
 }
 
 }  // namespace freshet::wire

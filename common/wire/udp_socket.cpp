@@ -10,6 +10,7 @@
 
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "common/wire/interfaces.h"
 
 namespace freshet::wire {
 namespace {
@@ -27,12 +28,11 @@ struct alignas(cmsghdr) Control {
   char bytes[CMSG_SPACE(sizeof(int))];
 };
 
-sockaddr_in to_native(Address address) {
-  return {.sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr = {htonl(address.host)}};
-}
-
-Address from_native(const sockaddr_in& address) {
-  return {ntohl(address.sin_addr.s_addr), ntohs(address.sin_port)};
+in_addr native_v4(Host host) {
+  sockaddr_in address{};
+  const NativeAddress native = Address{host}.to_native();
+  std::memcpy(&address, &native.storage, sizeof address);
+  return address.sin_addr;
 }
 
 std::error_code last_error() {
@@ -102,7 +102,8 @@ std::size_t segment_size(const mmsghdr& message) {
 }  // namespace
 
 UdpSocket::UdpSocket(Address local)
-    : descriptor_(socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "cannot open a UDP socket"),
+    : descriptor_(socket(local.host.is_v6() ? AF_INET6 : AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
+                  "cannot open a UDP socket"),
       segments_(set_option(descriptor_, SOL_UDP, UDP_SEGMENT, 0)),
       buffers_(std::make_unique_for_overwrite<char[]>(kReceivesAtOnce * kReceiveBytes)) {
   set_option(descriptor_, SOL_SOCKET, SO_REUSEADDR, int{is_multicast(local.host)});
@@ -110,26 +111,33 @@ UdpSocket::UdpSocket(Address local)
   set_option(descriptor_, SOL_SOCKET, SO_SNDBUF, kKernelBufferBytes);
   set_option(descriptor_, IPPROTO_IP, IP_MULTICAST_ALL, 0);
   set_option(descriptor_, SOL_UDP, UDP_GRO, 1);
-  sockaddr_in native = to_native(local);
-  socklen_t size = sizeof native;
-  if (bind(descriptor(), reinterpret_cast<sockaddr*>(&native), size) != 0 ||
-      getsockname(descriptor(), reinterpret_cast<sockaddr*>(&native), &size) != 0) {
+  NativeAddress native = local.to_native();
+  if (bind(descriptor(), native.get(), native.size) != 0 ||
+      getsockname(descriptor(), native.get(), &native.size) != 0) {
     const std::error_code error = last_error();
     throw UsageError(fmt::format("cannot take the UDP address {}: {}; see cluster.port and cluster.feeder_port",
                                  local.to_string(), error.message()));
   }
-  address_ = from_native(native);
+  address_ = Address::from_native(native.get());
 }
 
 void UdpSocket::join(Host interface) {
-  if (!set_option(descriptor_, IPPROTO_IP, IP_ADD_MEMBERSHIP, ip_mreq{{htonl(address_.host)}, {htonl(interface)}})) {
+  const group_req request{device_index(interface), address_.to_native().storage};
+  const bool joined = interface.is_v6() ? set_option(descriptor_, IPPROTO_IPV6, MCAST_JOIN_GROUP, request)
+                                        : set_option(descriptor_, IPPROTO_IP, IP_ADD_MEMBERSHIP,
+                                                     ip_mreq{native_v4(address_.host), native_v4(interface)});
+  if (!joined) {
     fail_multicast(address_);
   }
 }
 
 void UdpSocket::set_multicast_ttl(std::uint32_t ttl) {
-  if (!set_option(descriptor_, IPPROTO_IP, IP_MULTICAST_IF, in_addr{htonl(address_.host)}) ||
-      !set_option(descriptor_, IPPROTO_IP, IP_MULTICAST_TTL, ttl)) {
+  const Host own = address_.host;
+  const bool done = own.is_v6() ? set_option(descriptor_, IPPROTO_IPV6, IPV6_MULTICAST_IF, device_index(own)) &&
+                                      set_option(descriptor_, IPPROTO_IPV6, IPV6_MULTICAST_HOPS, ttl)
+                                : set_option(descriptor_, IPPROTO_IP, IP_MULTICAST_IF, native_v4(own)) &&
+                                      set_option(descriptor_, IPPROTO_IP, IP_MULTICAST_TTL, ttl);
+  if (!done) {
     fail_multicast(address_);
   }
 }
@@ -147,13 +155,13 @@ std::error_code UdpSocket::send(Address to, std::span<const std::string_view> da
 }
 
 std::error_code UdpSocket::send_run(Address to, std::span<const std::string_view> run) {
-  sockaddr_in native = to_native(to);
+  NativeAddress native = to.to_native();
   std::array<iovec, kMaxRun> vectors;
   for (std::size_t i = 0; i < run.size(); ++i) {
     vectors[i] = {const_cast<char*>(run[i].data()), run[i].size()};
   }
   const msghdr message{
-      .msg_name = &native, .msg_namelen = sizeof native, .msg_iov = vectors.data(), .msg_iovlen = run.size()};
+      .msg_name = native.get(), .msg_namelen = native.size, .msg_iov = vectors.data(), .msg_iovlen = run.size()};
   if (!segments_ || run.size() == 1) {
     return send_each(descriptor(), message);
   }
@@ -169,8 +177,9 @@ std::error_code UdpSocket::send_run(Address to, std::span<const std::string_view
   const std::error_code error = send_each(descriptor(), message);
   if (!error) {
     segments_ = false;
-    log::warn("sending without UDP segmentation offload ({}); is cluster.datagram_bytes + 28 above the MTU?",
-              refusal.message());
+    log::warn(
+        "sending without UDP segmentation offload ({}); is cluster.datagram_bytes + 28 (48 with IPv6) above the MTU?",
+        refusal.message());
   }
   return error;
 }
@@ -178,7 +187,7 @@ std::error_code UdpSocket::send_run(Address to, std::span<const std::string_view
 std::span<const UdpSocket::Received> UdpSocket::receive() {
   std::array<mmsghdr, kReceivesAtOnce> messages;
   std::array<iovec, kReceivesAtOnce> vectors;
-  std::array<sockaddr_in, kReceivesAtOnce> senders;
+  std::array<sockaddr_in6, kReceivesAtOnce> senders;
   std::array<Control, kReceivesAtOnce> controls;
   for (std::size_t i = 0; i < kReceivesAtOnce; ++i) {
     vectors[i] = {&buffers_[i * kReceiveBytes], kReceiveBytes};
@@ -194,9 +203,10 @@ std::span<const UdpSocket::Received> UdpSocket::receive() {
   for (int i = 0; i < count; ++i) {
     const std::string_view run(&buffers_[i * kReceiveBytes], messages[i].msg_len);
     const std::size_t size = segment_size(messages[i]);
+    const Address from = Address::from_native(reinterpret_cast<const sockaddr*>(&senders[i]));
     std::size_t at = 0;
     do {
-      received_.push_back({run.substr(at, size), from_native(senders[i])});
+      received_.push_back({run.substr(at, size), from});
     } while ((at += size) < run.size());
   }
   return received_;

@@ -6,6 +6,7 @@
 #include "common/runtime/log.h"
 #include "common/wire/alarm.h"
 #include "common/wire/counter_mirror.h"
+#include "common/wire/interfaces.h"
 #include "feeder/publish/sender.h"
 
 namespace freshet::publish {

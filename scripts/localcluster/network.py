@@ -51,7 +51,7 @@ class Host:
             for hook, match in (("input", incoming), ("output", outgoing))
             if match
         )
-        self._nft("-f", "-", script=f"flush ruleset\ntable ip faults {{\n{chains}}}\n")
+        self._nft("-f", "-", script=f"flush ruleset\ntable inet faults {{\n{chains}}}\n")
 
     def lose_udp(self, percent: int, outgoing: bool = True) -> None:
         match = f"meta l4proto udp numgen random mod 100 < {percent}"
@@ -75,18 +75,18 @@ class Network:
 
     def __init__(self) -> None:
         self._subnet = next(_subnets)
-        self._bridge = f"bridge{self._subnet}"
+        self.bridge = f"bridge{self._subnet}"
         self.address = f"10.77.{self._subnet}.1"
         self.hosts: list[Host] = []
         _ip(
-            f"link add {self._bridge} address 02:00:00:00:00:01 type bridge mcast_snooping 0",
-            f"address add {self.address}/24 dev {self._bridge}",
-            f"link set {self._bridge} up",
+            f"link add {self.bridge} address 02:00:00:00:00:01 type bridge mcast_snooping 0",
+            f"address add {self.address}/24 dev {self.bridge}",
+            f"link set {self.bridge} up",
         )
 
     def add_host(self) -> Host:
         number = len(self.hosts) + 2
-        self.hosts.append(Host(f"host{self._subnet}-{number}", f"10.77.{self._subnet}.{number}", self._bridge))
+        self.hosts.append(Host(f"host{self._subnet}-{number}", f"10.77.{self._subnet}.{number}", self.bridge))
         return self.hosts[-1]
 
     def attach(self, database: Database) -> str:
@@ -105,4 +105,4 @@ class Network:
     def __exit__(self, *_: object) -> None:
         for host in self.hosts:
             _ip(f"link delete {host.name}", f"netns delete {host.name}")
-        _ip(f"link delete {self._bridge}")
+        _ip(f"link delete {self.bridge}")

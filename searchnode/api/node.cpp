@@ -25,6 +25,7 @@ Node::Node(NodeOptions options)
     : http_(std::move(options.http)),
       column_(options.supervisor.column),
       address_(options.supervisor.address),
+      name_(options.supervisor.name.empty() ? address_.to_string() : options.supervisor.name),
       keyring_(Access(std::move(options.keys), true)),
       capacity_{http_.limits},
       request_metrics_(metrics_),
@@ -87,6 +88,7 @@ void Node::replace_keys(std::vector<KeyConfig> keys) {
 
 NodeStats Node::stats() const {
   return {.address = address_.to_string(),
+          .name = name_,
           .column = column_,
           .uptime = Clock::now() - started_at_,
           .requests = request_metrics_.searches(),

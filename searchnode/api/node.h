@@ -35,6 +35,7 @@ class Node {
   const HttpConfig http_;
   const Column column_;
   const Endpoint address_;
+  const std::string name_;
   Metrics metrics_;
   Keyring keyring_;
   execute::Capacity capacity_;

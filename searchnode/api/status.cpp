@@ -91,7 +91,7 @@ void write_generation(JsonWriter& json, const NodeReport::Held& held) {
 
 /// The cluster as the search DB last listed it, and this node as it is now.
 searchdb::Observation observe(const NodeReport& report, const NodeStats& stats, const std::string& own_status) {
-  searchdb::Observation seen{.searchdb_problem = report.searchdb.problem, .self = stats.address};
+  searchdb::Observation seen{.searchdb_problem = report.searchdb.problem, .self = stats.name};
   const searchdb::Directory* directory = report.searchdb.directory.get();
   if (directory != nullptr) seen.members = directory->members;
   if (directory != nullptr && !directory->generations.empty()) {
@@ -101,7 +101,7 @@ searchdb::Observation observe(const NodeReport& report, const NodeStats& stats, 
       directory != nullptr && directory->read_at && Clock::now() - *directory->read_at < kOldDirectory;
   if (!is_recent && seen.searchdb_problem.empty()) seen.searchdb_problem = "it does not answer";
   const searchdb::Member self{.role = searchdb::Role::node,
-                              .id = stats.address,
+                              .id = stats.name,
                               .address = stats.address,
                               .column = stats.column,
                               .status = own_status};

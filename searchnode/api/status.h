@@ -11,6 +11,7 @@ namespace freshet::api {
 /// What a node knows of itself beside the supervisor's report.
 struct NodeStats {
   std::string address;
+  std::string name;  ///< its id among the members
   Column column{};
   Duration uptime{};
   std::uint64_t requests = 0;

@@ -6,7 +6,6 @@
 
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
-#include "common/wire/address.h"
 
 namespace freshet::cluster {
 namespace {
@@ -30,7 +29,6 @@ Supervisor::Supervisor(SupervisorOptions options, Metrics& metrics)
       members_(options_.address.to_string(), options_.column),
       topology_(std::make_shared<const Topology>()),
       report_(std::make_shared<const NodeReport>(NodeReport{.obstacle = "the node is starting"})) {
-  wire::resolve_interface(options_.cluster.interface);  // A wrong one is refused now, not on a replica's thread.
   if (!options_.data_dir.empty()) data_.emplace(options_.data_dir, options_.column);
 }
 
@@ -228,7 +226,8 @@ void Supervisor::announce(TimePoint now) {
   announced_ready_ = ready;
   announced_at_ = now;
   const std::string address = options_.address.to_string();
-  registrar_->describe({searchdb::Role::node, address, address, options_.column, ready, hooks_.status(*report())});
+  registrar_->describe({searchdb::Role::node, options_.name.empty() ? address : options_.name, address, options_.column,
+                        ready, hooks_.status(*report())});
 }
 
 }  // namespace freshet::cluster

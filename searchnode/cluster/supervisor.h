@@ -23,6 +23,7 @@ struct SupervisorOptions {
   std::string data_dir;  ///< may be empty
   Duration checkpoint_interval{};
   index::IndexOptions index;
+  std::string name;  ///< among the members, where it outlasts the address; may be empty
 };
 
 /// A node's state, for operators.

@@ -16,8 +16,8 @@ class Scenario {
     world_.cluster.datagram_bytes = dice_.percent(50) ? 1400 : 512 + dice_.below(100);
     world_.cluster.rate_mbps = dice_.percent(20) ? 20 : 1000;
     world_.cluster.repair_mb = 1;
-    for (wire::Host i = 0; i < 2; ++i) feeders_.emplace_back(world_, databases_, wire::Address{10 + i, 1});
-    for (wire::Host i = 0; i < 2 * kColumns; ++i) {
+    for (std::uint32_t i = 0; i < 2; ++i) feeders_.emplace_back(world_, databases_, wire::Address{10 + i, 1});
+    for (std::uint32_t i = 0; i < 2 * kColumns; ++i) {
       nodes_.emplace_back(world_, databases_, Column{i % kColumns}, wire::Address{20 + i, 1});
     }
   }

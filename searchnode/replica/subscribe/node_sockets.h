@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "common/config/cluster_config.h"
+#include "common/wire/interfaces.h"
 #include "common/wire/udp_socket.h"
 
 namespace freshet::replica {

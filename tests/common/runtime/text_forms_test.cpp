@@ -45,6 +45,12 @@ TEST_CASE("an endpoint is an address and a port") {
   CHECK_FALSE(Endpoint::parse("0.0.0.0:80").is_loopback());
   for (const char* text : {"", "80", "127.0.0.1", "127.0.0.1:65536", "shop:80", "::1:80"})
     CHECK_THROWS_AS(Endpoint::parse(text), UsageError);
+  CHECK(Endpoint::parse("[10.0.0.1]:80").to_string() == "10.0.0.1:80");
+  CHECK(Endpoint::parse_named("search-0.shop:80").address == "search-0.shop");
+  CHECK(Endpoint::parse_named(":80").is_wildcard());
+  CHECK_FALSE(Endpoint::parse_named("127.example:80").is_loopback());
+  for (const char* text : {"shop", "10.0.0.256:80", "http://shop:80", "[shop]:80", "a b:80", "[]:80"})
+    CHECK_THROWS_AS(Endpoint::parse_named(text), UsageError);
 }
 
 TEST_CASE("base64 comes back in either alphabet, and nothing else does") {
