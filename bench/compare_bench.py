@@ -5,25 +5,25 @@ import gc
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from multiprocessing.connection import Client, Listener
 from pathlib import Path
 
-from bench.shop.catalogue import make_products, make_queries
+from bench.shop.catalogue import add_catalogue_options, catalogue_of
 from bench.shop.measure import WRITES, Plan, measure
-from bench.shop.report import Results, chart, objections, tables
+from bench.shop.report import Figures, Results, chart, objections, tables
 from bench.shop.requests import REQUESTS
 from bench.systems import SYSTEMS, Freshet
+from bench.systems.system import System
 
 SOCKET = "build/bench.socket"
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
+    add_catalogue_options(parser)
     add = parser.add_argument
-    add("--catalogue", type=Path, help="CSV, or .csv.xz, with title and any of description, category and brand")
-    add("--queries", type=Path, help="CSV with the column query; by default they are drawn from the titles")
-    add("--size", type=int, default=1_000_000, help="the most products")
-    add("--systems", nargs="+", choices=SYSTEMS, default=[name for name, kind in SYSTEMS.items() if kind.installed()])
+    add("--systems", nargs="+", choices=SYSTEMS, help="by default all that are installed; with --keep, only Freshet")
     add("--rows", nargs="+", choices=REQUESTS, default=list(REQUESTS))
     add("--writes", nargs="+", choices=WRITES, default=list(WRITES), help="a table for each")
     add("--seconds", type=float, default=3, help="of each figure")
@@ -31,10 +31,8 @@ def parse_options() -> argparse.Namespace:
     add("--searches-only", action="store_true", help="leave out the checks, freshness and the burst of bids")
     add("--columns", type=int, default=1, help="of Freshet")
     add("--output", type=Path, default=Path("build/compare"), help="for OUTPUT.json and OUTPUT.svg")
-    add("--keep", action="store_true", help="only load Freshet, and keep it up for runs with --kept")
-    add(
-        "--kept", choices=["run", "restart", "stop"], help="measure that cluster, restart its programs first, or end it"
-    )
+    add("--keep", action="store_true", help="only load the systems, and keep them up for runs with --kept")
+    add("--kept", choices=["run", "restart", "stop"], help="measure those, restart Freshet first, or end them")
     return parser.parse_args()
 
 
@@ -43,51 +41,65 @@ def plan_of(options: argparse.Namespace) -> Plan:
     return Plan(options.rows, writes, options.seconds, options.most_seconds, options.searches_only)
 
 
-def keep(freshet: Freshet, queries: Sequence[str]) -> None:
+def installed_systems(names: Sequence[str] | None) -> Sequence[str]:
+    if missing := [name for name in names or () if not SYSTEMS[name].installed()]:
+        sys.exit(f"Not installed: {', '.join(missing)}. docs/performance.md says how each peer is found.")
+    return names or [name for name, kind in SYSTEMS.items() if kind.installed()]
+
+
+def load(system: System) -> Figures:
+    return {"load_per_second": len(system.products) / system.load()}
+
+
+def keep(systems: dict[str, System], queries: Sequence[str]) -> None:
     """Takes its orders on a socket in the file system, which reaches into this network namespace."""
-    freshet.load()
+    loads = {name: load(system) for name, system in systems.items()}
     Path(SOCKET).unlink(missing_ok=True)
     with Listener(SOCKET) as listener:
-        print(f"Ready for `scripts/bench --kept run`. The config and logs are in {freshet.directory}")
+        folders = ", ".join(str(system.directory) for system in systems.values())
+        print(f"Ready for `scripts/bench --kept run`. Configs and logs are in {folders}")
         while True:
             with listener.accept() as caller:
-                order, plan = caller.recv()
+                order, names, plan = caller.recv()
                 if order == "stop":
                     return caller.send({})
-                if order == "restart":
+                if order == "restart" and isinstance(freshet := systems.get("freshet"), Freshet):
                     freshet.restart()
-                caller.send({freshet.title: measure(freshet, queries, plan)})
+                chosen = {name: system for name, system in systems.items() if name in (names or systems)}
+                caller.send({one.title: loads[name] | measure(one, queries, plan) for name, one in chosen.items()})
 
 
 def compare(options: argparse.Namespace) -> Results:
-    try:
-        products = make_products(options.catalogue, options.size)
-        queries = make_queries(products, options.queries)
-    except (OSError, ValueError) as error:
-        sys.exit(str(error))
+    names = installed_systems(options.systems or (["freshet"] if options.keep else None))
+    products, queries = catalogue_of(options)
     gc.freeze()  # or a collection of these would hold up the writes
-    print(f"{len(products):,} products and {len(queries):,} queries", file=sys.stderr)
     Freshet.columns = options.columns
     if options.keep:
-        with Freshet(products) as freshet:
-            keep(freshet, queries)
+        with ExitStack() as stack:
+            keep({name: stack.enter_context(SYSTEMS[name](products)) for name in names}, queries)
         return {}
 
     results: Results = {}
-    for name in options.systems:
+    for name in names:
         with SYSTEMS[name](products) as system:
-            loaded = {"load_per_second": len(products) / system.load()}
-            results[system.title] = loaded | measure(system, queries, plan_of(options))
-        options.output.with_suffix(".json").write_text(json.dumps(results, indent=2) + "\n")
-    if "bids" in options.writes:
-        options.output.with_suffix(".svg").write_text(chart(results))
+            results[system.title] = load(system) | measure(system, queries, plan_of(options))
+        save(results, options)  # in case the next one fails
     return results
 
 
 def ask_kept(options: argparse.Namespace) -> Results:
-    with Client(SOCKET) as cluster:
-        cluster.send((options.kept, plan_of(options)))
-        return dict(cluster.recv())
+    with Client(SOCKET) as systems:
+        systems.send((options.kept, options.systems, plan_of(options)))
+        results = dict(systems.recv())
+    if results:
+        save(results, options)
+    return results
+
+
+def save(results: Results, options: argparse.Namespace) -> None:
+    options.output.with_suffix(".json").write_text(json.dumps(results, indent=2) + "\n")
+    if "bids" in options.writes:
+        options.output.with_suffix(".svg").write_text(chart(results))
 
 
 def main() -> int:

@@ -1,19 +1,14 @@
 """How quickly a standby feeder and a killed node are back, and whether rewriting every title makes anything grow."""
 
 import argparse
+import shutil
 import time
 from collections.abc import Callable
 
 from localcluster import Cluster, wait_until
 
-from bench.listings import serve_listings
+from bench.listings import Listings, rewrite_titles, serve_listings
 
-# Each round, every word gets another ending, so that no term of an earlier round is left.
-REWRITE = r"""
-update listings set title = regexp_replace(title, '(q[a-z]q)?( |$)', 'q' || chr(97 + %s %% 26) || 'q\2', 'g')
-where id between %s and %s
-"""
-REWRITE_CHUNK = 20_000
 SEARCH_DB_BYTES = """
 select sum(pg_total_relation_size(oid)) from pg_class
 where relkind = 'r' and relnamespace = 'freshet_search'::regnamespace
@@ -46,9 +41,9 @@ def measure_restarts(cluster: Cluster) -> None:
         cluster.node.wait_ready()
 
     cluster.node.kill()
-    cluster.node.command += ["--data-dir", str(cluster.directory / "node")]
+    shutil.rmtree(cluster.directory / "column0")
     print(f"A killed node is ready and current, from the search DB: {seconds_of(restart):.2f} s")
-    checkpoint = wait_until(lambda: next((cluster.directory / "node").glob("*.checkpoint"), None))
+    checkpoint = wait_until(lambda: next((cluster.directory / "column0").glob("*.checkpoint"), None))
     cluster.node.kill()
     cluster.primary.sql("update listings set price = price + 1 where id <= 60000")
     print(
@@ -56,13 +51,12 @@ def measure_restarts(cluster: Cluster) -> None:
     )
 
 
-def measure_growth(cluster: Cluster, listings: int, rounds: int, rest: float) -> None:
+def measure_growth(listings: Listings, rounds: int, rest: float) -> None:
+    cluster = listings.cluster
     sizes = {}
     for number in range(1, rounds + 1):
-        for first in range(1, listings + 1, REWRITE_CHUNK):
-            cluster.primary.sql(REWRITE, [number, first, first + REWRITE_CHUNK - 1])
+        rewrite_titles(listings, number)
         cluster.primary.sql("vacuum listings")
-        cluster.sync(600)
         if number in (2, rounds):
             time.sleep(rest)
         sizes[number] = cluster.node.memory(), int(cluster.searchdb.value(SEARCH_DB_BYTES))
@@ -82,7 +76,7 @@ def main() -> None:
         measure_takeover(listings.cluster)
         measure_restarts(listings.cluster)
         if options.rounds >= 2:
-            measure_growth(listings.cluster, options.listings, options.rounds, options.rest)
+            measure_growth(listings, options.rounds, options.rest)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Products with real or generated text, and what shoppers type."""
 
+import argparse
 import csv
 import io
 import lzma
 import random
 import re
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from typing import NamedTuple
 from bench.tools import command_line
 
 QUERIES = 25_000
+FEWEST_PRODUCTS = 100
 TEXT_COLUMNS = ("title", "description", "category", "brand")
 WORD = re.compile(r"[^\W_]+")
 
@@ -89,3 +92,25 @@ def unfinished(query: str) -> str:
     """Its last word loses up to five letters, and keeps at least two."""
     head, space, last = query.rstrip().rpartition(" ")
     return head + space + last[: max(2, len(last) - random.Random(query).randint(0, 5))]
+
+
+def add_catalogue_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--catalogue", type=Path, help="CSV, or .csv.xz, with title and any of description, category and brand")
+    add("--queries", type=Path, help="CSV with the column query; by default they are drawn from the titles")
+    add("--size", type=int, default=1_000_000, help="the most products")
+
+
+def catalogue_of(options: argparse.Namespace) -> tuple[list[Product], list[str]]:
+    """The products and the queries. A file that cannot be used ends the program."""
+    try:
+        products = make_products(options.catalogue, options.size)
+        queries = make_queries(products, options.queries) if products else []
+    except UnicodeDecodeError as error:
+        sys.exit(f"The files must be UTF-8, and one is not: {error}")
+    except (OSError, ValueError, EOFError, lzma.LZMAError, csv.Error) as error:
+        sys.exit(f"Cannot read the catalogue or the queries: {error}")
+    print(f"{len(products):,} products and {len(queries):,} queries", file=sys.stderr)
+    if len(products) < FEWEST_PRODUCTS or not queries:
+        sys.exit(f"It takes at least {FEWEST_PRODUCTS} products and one query.")
+    return products, queries

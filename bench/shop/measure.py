@@ -16,6 +16,7 @@ from .requests import REQUESTS
 from .writes import Writes, burst_rate, delays, steady_writes
 
 P99_SAMPLES = 2000
+SAMPLED_QUERIES = 200
 # The share of the writes that also change the title.
 WRITES = {"none": None, "bids": 0.0, "titles": 0.1}
 
@@ -54,6 +55,10 @@ def measure(system: System, queries: Sequence[str], plan: Plan) -> dict[str, Any
         return [] if plan.searches_only else [asdict(check(system.search, system.products, requests))]
 
     figures: dict[str, Any] = {"checks": checked(), "searches": {}, "writes_per_second": {}}
+    if not plan.searches_only:
+        # An engine that corrects no typo is quick to find nothing.
+        found = [bool(system.search(REQUESTS["plain"], query).hits) for query in queries[:SAMPLED_QUERIES]]
+        figures["share_found"] = statistics.fmean(found)
     # On other queries than those with which a measurement begins.
     with steady_writes(system, 0) if system.warms_up_under_writes else nullcontext():
         for row in plan.rows:

@@ -64,6 +64,7 @@ OTHER_ROWS: list[tuple[str, str, Callable[[Figures], str]]] = [
     ("burst_per_second", "Bids/s in a burst", lambda figures: f"{figures['burst_per_second']:,.0f}"),
     ("load_per_second", "First load, products/s", lambda figures: f"{figures['load_per_second']:,.0f}"),
     ("memory", "Resident memory, MB", _memory),
+    ("share_found", "Queries that find something", lambda figures: f"{figures['share_found']:.0%}"),
     ("checks", "Right answers, before; after the writes", _right_answers),
     ("checks", "Ranking, from chance (0) to BM25 (1)", _ranking),
 ]

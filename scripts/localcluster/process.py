@@ -111,3 +111,8 @@ class Process:
         """Resident bytes; VmHWM gives their peak."""
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
         return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
+
+    def reset_peak(self) -> int:
+        """Lets VmHWM begin anew, and gives the resident bytes."""
+        Path(f"/proc/{self.pid}/clear_refs").write_text("5")
+        return self.memory()
