@@ -1,11 +1,13 @@
-"""Strikes a cluster of two feeders, 2 columns × 2 nodes on hosts of their own, and two database servers."""
+"""Strikes a cluster of two feeders and 2 columns × 2 nodes on hosts of their own, a worker and two database servers."""
 
 import argparse
 import random
 import signal
+import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,24 +15,47 @@ from pathlib import Path
 from localcluster import Cluster, Postgres, wait_until
 from localcluster.network import Network
 
-from tests.chaos.traffic import CONFIG, SCHEMA, Traffic
+from bench import heavy
+from tests.chaos import primary
+from tests.chaos.traffic import CONFIG, MISCOUNTED, SCHEMA, Traffic
 from tests.support.capture import repeating
 
-FAULTS = [(how, whom) for how in ("kill", "freeze", "cut", "lose") for whom in ("feeder", "node")]
-FAULTS += [("crash", "primary"), ("crash", "searchdb")]
+# Faults overlap, but never two on one part, so that each column keeps a replica. They begin in this order.
+PARTS = {
+    "load": list(heavy.LOADS),
+    "primary": 2 * ["crash"] + ["hang", "fail over", "fail over and lose commits", "reindex", *primary.MIGRATIONS],
+    "searchdb": 2 * ["crash"],
+    "feeder": 2 * ["kill", "freeze", "cut", "lose"],
+    "node": 2 * ["kill", "freeze", "cut", "lose"],
+    "worker": ["kill", "freeze"],
+}
+FAULTS = [(part, how) for part, ways in PARTS.items() for how in ways]
+# How long faults last: shorter and longer than a feeder's lease and a member's announcement.
+SECONDS = [0.05, 0.3, 0.3, 1, 1.6, 3.5]
+PAUSE = 0.015
+COLLECTIONS = len(tomllib.loads(CONFIG + heavy.CONFIG)["collections"])
+SERVER_SETTINGS = {"wal_keep_size": "1GB", "shared_buffers": "32MB"}
+
+
+@contextmanager
+def between(begin, end):
+    begin()
+    yield
+    end()
 
 
 class Chaos:
     def __init__(self, stack, directory, seed, transport):
         self.chance = random.Random(seed)
         network = stack.enter_context(Network())
-        self.servers = {name: stack.enter_context(Postgres(durable=False)) for name in ("primary", "searchdb")}
-        self.cluster = cluster = Cluster(directory, *(server.create_database() for server in self.servers.values()))
+        servers = [stack.enter_context(Postgres(SERVER_SETTINGS, durable=False)) for _ in range(2)]
+        self.cluster = cluster = Cluster(directory, *(server.create_database() for server in servers))
         stack.enter_context(cluster)
         for name, database in (("PRIMARY", cluster.primary), ("SEARCHDB", cluster.searchdb)):
             cluster.env[f"FRESHET_{name}_URL"] = network.attach(database)
         cluster.primary.sql(SCHEMA)
-        cluster.configure(CONFIG, columns=2, transport=transport)
+        heavy.create_tables(cluster.primary, heavy.SMALL)
+        cluster.configure(CONFIG + heavy.CONFIG, columns=2, transport=transport)
         cluster.ctl("init")
         self.hosts = {}
         for number in range(6):
@@ -40,34 +65,76 @@ class Chaos:
             self.hosts[
                 host.start_node(cluster, number % 2, *options) if number < 4 else host.start_feeder(cluster)
             ] = host
+        cluster.start_worker()
         cluster.sync()
         self.traffic = Traffic(cluster, seed)
         stack.callback(self.traffic.close)
 
     def strike(self, count):
-        """Faults overlap, but never two on one kind of part, so that each column keeps a replica."""
         struck = Counter()
-        due = []
-        while struck.total() < count:
-            due = due or self.chance.sample(FAULTS, len(FAULTS))
-            how, whom = due.pop()
-            together = {whom: how}
-            if due and due[-1][1] not in together and struck.total() + 1 < count and self.chance.random() < 0.6:
-                how, whom = due.pop()
-                together[whom] = how
-            with ExitStack() as recoveries:
-                if "node" in together:
-                    node = self.chance.choice(self.cluster.nodes)
-                    recoveries.enter_context(self._out_of_rotation(node))
-                for whom, how in together.items():
-                    victim = node if whom == "node" else self.servers.get(whom) or self._feeder()
-                    recoveries.callback(self._begin(how, victim))
-                    struck[f"{how} {whom}"] += 1
-                # How long a fault lasts: shorter and longer than a feeder's lease and a member's announcement.
-                time.sleep(self.chance.choice([0.05, 0.3, 0.3, 1, 1.6, 3.5]))
-            if self.chance.random() < 0.7:
-                self.cluster.sync()
+        deck = []
+        with (self.cluster.directory / "faults.log").open("w", buffering=1) as log:
+            while struck.total() < count:
+                deck = deck or self.chance.sample(FAULTS, len(FAULTS))[: count - struck.total()]
+                together = self._deal(deck)
+                print(time.strftime("%T"), together, file=log)
+                with ExitStack() as faults:
+                    for part, how in together.items():
+                        faults.enter_context(self._fault(part, how))
+                    time.sleep(self.chance.choice(SECONDS))
+                self._readmit_nodes()
+                struck.update(f"{part}: {how}" for part, how in together.items())
+                if self.chance.random() < 0.7:
+                    self.cluster.sync()
         return struck
+
+    def _deal(self, deck):
+        """Takes the first fault from the deck, and for most other parts their next."""
+        together = {}
+        for part in PARTS:
+            ways = [how for whom, how in deck if whom == part]
+            if ways and (part == deck[0][0] or self.chance.random() < 0.6):
+                together[part] = ways[0]
+        for fault in together.items():
+            deck.remove(fault)
+        return together
+
+    def _fault(self, part, how):
+        cluster = self.cluster
+        if part == "load":
+            return heavy.LOADS[how](heavy.Stage(cluster, self.chance.choice(cluster.nodes), heavy.SMALL))
+        if how == "crash":
+            server = getattr(cluster, part).server
+            return between(server.crash, server.start)
+        if part == "primary":
+            return self._fault_of_primary(how)
+        if part == "node":
+            node = self.chance.choice(cluster.nodes)
+            self.traffic.disturbances[node] += 1
+            return self._fault_of_process(how, node)
+        return self._fault_of_process(how, self._feeder() if part == "feeder" else cluster.workers[0])
+
+    def _fault_of_primary(self, how):
+        if how in primary.MIGRATIONS:
+            return primary.migrating(self.cluster, how)
+        if how.startswith("fail over"):
+            return primary.failing_over(self.cluster, self.traffic, lossy=how != "fail over")
+        return {"hang": primary.hanging, "reindex": primary.reindexing}[how](self.cluster)
+
+    def _fault_of_process(self, how, victim):
+        if how == "kill":
+            return between(victim.kill, victim.start)
+        if how == "freeze":
+            return between(victim.freeze, victim.thaw)
+        host = self.hosts[victim]
+        return between(lambda: host.drop("iif eth0", "oif eth0") if how == "cut" else host.lose_udp(50), host.heal)
+
+    def _readmit_nodes(self):
+        """Only once all faults have ended: a node may need the search DB to get ready."""
+        for node in self.cluster.nodes:
+            if self.traffic.disturbances[node] % 2:
+                node.wait_ready()
+                self.traffic.disturbances[node] += 1
 
     def _feeder(self):
         """The active one, if there is one."""
@@ -75,56 +142,77 @@ class Chaos:
             self.cluster.feeders, key=lambda feeder: wait_until(lambda: [feeder.metric("freshet_feeder_active")])
         )
 
-    def _begin(self, how, victim):
-        """Gives what ends the fault."""
-        if how in ("kill", "crash"):
-            getattr(victim, how)()
-            return victim.start
-        if how == "freeze":
-            victim.freeze()
-            return victim.thaw
-        host = self.hosts[victim]
-        host.drop("iif eth0", "oif eth0") if how == "cut" else host.lose_udp(50)
-        return host.heal
 
-    @contextmanager
-    def _out_of_rotation(self, node):
-        self.traffic.disturbances[node] += 1
-        yield
-        node.wait_ready()
-        self.traffic.disturbances[node] += 1
+def drift(cluster):
+    """The feeder's own audit mends what capture has missed, which would hide it from `verify`. After a fail-over that
+    lost commits, the old generation rightly differs until the new one is current."""
+    rebuilding = False
+    for line in sorted(line for feeder in cluster.feeders for line in feeder.log().splitlines()):
+        rebuilding = "building a new generation" in line or (rebuilding and "is now current" not in line)
+        if "found drift" in line and not rebuilding:
+            yield line
 
 
-def run(directory, faults, seed, transport="multicast"):
-    """Prints what happened, and gives what went wrong."""
+def audit(cluster):
+    """Gives what is wrong once all is quiet."""
+    cluster.sync()
+    building = "select from freshet_search.generation where state = 'building'"
+    wait_until(lambda: not cluster.searchdb.sql(building), "the last reindex to end", 120)
+    verified = cluster.ctl("verify", check=False)
+    if verified.returncode != 0 or verified.stdout.count(": equal") != len(cluster.nodes) * COLLECTIONS:
+        yield f"verify found a difference:\n{verified.stdout}{verified.stderr}"
+    try:
+        wait_until(lambda: not cluster.primary.sql(MISCOUNTED), "each bid's event to be handled once", 120)
+    except TimeoutError:
+        yield f"the events of these items were lost or repeated: {cluster.primary.sql(MISCOUNTED)[:20]}"
+    yield from drift(cluster)
+    for service in cluster.services:
+        if service.exit_code is not None or service.stop() not in (0, -signal.SIGTERM):
+            yield f"{service.log_path.name} ended with {service.exit_code}:\n{service.log()[-3000:]}"
+
+
+def run(directory, faults, seed, transport="multicast", pause=PAUSE):
+    """Prints what happened, and gives what went wrong. `pause` is the time between searches, and between bids."""
     with ExitStack() as stack:
         chaos = Chaos(stack, directory, seed, transport)
         traffic, cluster = chaos.traffic, chaos.cluster
-        with repeating(traffic.search), repeating(traffic.bid), repeating(traffic.churn, pause=0.05):
+        with repeating(traffic.search, pause), repeating(traffic.bid, pause), repeating(traffic.churn, 10 * pause):
             struck = chaos.strike(faults)
             cluster.sync()
-        verified = cluster.ctl("verify", check=False).stdout
         print(f"Seed {seed}: {struck.total()} faults:", ", ".join(f"{n} {name}" for name, n in sorted(struck.items())))
         print(", ".join(f"{n:,} {name}" for name, n in sorted(traffic.counts.items())))
-        print(verified, end="")
-        failures = traffic.failures + ([] if verified.count(": equal") == 4 else ["verify found a difference"])
-        failures += [f"there were no {name}" for name in ("searches", "after_xid answers") if not traffic.counts[name]]
-        for service in cluster.services:
-            if service.exit_code is not None or service.stop() not in (0, -signal.SIGTERM):
-                failures.append(f"{service.log_path.name} ended with {service.exit_code}:\n{service.log()[-3000:]}")
-        return failures
+        idle = [f"there were no {name}" for name in ("searches", "after_xid answers") if not traffic.counts[name]]
+        return [*traffic.failures, *idle, *audit(cluster)]
+
+
+def run_side_by_side(options):
+    """A cluster mostly waits for a fault to end or a lease to run out, so several share the cores well."""
+    isolate = Path(__file__).resolve().parents[2] / "scripts" / "isolate"
+    command = [isolate, sys.executable, "-m", "tests.chaos.run", "--clusters=1", f"--transport={options.transport}"]
+    shares = [len(range(number, options.faults, options.clusters)) for number in range(options.clusters)]
+    runs = [
+        subprocess.Popen([*command, f"--faults={share}", f"--seed={options.seed + number}", f"--pause={options.pause}"])
+        for number, share in enumerate(shares)
+    ]
+    failed = sum(run.wait() != 0 for run in runs)
+    print(f"{failed} of {len(runs)} clusters failed")
+    return 1 if failed else 0
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--faults", type=int, default=200, help="in all")
+    parser.add_argument("--clusters", type=int, default=3, help="that share the faults; each takes the next seed")
     parser.add_argument("--seed", type=int, default=random.randrange(1 << 30))
     parser.add_argument("--transport", choices=["multicast", "unicast"], default="multicast")
+    parser.add_argument("--pause", type=float, default=PAUSE, help="seconds between searches, and between bids")
     options = parser.parse_args()
+    if options.clusters > 1:
+        return run_side_by_side(options)
     directory = Path(tempfile.mkdtemp(prefix="freshet-chaos-"))
-    print(f"The logs are in {directory}")
-    failures = run(directory, options.faults, options.seed, options.transport)
-    print(*failures[:20], f"{len(failures)} failures", sep="\n")
+    print(f"The logs of seed {options.seed} are in {directory}")
+    failures = run(directory, options.faults, options.seed, options.transport, options.pause)
+    print(*failures[:20], f"Seed {options.seed}: {len(failures)} failures", sep="\n")
     return 1 if failures else 0
 
 

@@ -3,5 +3,5 @@
 from tests.chaos.run import FAULTS, run
 
 
-def test_every_kind_of_fault_twice(tmp_path):
-    assert run(tmp_path, 2 * len(FAULTS), seed=1) == []
+def test_every_kind_of_fault(tmp_path):
+    assert run(tmp_path, len(FAULTS), seed=1) == []

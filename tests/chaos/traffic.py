@@ -1,6 +1,7 @@
 """Constant bids and searches, and what went wrong with them."""
 
 import random
+import time
 from collections import Counter
 
 import psycopg
@@ -9,11 +10,27 @@ LISTINGS = 2000
 SCHEMA = f"""
 create table items (id bigint primary key, title text not null, price integer not null);
 insert into items select n, 'listing ' || n, 0 from generate_series(1, {LISTINGS}) n;
+create table handled (item bigint not null);
 """
 CONFIG = """
 [collections.items]
 table = "items"
 fields = { title = "text", price = "integer" }
+
+[consumers.bids]
+events = ["BID"]
+sql = "insert into handled values ($1::bigint)"
+lease = "2s"
+max_attempts = 1000
+"""
+BID = """
+update items set price = price + 1 where id = %s
+returning price::bigint, pg_current_xact_id()::text, freshet.emit('BID', id::text)
+"""
+# Each bid raised a price by one, and its event is to be handled exactly once.
+MISCOUNTED = """
+select id from items left join (select item as id, count(*) from handled group by 1) counts using (id)
+where price <> coalesce(count, 0)
 """
 
 
@@ -25,6 +42,8 @@ class Traffic:
         self.chance = random.Random(seed)
         # A node's number is odd while a fault has it. Like a load balancer, we ask only the others.
         self.disturbances = Counter()
+        # Odd while the primary goes back to a standby's past, which takes back what a bid was promised.
+        self.losses = 0
         self.counts = Counter()
         self.failures = []
         self._connections = {}
@@ -36,21 +55,23 @@ class Traffic:
             answer = response.json()
             counted = response.status == 200 and sum(bucket["count"] for bucket in answer["facets"]["price"])
             if counted != LISTINGS or answer["total"] != LISTINGS:
-                self.failures.append(f"a search failed or missed documents: {response.text[-400:]}")
+                self._fail(f"a search failed or missed documents: {response.text[-400:]}")
 
     def bid(self):
         id = self.chance.randint(1, LISTINGS)
-        bid = "update items set price = price + 1 where id = %s returning price, pg_current_xact_id()::text"
-        for price, xid in self._write("bids", bid, [id]):
+        losses = self.losses
+        for price, xid, _ in self._write("bids", BID, [id]):
             response = self._ask(filter=f"_id = {id}", after_xid=xid, timeout_ms=300)
-            if response and response.status == 504:
+            if self.losses != losses or losses % 2:
+                self.counts["bids that a fail-over may have lost"] += 1
+            elif response and response.status == 504:
                 self.counts["after_xid answers that timed out"] += 1
             elif (
                 response and response.status == 200 and [h["doc"]["price"] for h in response.json()["hits"]] == [price]
             ):
                 self.counts["after_xid answers"] += 1
             elif response:
-                self.failures.append(f"after the bid of {price} on {id} in {xid}: {response.text}")
+                self._fail(f"after the bid of {price} on {id} in {xid}: {response.text}")
 
     def churn(self):
         """Other documents come, change and go, but not much faster than nodes under a sanitizer index them."""
@@ -70,13 +91,16 @@ class Traffic:
         for connection in self._connections.values():
             connection.close()
 
+    def _fail(self, what):
+        self.failures.append(f"{time.strftime('%T')} {what}")
+
     def _write(self, kind, statement, params):
-        """Gives no rows while the primary is down."""
+        """Gives no rows while the primary is down, or a migration has renamed a column."""
         try:
             if kind not in self._connections or self._connections[kind].closed:
                 self._connections[kind] = self.cluster.primary.connect()
             rows = self._connections[kind].execute(statement, params).fetchall()
-        except psycopg.OperationalError:
+        except (psycopg.OperationalError, psycopg.errors.UndefinedColumn):
             return []
         self.counts[kind] += 1
         return rows
@@ -90,5 +114,5 @@ class Traffic:
         except OSError as error:
             response = None
             if self.disturbances[node] == before:
-                self.failures.append(f"{node.address} did not answer: {error}")
+                self._fail(f"{node.address} did not answer: {error}")
         return response if self.disturbances[node] == before else None
