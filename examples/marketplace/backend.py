@@ -20,6 +20,8 @@ from . import FOLDER
 
 MAX_BODY_BYTES = 4096
 QUERIES = FOLDER / "queries"
+# Freshet's client: here in the Debian package, and else in the source tree.
+CLIENT = FOLDER / "client" if (FOLDER / "client").is_dir() else FOLDER.parents[1] / "clients" / "typescript" / "src"
 WRITES = {
     "/api/bids": "select place_bid(%(item)s::bigint, %(bidder)s::bigint, %(amount)s::numeric)",
     "/api/purchases": "select buy_now(%(item)s::bigint, %(bidder)s::bigint)",
@@ -72,6 +74,8 @@ class Handler(BaseHTTPRequestHandler):
             thumbnail = self.server.folder / "thumbnails" / f"{found[2]}.webp"
             ready = found[1] == "thumbnails" and thumbnail.exists()
             self._send_file(thumbnail if ready else self.server.folder / "photos" / found[2])
+        elif found := re.fullmatch(r"/freshet/([\w-]+\.js)", path):
+            self._send_file(CLIENT / found[1])
         elif found := re.fullmatch(r"/([\w-]+\.\w+)?", path):
             self._send_file(FOLDER / "storefront" / (found[1] or "index.html"))
         else:

@@ -7,6 +7,7 @@ file(RELATIVE_PATH SHARE_FROM_BIN ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_F
 configure_file(${packaging}/freshet-demo.in freshet-demo @ONLY)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/freshet-demo TYPE BIN)
 install(DIRECTORY examples/marketplace scripts/localcluster DESTINATION ${share} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY clients/typescript/src/ DESTINATION ${share}/marketplace/client)
 
 install(FILES ${packaging}/freshet.toml ${packaging}/environment DESTINATION ${share})
 install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)

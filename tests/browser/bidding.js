@@ -51,7 +51,7 @@ test("a double click bids once, however soon the first is answered", async () =>
   const id = listItem("Bugle");
   const page = await open(`${site.shop}/?item=${id}`);
   let sent = 0;
-  page.on("request", (request) => (sent += request.method() === "POST"));
+  page.on("request", (request) => (sent += request.url().endsWith("/api/bids")));
   await page.dblclick("text=Place bid");
   await says(page, "#own-standing", "You are the highest bidder.");
   await page.click("text=Place bid");

@@ -4,9 +4,16 @@ import { test } from "node:test";
 import { eventually, listItem, open, site, sql, texts } from "./harness.js";
 import { bid, shownIds } from "./shopper.js";
 
-async function nodeInUse(page) {
-  const url = await page.getAttribute("#console", "href");
-  return site.nodes.find((node) => node.url === url);
+/** Gives the page once it shows that item alone, and the node from which it has it. */
+async function following(q, id) {
+  const page = await open("about:blank");
+  let node;
+  page.on("response", (response) => {
+    if (response.url().endsWith("/live")) node = site.nodes.find(({ url }) => response.url().startsWith(`${url}/`));
+  });
+  await page.goto(`${site.shop}/?q=${q}`);
+  await eventually(() => shownIds(page), [id]);
+  return [page, node];
 }
 
 async function whileFrozen(nodes, work) {
@@ -36,9 +43,7 @@ test("a page that cannot reach the shop says so, and goes on once it can", async
 
 test("with a frozen node, a page stops calling its prices live, and moves on", async () => {
   const id = listItem("Celesta");
-  const page = await open(`${site.shop}/?q=celesta`);
-  await eventually(() => shownIds(page), [id]);
-  const frozen = await nodeInUse(page);
+  const [page, frozen] = await following("celesta", id);
   await whileFrozen([frozen], async () => {
     await whileFrozen(
       site.nodes.filter((node) => node !== frozen),
@@ -74,9 +79,7 @@ test("the snippet of docs/http.md outlives a node that is loading, and one that 
 
 test("a page carries on when its node dies, and shows no old results once its column has none", async () => {
   const id = listItem("Glockenspiel");
-  const page = await open(`${site.shop}/?q=glockenspiel`);
-  await eventually(() => shownIds(page), [id]);
-  const inUse = await nodeInUse(page);
+  const [page, inUse] = await following("glockenspiel", id);
   process.kill(inUse.pid, "SIGKILL");
   sql(`select place_bid(${id}, 777, 20)`);
   await eventually(() => texts(page, "#results .price"), ["$20.00"]);

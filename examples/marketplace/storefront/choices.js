@@ -1,5 +1,7 @@
 // What the shopper has chosen lives in the page's URL. This turns it into a Freshet search.
 
+import { anyOf, field, where } from "/freshet/index.js";
+
 const PAGE_SIZE = 24;
 /** As far as `offset` reaches. */
 const MOST_PAGES = 1 + Math.floor(100_000 / PAGE_SIZE);
@@ -61,39 +63,35 @@ export function categoryTrail() {
   return names.map((_, depth) => names.slice(0, depth + 1).join(" > "));
 }
 
-export function searchParameters() {
+/** `where` quotes its values, so nothing that a shopper or a seller wrote is ever parsed as a filter. */
+export function refinements() {
   const chosen = choices();
-  const trail = categoryTrail();
-  const levels = trail.map((path, depth) => `category(under='${path.replaceAll("'", "''")}') AS level${depth + 1}`);
-  const search = new URLSearchParams({
-    q: chosen.get("q") ?? "",
-    prefix: "true",
-    sort: sortOrder(),
-    limit: String(PAGE_SIZE),
-    offset: String((pageNumber() - 1) * PAGE_SIZE),
-    fields: CARD_FIELDS,
-    highlight: "title",
-    facet_limit: String(FACET_VALUES),
-    facets: ["category AS level0", ...levels, "price_usd(25,50,100,250)", ...Object.keys(FACETS)].join(),
-  });
-
-  // Values travel as parameters, so nothing that a shopper or a seller wrote is ever parsed as a filter.
-  /** @type {Record<string, string | number>} */
-  const values = {};
-  const bind = (/** @type {string | number} */ value) => {
-    const name = `v${Object.keys(values).length}`;
-    values[name] = value;
-    return `$${name}`;
-  };
-  if (trail.length) search.append("refine", `category UNDER ${bind(trail[trail.length - 1])}`);
-  for (const field of Object.keys(FACETS)) {
-    if (chosen.has(field)) search.append("refine", `${field} IN (${chosen.getAll(field).map(bind)})`);
+  const refine = chosen.has("category") ? [where`category UNDER ${chosen.get("category")}`] : [];
+  for (const name of Object.keys(FACETS).filter((name) => chosen.has(name))) {
+    const [whole, member] = name.split(".");
+    refine.push(where`${field(whole, member)} IN ${chosen.getAll(name)}`);
   }
   const ranges = chosen.getAll("price_usd").map((range) => {
-    const [from, to] = range.split("-").map(Number);
-    return `(price_usd >= ${bind(from || 0)}${to ? ` AND price_usd < ${bind(to)}` : ""})`;
+    const [from, to] = range.split("-").map((bound) => (Number.isFinite(Number(bound)) ? Number(bound) : 0));
+    return to ? where`price_usd >= ${from} AND price_usd < ${to}` : where`price_usd >= ${from}`;
   });
-  if (ranges.length) search.append("refine", ranges.join(" OR "));
-  search.set("params", JSON.stringify(values));
-  return search;
+  return ranges.length ? [...refine, anyOf(ranges)] : refine;
+}
+
+export function searchQuery() {
+  const levels = categoryTrail().map(
+    (path, depth) => `category(under='${path.replaceAll("'", "''")}') AS level${depth + 1}`,
+  );
+  return {
+    q: choices().get("q") ?? "",
+    prefix: true,
+    refine: refinements(),
+    sort: sortOrder(),
+    limit: PAGE_SIZE,
+    offset: (pageNumber() - 1) * PAGE_SIZE,
+    fields: CARD_FIELDS,
+    highlight: "title",
+    facet_limit: FACET_VALUES,
+    facets: ["category AS level0", ...levels, "price_usd(25,50,100,250)", ...Object.keys(FACETS)].join(),
+  };
 }

@@ -1,7 +1,8 @@
 // The dialog for one auction: a live search for its id, and from the back end what search does not hold.
 
+import { where } from "/freshet/index.js";
 import { refreshActivity } from "./activity.js";
-import { follow, itemsUrl, now, request } from "./api.js";
+import { follow, items, now, request } from "./api.js";
 import { bidder } from "./bidder.js";
 import { resetForm, updateForm } from "./bidding.js";
 import { CardGrid, bidDelayMs, picture, tickCountdowns } from "./cards.js";
@@ -46,7 +47,7 @@ export function showItem(id) {
   dialog.scrollTop = 0;
 
   const stop = follow(
-    { filter: "_id = $id", params: JSON.stringify({ id }) },
+    { filter: where`_id = ${id}` },
     ({ hits }, pushed) => update(opened, hits[0]?.doc, pushed),
     (refusal) => {
       if (refusal) return closeItem();
@@ -149,10 +150,9 @@ function showHistory({ bids, currency, status }) {
  */
 async function showRelated(shown, doc) {
   const ids = [doc.also_bid_on ?? []].flat();
-  const common = { fields: CARD_FIELDS, limit: String(RELATED) };
-  const among = { ...common, filter: "_id IN $ids", params: JSON.stringify({ ids }) };
-  const alsoBidOn = ids.length ? (await request(itemsUrl("search", among))).hits : [];
-  const hits = alsoBidOn.length ? alsoBidOn : (await request(itemsUrl("search", { ...common, like: shown.id }))).hits;
+  const common = { fields: CARD_FIELDS, limit: RELATED };
+  const alsoBidOn = ids.length ? (await items.search({ ...common, filter: where`_id IN ${ids}` })).hits : [];
+  const hits = alsoBidOn.length ? alsoBidOn : (await items.search({ ...common, like: shown.id })).hits;
   if (shown !== lot) return;
   byId("related-heading").textContent = alsoBidOn.length ? "Those who bid on this also bid on" : "Similar auctions";
   byId("related").hidden = hits.length === 0;

@@ -1,7 +1,7 @@
 import { watchActivity } from "./activity.js";
-import { findNodes, follow, itemsUrl, nodeUrl, request } from "./api.js";
+import { findNodes, follow, items } from "./api.js";
 import { CardGrid, bidDelayMs, tickCountdowns } from "./cards.js";
-import { categoryTrail, choices, choose, pageCount, pageNumber, searchParameters, sortOrder } from "./choices.js";
+import { categoryTrail, choices, choose, pageCount, pageNumber, searchQuery, sortOrder } from "./choices.js";
 import { byId, control, make } from "./dom.js";
 import { showFacets } from "./facets.js";
 import { counted } from "./format.js";
@@ -50,7 +50,6 @@ function showResult({ hits, total, facets, corrected_q, took_ms }, pushed) {
   byId("pager").hidden = false;
   byId("problem").hidden = true;
   byId("results").classList.remove("stale");
-  byId("console").setAttribute("href", nodeUrl());
 }
 
 /** @param {string | null} refusal Null while there is hope. */
@@ -78,8 +77,7 @@ function showProblem(text, state) {
 
 /** @param {string} q */
 async function showSuggestions(q) {
-  /** @type {{suggestions: {text: string}[]}} */
-  const { suggestions } = q ? await request(itemsUrl("suggest", { q, limit: "6" })) : { suggestions: [] };
+  const suggestions = q ? await items.suggest({ q, limit: 6 }) : [];
   if (q !== (choices().get("q") ?? "")) return;
   const others = suggestions.filter(({ text }) => text !== q.trim().toLowerCase());
   const chips = others.map(({ text }) => make("button", { onclick: () => choose({ q: text }) }, text));
@@ -88,10 +86,10 @@ async function showSuggestions(q) {
 
 function showChoices() {
   showItem(choices().get("item"));
-  const search = searchParameters();
-  if (String(search) === following.search) return;
+  const search = searchQuery();
+  if (JSON.stringify(search) === following.search) return;
   following.stop();
-  following = { search: String(search), answered: false, stop: follow(search, showResult, showTrouble) };
+  following = { search: JSON.stringify(search), answered: false, stop: follow(search, showResult, showTrouble) };
 
   const q = choices().get("q") ?? "";
   if (control("query").value !== q) control("query").value = q;
@@ -127,7 +125,8 @@ const wide = matchMedia("(min-width: 801px)");
 wide.onchange = () => byId("filters").toggleAttribute("open", wide.matches);
 byId("filters").toggleAttribute("open", wide.matches);
 
-await findNodes((reason) => showProblem(`${reason} Trying again.`, "Reconnecting"));
+const [node] = await findNodes((reason) => showProblem(`${reason} Trying again.`, "Reconnecting"));
+byId("console").setAttribute("href", node);
 addEventListener("popstate", showChoices);
 setInterval(tickCountdowns, 1000);
 showChoices();
