@@ -1,6 +1,7 @@
 #include "searchnode/execute/boost.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "searchnode/execute/field_reader.h"
@@ -10,14 +11,6 @@ namespace {
 
 /// NaN stands for null: it spreads through arithmetic in the same way.
 constexpr double kNullNumber = std::numeric_limits<double>::quiet_NaN();
-
-double units_per_whole(const Field& field) {
-  double units = field.type == FieldType::timestamp ? 1e6 : 1;
-  for (int digit = 0; field.type == FieldType::decimal && digit < field.scale; ++digit) {
-    units *= 10;
-  }
-  return units;
-}
 
 /// Computes one node of the expression at a time, for all documents of a run.
 class BoostEvaluator {
@@ -55,9 +48,9 @@ class BoostEvaluator {
       case Op::negate:
         return map(node, out, std::negate{});
       case Op::ln:
-        return map(node, out, [](double a) { return std::log(a); });
+        return map_remembering(node, out, [](double a) { return std::log(a); });
       case Op::log10:
-        return map(node, out, [](double a) { return std::log10(a); });
+        return map_remembering(node, out, [](double a) { return std::log10(a); });
       case Op::sqrt:
         return map(node, out, [](double a) { return std::sqrt(a); });
       case Op::exp:
@@ -71,8 +64,13 @@ class BoostEvaluator {
   template <typename Combine>
   void fold(const Boost& node, double* out, Combine combine) const {
     evaluate(node.operands.at(0), out);
-    std::vector<double> next(docs_.size());  // not on the stack, which a deep expression would exhaust
+    std::vector<double> next;  // not on the stack, which a deep expression would exhaust
     for (const Boost& operand : std::span(node.operands).subspan(1)) {
+      if (operand.op == Boost::Op::number) {
+        std::transform(out, out + docs_.size(), out, [=, b = operand.number](double a) { return combine(a, b); });
+        continue;
+      }
+      next.resize(docs_.size());
       evaluate(operand, next.data());
       std::transform(out, out + docs_.size(), next.begin(), out, combine);
     }
@@ -82,6 +80,25 @@ class BoostEvaluator {
   void map(const Boost& node, double* out, Function function) const {
     evaluate(node.operands.at(0), out);
     std::transform(out, out + docs_.size(), out, function);
+  }
+
+  /// For a costly function. Counts of sales or stars take few values, so most calls are saved.
+  template <typename Function>
+  void map_remembering(const Boost& node, double* out, Function function) const {
+    constexpr int kSlotBits = 6;
+    struct Known {
+      std::uint64_t argument;
+      double result;
+    };
+    std::vector<Known> known(1 << kSlotBits, {std::bit_cast<std::uint64_t>(1.0), function(1.0)});
+    map(node, out, [&](double a) {
+      const auto bits = std::bit_cast<std::uint64_t>(a);
+      Known& slot = known[bits * 0x9E3779B97F4A7C15 >> (64 - kSlotBits)];
+      if (slot.argument != bits) {
+        slot = {bits, function(a)};
+      }
+      return slot.result;
+    });
   }
 
   void read_field(const FieldRef& field, double* out) const {
@@ -119,6 +136,14 @@ class BoostEvaluator {
 
 void evaluate(const Boost& formula, const Collection& collection, const Segment& segment, Docs docs, double* values) {
   BoostEvaluator(collection, segment, docs).evaluate(formula, values);
+}
+
+double units_per_whole(const Field& field) {
+  double units = field.type == FieldType::timestamp ? 1e6 : 1;
+  for (int digit = 0; field.type == FieldType::decimal && digit < field.scale; ++digit) {
+    units *= 10;
+  }
+  return units;
 }
 
 void apply_boost(const Boost& boost, const Collection& collection, const Segment& segment, Docs docs, double* scores) {

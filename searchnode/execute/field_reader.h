@@ -13,6 +13,13 @@ class FieldReader {
  public:
   FieldReader(const Segment& segment, const FieldRef& field);
 
+  /// The same, but that it reads a folded keyword as it is spelled.
+  FieldReader unfolded() const {
+    FieldReader copy = *this;
+    copy.folded_ = false;
+    return copy;
+  }
+
   // At most one of these two is not null.
   const index::DocValues* values() const { return values_; }
   const index::ListDocValues* lists() const { return lists_; }

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "searchnode/execute/collect/aggregator.h"
+#include "searchnode/execute/collect/facet_cache.h"
 #include "searchnode/execute/collect/facet_counter.h"
 #include "searchnode/execute/collect/group_table.h"
 #include "searchnode/execute/collect/read_hit.h"
@@ -90,7 +91,12 @@ class Execution {
     TopSearch top_search(query_, matcher, segment, top_);
     const bool matches_all = query_.text.clauses.empty() && matcher.condition().always();
     const bool keeps_heads = groups_ && groups_->keeps_heads();
-    if (keeps_heads || !facets_.empty() || !aggregators_.empty() || (query_.count && (groups_ || !matches_all))) {
+    const bool counts = !facets_.empty() || (query_.count && (groups_ || !matches_all));
+    const std::shared_ptr<const index::Selection> selection = counts ? cached_matches(matcher) : nullptr;
+    const bool counted = begin_facets(matcher, selection);
+    if (selection && counted && aggregators_.empty()) {
+      result_.total += selection->size();
+    } else if (keeps_heads || counts || !aggregators_.empty()) {
       const bool offers_hits = !keeps_heads && (!loose_.empty() || !top_search.is_shortcut());
       visit_every_match(segment, offers_hits);
       if (offers_hits || keeps_heads) {
@@ -104,14 +110,40 @@ class Execution {
     }
   }
 
+  /// Null but for a search that has no words and many matches, and whose filters keep coming.
+  std::shared_ptr<const index::Selection> cached_matches(const SegmentQuery& matcher) {
+    const Segment& segment = matcher.segment();
+    if (!query_.text.clauses.empty() || groups_ || !loose_.empty() ||
+        matcher.estimate() <= std::max(kRunSize, 4 * index::Selection::most_listed(segment))) {
+      return nullptr;
+    }
+    if (!filter_cache_) {
+      filter_cache_.emplace(rules_.collection, rules_.filters, deadline_);
+    }
+    return segment.cache().is_repeated(filter_cache_->key()) ? filter_cache_->select(segment) : nullptr;
+  }
+
+  /// Tells whether the cache had all their counts.
+  bool begin_facets(const SegmentQuery& matcher, const std::shared_ptr<const index::Selection>& selection) {
+    const Segment& segment = matcher.segment();
+    bool counted = true;
+    for (std::size_t i = 0; i < facets_.size(); ++i) {
+      const FacetQuery& facet = query_.facets[i];
+      if (const auto coder = selection ? ValueCoder::of(facet, {segment, facet.field}) : std::nullopt) {
+        facets_[i].take(*coder, cached_tallies(facet, *coder, segment, *filter_cache_, selection, deadline_));
+      } else {
+        facets_[i].begin(segment, matcher.estimate());
+        counted = false;
+      }
+      mind_collectors();
+    }
+    return counted;
+  }
+
   void visit_every_match(std::uint32_t segment, bool offers_hits) {
     SegmentQuery& matcher = *matchers_[segment];
     for (LooseRefines& refines : loose_) {
       refines.condition = index::Condition::of(matcher.segment(), refines.filters);
-    }
-    for (FacetCounter& facet : facets_) {
-      facet.begin(matcher.segment(), matcher.estimate());
-      mind_collectors();
     }
     for (Aggregator& aggregator : aggregators_) {
       aggregator.begin(matcher.segment(), matcher.estimate());
@@ -226,6 +258,7 @@ class Execution {
   HeldMemory collectors_;
   MatchRules rules_;
   std::vector<LooseRefines> loose_;
+  std::optional<FilterCache> filter_cache_;
   HitOrder order_;
   TopHits top_;
   std::vector<FacetCounter> facets_;
@@ -235,9 +268,37 @@ class Execution {
   ColumnResult result_;
 };
 
+/// Searches once for the hits and once for each field whose facets ignore a refine. Without words, that lets the first
+/// draw on the refines' value orders and the others on the cache, where one search would visit every document.
+ColumnResult search_refines_apart(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
+  const auto is_refined = [&](const FacetQuery& facet) {
+    return std::ranges::count(query.refines, facet.field, &Refine::field) != 0;
+  };
+  ColumnQuery part = query;
+  std::erase_if(part.facets, is_refined);
+  ColumnResult result = Execution(view, part, deadline).run();
+  for (std::size_t i = 0; i < query.facets.size(); ++i) {
+    if (is_refined(query.facets[i])) {
+      part = {.collection = query.collection,
+              .filter = query.filter,
+              .refines = query.refines,
+              .now = query.now,
+              .limit = 0,
+              .count = false,
+              .facets = {query.facets[i]}};
+      std::erase_if(part.refines, [&](const Refine& refine) { return refine.field == query.facets[i].field; });
+      result.facets.insert(result.facets.begin() + i, std::move(Execution(view, part, deadline).run().facets[0]));
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 ColumnResult search(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
+  if (query.text.clauses.empty() && !query.refines.empty() && !query.group_by) {
+    return search_refines_apart(view, query, deadline);
+  }
   return Execution(view, query, deadline).run();
 }
 

@@ -29,6 +29,7 @@ class SegmentQuery {
   SegmentQuery(const Segment& segment, const MatchRules& rules, Deadline& deadline);
 
   const Segment& segment() const { return segment_; }
+  const MatchRules& rules() const { return rules_; }
   Deadline& deadline() const { return deadline_; }
   TextMatcher& text() { return text_; }
   const index::Condition& condition() const { return condition_; }

@@ -11,6 +11,8 @@ namespace {
 using FacetKind = FacetQuery::Kind;
 constexpr std::uint32_t kNoBucket = index::kNoOrdinal;
 constexpr std::size_t kMaxCountedBounds = 16;
+/// How many times a facet's limit is taken from each of several segments.
+constexpr std::size_t kDepth = 8;
 
 /// The part of a path that names its bucket, or null.
 ScalarView level_of(std::string_view path, const FacetQuery& facet) {
@@ -49,7 +51,7 @@ FacetCounter::FacetCounter(const FacetQuery& facet, const Grouping* grouping) : 
 }
 
 void FacetCounter::begin(const Segment& segment, std::size_t expected) {
-  flush();
+  end_segment();
   reader_.emplace(segment, facet_.field);
   method_ = choose_method(expected);
   for (FacetCounter& spellings : spellings_) {
@@ -57,36 +59,47 @@ void FacetCounter::begin(const Segment& segment, std::size_t expected) {
   }
 }
 
-bool FacetCounter::merges_values() const {
-  return facet_.kind == FacetKind::level || facet_.kind == FacetKind::ranges || facet_.kind == FacetKind::histogram ||
-         facet_.field.folded;
+void FacetCounter::take(const ValueCoder& coder, std::shared_ptr<const Tallies> tallies) {
+  end_segment();
+  for (FacetCounter& spellings : spellings_) {
+    spellings.take(*ValueCoder::of(*unfolded_, coder.reader().unfolded()), tallies);
+  }
+  counted_.push_back({coder, std::move(tallies)});
+}
+
+void FacetCounter::end_segment() {
+  if (std::exchange(method_, Method::none) == Method::by_code) {
+    counted_.push_back({*coder_, std::make_shared<const Tallies>(std::exchange(counter_, {}).finish())});
+  }
+}
+
+std::size_t FacetCounter::memory_bytes() const {
+  std::size_t sum = labels_.memory_bytes() + counts_.size() * sizeof counts_[0] +
+                    memberships_.size() * sizeof memberships_[0] + counter_.memory_bytes() +
+                    index::bytes_of(group_buckets_) + index::bytes_of(known_buckets_);
+  for (const Counted& counted : counted_) {
+    sum += counted.tallies->memory_bytes();
+  }
+  return sum + (spellings_.empty() ? 0 : spellings_.front().memory_bytes());
 }
 
 FacetCounter::Method FacetCounter::choose_method(std::size_t expected) {
-  const std::uint64_t affordable = 512 + 8 * expected;
   if (reader_->values() != nullptr && facet_.kind == FacetKind::stats && !reader_->values()->has_dictionary()) {
     return Method::extremes;
   }
   if (grouping_ != nullptr) {
-    begin_groups(affordable);
+    begin_groups(512 + 8 * expected);
     return Method::groups;
   }
   if (reader_->holds_integers() && facet_.kind == FacetKind::ranges && facet_.bounds.size() <= kMaxCountedBounds) {
     return Method::by_bounds;
   }
-  if (reader_->values() != nullptr) {
-    const index::NumberArray& numbers = reader_->values()->numbers();
-    const auto spread = static_cast<std::uint64_t>(numbers.greatest()) - static_cast<std::uint64_t>(numbers.least());
-    if (numbers.least() <= numbers.greatest() && spread < affordable &&
-        reader_->values()->type() != FieldType::floating) {
-      tallies_.resize(spread + 2);
-      return Method::by_number;
-    }
-  } else if (reader_->lists() != nullptr && reader_->lists()->entries().size() < affordable && !merges_values()) {
-    tallies_.resize(reader_->lists()->entries().size());
-    return Method::by_entry;
+  coder_ = ValueCoder::of(facet_, *reader_);
+  if (!coder_) {
+    return Method::by_value;
   }
-  return Method::by_value;
+  counter_ = TallyCounter(coder_->size(), expected);
+  return Method::by_code;
 }
 
 void FacetCounter::add(Docs docs, const std::uint32_t* groups) {
@@ -96,35 +109,16 @@ void FacetCounter::add(Docs docs, const std::uint32_t* groups) {
   switch (method_) {
     case Method::groups:
       return add_groups(docs, groups);
-    case Method::by_number:
-      return add_by_number(docs);
+    case Method::by_code:
+      return coder_->add_codes(docs, counter_.codes());
     case Method::by_bounds:
       return add_by_bounds(docs);
     case Method::extremes:
       return add_extremes(docs);
     case Method::by_value:
       return add_by_value(docs);
-    case Method::by_entry:
-      for (const DocId doc : docs) {
-        for (const Ordinal entry : reader_->entries(doc)) {
-          ++tallies_[entry];
-        }
-      }
-  }
-}
-
-void FacetCounter::add_by_number(Docs docs) {
-  const index::NumberArray& numbers = reader_->values()->numbers();
-  PerDoc<std::uint32_t> places;
-  numbers.with_reader([&, null = numbers.null(), least = numbers.least()](auto read) {
-    std::ranges::transform(docs, places.begin(), [=](DocId doc) {
-      const std::int64_t number = read(doc);
-      return static_cast<std::uint32_t>(number == null ? 0 : number - least + 1);
-    });
-  });
-  // Apart from the reads above, so that no store holds up their cache misses.
-  for (const std::uint32_t place : std::span(places).first(docs.size())) {
-    ++tallies_[place];
+    case Method::none:
+      return;
   }
 }
 
@@ -172,7 +166,7 @@ void FacetCounter::add_by_value(Docs docs) {
       buckets.push_back(bucket_of({reader_->value(docs[i])}));
     } else {
       for (const Ordinal entry : reader_->entries(docs[i])) {
-        buckets.push_back(bucket_of(label_of_entry(entry)));
+        buckets.push_back(bucket_of(label_of_entry(*reader_, entry)));
       }
       std::erase(buckets, kNoBucket);
       index::sort_unique(buckets);
@@ -185,34 +179,104 @@ void FacetCounter::add_by_value(Docs docs) {
   }
 }
 
+std::uint32_t FacetCounter::Counted::count_of(const ScalarView& value) const {
+  const std::optional<ValueCode> code = coder.find(value);
+  return code ? tallies->count_of(*code) : 0;
+}
+
 void FacetCounter::flush() {
-  const bool all_new = labels_.size() == 0 && !merges_values();
-  if (all_new) {
-    labels_.reserve(std::min(tallies_.size(), kRunSize));
-    counts_.reserve(std::min(tallies_.size(), kRunSize));
+  end_segment();
+  std::ranges::sort(counted_, std::greater{}, &Counted::size);
+  const auto flush_smallest = [&] {
+    flush_whole(counted_.back());
+    counted_.pop_back();
+  };
+  if (facet_.kind == FacetKind::values && facet_.limit != 0 && !merges_values(facet_)) {
+    while (!counted_.empty() && counted_.back().size() <= (counted_.size() == 1 ? 1 : kDepth) * facet_.limit) {
+      flush_smallest();
+    }
+    if (counted_.size() > 1 && !flush_fullest()) {
+      while (counted_.size() > 1) {
+        flush_smallest();
+      }
+    }
+    if (counted_.size() == 1 && labels_.size() < counted_[0].size()) {
+      flush_fullest();
+    }
   }
-  for (std::uint32_t i = method_ == Method::by_number ? 1 : 0; i < tallies_.size(); ++i) {
-    if (tallies_[i] != 0) {
-      const Label label = method_ == Method::by_entry
-                              ? label_of_entry(i)
-                              : Label{reader_->scalar_of(reader_->values()->numbers().least() + (i - 1))};
-      if (const std::uint32_t bucket = bucket_of(label, all_new); bucket != kNoBucket) {
-        counts_[bucket] += tallies_[i];
+  while (!counted_.empty()) {
+    flush_smallest();
+  }
+}
+
+void FacetCounter::flush_whole(const Counted& counted) {
+  std::span<const Tally> all = counted.tallies->all();
+  if (facet_.kind == FacetKind::stats && counted.coder.reader().holds_integers() && !all.empty()) {
+    bucket_of(label_of_code(counted.coder, all.front().code));
+    all = all.last(1);
+  }
+  const bool all_new = labels_.size() == 0 && !merges_values(facet_);
+  if (all_new) {
+    labels_.reserve(all.size());
+    counts_.reserve(all.size());
+  }
+  for (const auto [code, count] : all) {
+    const std::uint32_t bucket =
+        counted.coder.gives_ranges() ? code : bucket_of(label_of_code(counted.coder, code), all_new);
+    if (bucket != kNoBucket) {
+      counts_[bucket] += count;
+    }
+  }
+}
+
+// Fagin's threshold algorithm. A value that is in no bucket yet, and among no segment's fullest, has at most the sum of
+// the counts at which their lists were cut. With one segment it also loses every tie to that segment's fullest.
+bool FacetCounter::flush_fullest() {
+  const bool alone = counted_.size() == 1;
+  const bool all_new = alone && labels_.size() == 0;
+  std::uint64_t threshold = 0;
+  for (const Counted& counted : counted_) {
+    // One more, since an array's bare name makes no bucket.
+    const std::vector<Tally> fullest =
+        counted.tallies->fullest((alone ? 1 : kDepth) * facet_.limit + 1, counted.coder.dictionary());
+    threshold += fullest.back().count;
+    for (const Tally& tally : fullest) {
+      bucket_of(label_of_code(counted.coder, tally.code), all_new);
+    }
+    for (const Scalar& value : facet_.also) {
+      if (counted.count_of(view_of(value)) != 0) {
+        bucket_of({view_of(value)});
       }
     }
   }
-  tallies_.clear();
+  std::vector<std::uint64_t> sums = counts_;
+  for (const Counted& counted : counted_) {
+    for (std::uint32_t bucket = 0; bucket < sums.size(); ++bucket) {
+      sums[bucket] += counted.count_of(labels_[bucket].value);
+    }
+  }
+  if (!alone && std::ranges::count_if(sums, [=](std::uint64_t sum) { return sum > threshold; }) < facet_.limit) {
+    return false;
+  }
+  counts_ = std::move(sums);
+  counted_.clear();
+  return true;
 }
 
-Label FacetCounter::label_of_entry(Ordinal entry) const {
+Label FacetCounter::label_of_code(const ValueCoder& coder, ValueCode code) const {
+  const FieldReader& reader = coder.reader();
+  return reader.lists() != nullptr ? label_of_entry(reader, code) : Label{reader.scalar_of(coder.least() + code)};
+}
+
+Label FacetCounter::label_of_entry(const FieldReader& reader, Ordinal entry) const {
   if (facet_.field.member && facet_.kind != FacetKind::values) {
-    const ScalarView value = reader_->typed_value(entry);
+    const ScalarView value = reader.typed_value(entry);
     return {std::holds_alternative<double>(value) ? value : ScalarView()};
   }
   if (facet_.kind != FacetKind::members) {
-    return {reader_->text_of(entry)};
+    return {reader.text_of(entry)};
   }
-  const auto [member, value] = reader_->lists()->parts(entry);
+  const auto [member, value] = reader.lists()->parts(entry);
   return {value ? ScalarView(*value) : ScalarView(), member};
 }
 

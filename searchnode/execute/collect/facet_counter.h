@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "searchnode/execute/collect/label_table.h"
-#include "searchnode/execute/field_reader.h"
+#include "searchnode/execute/collect/value_coder.h"
 #include "searchnode/query/column_query.h"
 
 namespace freshet::execute {
 
 /// Counts one facet over the segments of a view. The facet and the view must outlive it.
 ///
-/// Where it can, it counts in an array by the number that the segment stores, and names the buckets only when the
-/// segment is done. Otherwise it finds the bucket of each value as it comes.
+/// Where it can, it tallies the codes that a segment stores, and in the end reads the names of only those that may be
+/// among the fullest. Otherwise it finds the bucket of each value as it comes.
 class FacetCounter {
  public:
   /// With a `grouping`, it counts groups.
@@ -21,18 +21,24 @@ class FacetCounter {
 
   /// What follows is of this segment, in which no more than `expected` documents match.
   void begin(const Segment& segment, std::size_t expected);
+  /// In place of `begin`, for a segment whose documents have been counted already: `add` then does nothing.
+  void take(const ValueCoder& coder, std::shared_ptr<const Tallies> tallies);
   /// `groups` has each document's group if the query is grouped.
   void add(Docs docs, const std::uint32_t* groups);
   /// `places` renumbers the groups that buckets are to list; if empty, they list none.
   FacetResult finish(std::span<const std::uint32_t> places);
-  std::size_t memory_bytes() const {
-    return labels_.memory_bytes() + counts_.size() * sizeof counts_[0] + memberships_.size() * sizeof memberships_[0] +
-           tallies_.capacity() * sizeof tallies_[0] + index::bytes_of(group_buckets_) +
-           index::bytes_of(known_buckets_) + (spellings_.empty() ? 0 : spellings_.front().memory_bytes());
-  }
+  std::size_t memory_bytes() const;
 
  private:
-  enum class Method { by_number, by_entry, by_bounds, extremes, by_value, groups };
+  enum class Method { none, by_code, by_bounds, extremes, by_value, groups };
+  /// A segment's counts that are not in the buckets yet.
+  struct Counted {
+    ValueCoder coder;
+    std::shared_ptr<const Tallies> tallies;
+
+    std::size_t size() const { return tallies->all().size(); }
+    std::uint32_t count_of(const ScalarView& value) const;
+  };
   /// The buckets in which a group has been counted: any of the earliest, which tend to be the fullest, and one other.
   /// That is all for a product's brand or its variants' sizes. The rest go to `memberships_`.
   struct GroupBuckets {
@@ -43,12 +49,15 @@ class FacetCounter {
   };
 
   Method choose_method(std::size_t expected);
-  void add_by_number(Docs docs);
   void add_by_bounds(Docs docs);
   void add_extremes(Docs docs);
   void add_by_value(Docs docs);
-  /// Moves the counts of the array into their buckets.
+  void end_segment();
+  /// Moves to the buckets at least all that `choose_buckets` would choose.
   void flush();
+  void flush_whole(const Counted& counted);
+  /// Tells whether the fullest of each segment are enough, and if so moves them.
+  bool flush_fullest();
 
   void begin_groups(std::uint64_t affordable);
   void add_groups(Docs docs, const std::uint32_t* groups);
@@ -56,11 +65,10 @@ class FacetCounter {
   std::uint32_t known_bucket(std::uint64_t place, MakeLabel make_label);
   void count_group(std::uint32_t bucket, std::uint32_t group);
 
-  /// Whether a bucket may hold several of the values that a segment stores.
-  bool merges_values() const;
   /// Gives the buckets of a folded field the counts of their spellings.
   void add_spellings(std::span<const std::uint32_t> chosen, std::span<FacetBucket> buckets);
-  Label label_of_entry(Ordinal entry) const;
+  Label label_of_entry(const FieldReader& reader, Ordinal entry) const;
+  Label label_of_code(const ValueCoder& coder, ValueCode code) const;
   /// The bucket of a value, which it also notes for `stats`; or `kNoOrdinal`.
   std::uint32_t bucket_of(Label label, bool known_new = false);
   /// The buckets to list, in their order.
@@ -71,6 +79,7 @@ class FacetCounter {
   LabelTable labels_;
   std::vector<std::uint64_t> counts_;                                 ///< by bucket
   std::vector<std::pair<std::uint32_t, std::uint32_t>> memberships_;  ///< of buckets and groups, with repeats
+  std::vector<Counted> counted_;
   ScalarView min_;
   ScalarView max_;
   std::vector<GroupBuckets> group_buckets_;  ///< by group
@@ -79,8 +88,9 @@ class FacetCounter {
   std::vector<FacetCounter> spellings_;
 
   std::optional<FieldReader> reader_;
-  Method method_ = Method::by_value;
-  std::vector<std::uint32_t> tallies_;        ///< by entry, or by number from the least on, after one for null
+  Method method_ = Method::none;
+  std::optional<ValueCoder> coder_;
+  TallyCounter counter_;
   std::vector<std::uint32_t> known_buckets_;  ///< for groups: by entry, or by number from the least on
 };
 

@@ -62,7 +62,7 @@ void FacetCounter::add_groups(Docs docs, const std::uint32_t* groups) {
   if (reader_->lists() != nullptr) {
     for (std::size_t i = 0; i < docs.size(); ++i) {
       for (const Ordinal entry : reader_->entries(docs[i])) {
-        count_group(known_bucket(entry, [&] { return label_of_entry(entry); }), groups[i]);
+        count_group(known_bucket(entry, [&] { return label_of_entry(*reader_, entry); }), groups[i]);
       }
     }
     return;

@@ -6,23 +6,56 @@
 
 namespace freshet::execute {
 
+/// So few are as quickly scored as bounded.
+constexpr std::size_t kFewDocs = 8;
+
 void TopHits::offer(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs) {
   if (docs.empty() || limit_ == 0) {
     return;
   }
+  // Scores, and positions above all, are worked out only for documents that still have a chance without them.
+  if (order_.lead().by != SortKey::By::score) {
+    if (order_.uses_score()) docs = keep_competitive(query, segment, docs, std::nullopt);
+  } else if (order_.lead().descending && query.text().has_words()) {
+    if (worst() == nullptr && docs.size() > 4 * limit_) {
+      docs = offer_likeliest(query, segment, docs);
+    } else if (docs.size() > kFewDocs) {
+      docs = keep_competitive(query, segment, docs, Precision::lengths);
+    }
+    if (query.text().reads_positions()) docs = keep_competitive(query, segment, docs, Precision::frequencies);
+  }
+  offer_scored(query, segment, docs);
+}
+
+std::span<DocId> TopHits::keep_competitive(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs,
+                                           std::optional<Precision> precision) const {
+  if (worst() == nullptr || docs.empty()) return docs;
   PerDoc<double> scores;
   PerDoc<std::int64_t> ranks;
-  const SortKey& lead = order_.lead();
-  const bool score_leads = lead.by == SortKey::By::score;
-  // Scores, and positions above all, are worked out only for documents that still have a chance without them.
-  if (worst() != nullptr && order_.uses_score() &&
-      (!score_leads || (lead.descending && query.text().reads_positions()))) {
-    if (score_leads) {
-      query.score(docs, Precision::upper_bound, scores.data());
-    }
-    order_.find_ranks(segment, docs, scores.data(), ranks.data());
-    docs = docs.first(keep_where(docs, [&, last = worst()->rank](std::size_t i) { return ranks[i] <= last; }));
-  }
+  if (precision) query.score(docs, *precision, scores.data());
+  order_.find_ranks(segment, docs, scores.data(), ranks.data());
+  return docs.first(keep_where(docs, [&, last = worst()->rank](std::size_t i) { return ranks[i] <= last; }));
+}
+
+std::span<DocId> TopHits::offer_likeliest(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs) {
+  PerDoc<double> bounds;
+  query.score(docs, Precision::lengths, bounds.data());
+  PerDoc<double> sorted;
+  std::copy_n(bounds.begin(), docs.size(), sorted.begin());
+  std::nth_element(sorted.begin(), sorted.begin() + 2 * limit_, sorted.begin() + docs.size(), std::greater{});
+  const double least = sorted[2 * limit_];
+
+  PerDoc<DocId> copy;
+  std::ranges::copy(docs, copy.begin());
+  const std::span<DocId> all(copy.data(), docs.size());
+  offer_scored(query, segment, all.first(keep_where(all, [&](std::size_t i) { return bounds[i] >= least; })));
+  const double needed = worst() != nullptr ? worst()->score : 0;
+  return docs.first(keep_where(docs, [&](std::size_t i) { return bounds[i] < least && bounds[i] >= needed; }));
+}
+
+void TopHits::offer_scored(SegmentQuery& query, std::uint32_t segment, Docs docs) {
+  PerDoc<double> scores;
+  PerDoc<std::int64_t> ranks;
   if (order_.uses_score() && !docs.empty()) {
     query.score(docs, Precision::exact, scores.data());
   }

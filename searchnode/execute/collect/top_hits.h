@@ -33,6 +33,13 @@ class TopHits {
   std::vector<Candidate> in_order() &&;
 
  private:
+  /// Those that may still be hits, by their leading value or by a bound on their score.
+  std::span<DocId> keep_competitive(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs,
+                                    std::optional<Precision> precision) const;
+  /// Offers the documents with the highest bounds, and gives those of the others that may still be hits.
+  std::span<DocId> offer_likeliest(SegmentQuery& query, std::uint32_t segment, std::span<DocId> docs);
+  void offer_scored(SegmentQuery& query, std::uint32_t segment, Docs docs);
+
   auto by_order() const {
     return [this](const Candidate& a, const Candidate& b) { return order_.precedes(a, b); };
   }

@@ -16,10 +16,15 @@ class TopSearch {
 
  private:
   bool prunes_by_score() const;
-  /// Offers the documents that are likely to score best, and tells whether no other can be a hit.
-  bool champions_suffice();
+  /// Offers the documents whose text is likely to score best, and gives the most that any other gets for its text.
+  MaxScore offer_champions();
+  /// Offers the most boosted documents, and tells whether no other can be a hit.
+  bool most_boosted_suffice(Points most);
+  /// Offers those that match and have not been offered. They ascend.
+  void offer_early(std::span<DocId> docs, SegmentQuery::Origin origin, std::vector<DocId>& offered);
+  std::span<DocId> not_offered(std::span<DocId> docs) const;
   void scan();
-  /// The points that a document needs from `doc` on.
+  /// The points that a document's text needs from `doc` on.
   Points floor_from(DocId doc) const;
 
   const ColumnQuery& query_;
@@ -28,7 +33,8 @@ class TopSearch {
   TopHits& top_;
   const HitOrder& order_;
   std::optional<OrderWalk> walk_;
-  Points least_floor_ = 0;
+  double max_factor_ = 1;       ///< of the boost, for the documents that have not been offered
+  std::vector<DocId> offered_;  ///< ahead of the scan; ascending
 };
 
 }  // namespace freshet::execute

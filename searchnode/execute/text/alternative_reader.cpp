@@ -1,6 +1,7 @@
 #include "searchnode/execute/text/alternative_reader.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace freshet::execute {
 namespace {
@@ -27,6 +28,20 @@ void keep_followed(std::vector<Occurrence>& starts, std::span<const Occurrence> 
     }
   }
   starts.resize(kept);
+}
+
+/// The same where each document's positions are a mask.
+void keep_followed(std::span<std::uint32_t> starts, const std::uint32_t* occurrences, const TextPlan::Slot& slot) {
+  constexpr std::int64_t kWidth = index::TermVectors::kMaxEntries;
+  const std::int64_t nearest = std::max(std::int64_t{slot.offset} - slot.slack, 1 - kWidth);
+  const std::int64_t furthest = std::min(std::int64_t{slot.offset} + slot.slack, kWidth - 1);
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    std::uint32_t followed = 0;
+    for (std::int64_t distance = nearest; distance <= furthest; ++distance) {
+      followed |= (std::uint64_t{occurrences[i]} << kWidth) >> (kWidth + distance);
+    }
+    starts[i] &= followed;
+  }
 }
 
 }  // namespace
@@ -137,7 +152,7 @@ MaxScore AlternativeReader::list_champions(std::vector<DocId>& out) {
 }
 
 void AlternativeReader::add_presence(Docs docs, std::uint32_t* found) {
-  if (!is_phrase()) {
+  if (!is_phrase() && (!slots_[0].prefers_vectors(docs) || slots_[0].has_bitmaps())) {
     deadline_->spend(docs.size() * slots_[0].cursors().size());
     slots_[0].add_presence(docs, found);
     return;
@@ -162,6 +177,47 @@ void AlternativeReader::raise_points(Docs docs, Precision precision, Points* bes
 
 void AlternativeReader::find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs) {
   deadline_->spend(docs.size() * slots_.size());
+  if (is_phrase() ? text_->vectors.empty() : !slots_[0].prefers_vectors(docs)) {
+    return frequencies_from_postings(docs, precision, tfs);
+  }
+  if (!is_phrase()) {
+    return frequencies_from_vectors(docs, precision, tfs);
+  }
+  PerDoc<DocId> buffer;
+  std::ranges::copy(docs, buffer.begin());
+  const Docs some(buffer.data(), keep_complete({buffer.data(), docs.size()}, true));
+  PerDoc<std::uint32_t> theirs;
+  frequencies_from_vectors(some, precision, theirs.data());
+  std::fill_n(tfs, docs.size(), 0);
+  index::for_each_kept(docs, some, [&](std::size_t i, std::size_t j) { tfs[i] = theirs[j]; });
+}
+
+void AlternativeReader::frequencies_from_vectors(Docs docs, Precision precision, std::uint32_t* tfs) {
+  const index::TermVectors::Run run(text_->vectors, docs);
+  count_in_vectors(run, {tfs, docs.size()});
+  PerDoc<DocId> long_ones;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < docs.size() && !run.is_complete(); ++i) {
+    if (!run.has(i) && text_->lengths[docs[i]] != 0) long_ones[count++] = docs[i];
+  }
+  if (count != 0) {
+    PerDoc<std::uint32_t> theirs;
+    frequencies_from_postings({long_ones.data(), count}, precision, theirs.data());
+    index::for_each_kept(docs, {long_ones.data(), count}, [&](std::size_t i, std::size_t j) { tfs[i] = theirs[j]; });
+  }
+}
+
+void AlternativeReader::count_in_vectors(const index::TermVectors::Run& run, std::span<std::uint32_t> tfs) {
+  run.find_positions(slots_[0].entries(), tfs.data());
+  PerDoc<std::uint32_t> later;
+  for (const SlotReader& reader : std::span(slots_).subspan(1)) {
+    run.find_positions(reader.entries(), later.data());
+    keep_followed(tfs, later.data(), reader.slot());
+  }
+  for (std::uint32_t& tf : tfs) tf = (tf & (tf - 1)) == 0 ? std::min(tf, 1U) : std::popcount(tf);
+}
+
+void AlternativeReader::frequencies_from_postings(Docs docs, Precision precision, std::uint32_t* tfs) {
   std::fill_n(tfs, docs.size(), 0);
   PerDoc<DocId> buffer;
   std::span<DocId> some(buffer.data(), docs.size());
@@ -174,7 +230,7 @@ void AlternativeReader::find_frequencies(Docs docs, Precision precision, std::ui
     return;
   }
   std::ranges::copy(docs, some.begin());
-  some = some.first(keep_complete(some));
+  some = some.first(keep_complete(some, false));
   if (precision == Precision::exact) {
     count_starts(docs, some, tfs);
   } else {
@@ -182,11 +238,15 @@ void AlternativeReader::find_frequencies(Docs docs, Precision precision, std::ui
   }
 }
 
-std::size_t AlternativeReader::keep_complete(std::span<DocId> docs) {
+std::size_t AlternativeReader::keep_complete(std::span<DocId> docs, bool only_cheaply) {
   PerDoc<std::uint32_t> found;
   for (std::size_t turn = 0; turn < slots_.size() && !docs.empty(); ++turn) {
+    SlotReader& slot = slots_[(lead_ + turn) % slots_.size()];
+    if (only_cheaply && slot.prefers_vectors(docs) && !slot.has_bitmaps()) {
+      continue;
+    }
     std::fill_n(found.begin(), docs.size(), 0);
-    slots_[(lead_ + turn) % slots_.size()].add_presence(docs, found.data());
+    slot.add_presence(docs, found.data());
     docs = docs.first(keep_where(docs, [&](std::size_t i) { return found[i] != 0; }));
   }
   return docs.size();

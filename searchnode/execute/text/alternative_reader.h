@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "searchnode/execute/text/points.h"
@@ -19,6 +20,18 @@ class AlternativeReader {
   bool is_phrase() const { return slots_.size() > 1; }
   Points max_score() const { return bm25_.max_score(); }
 
+  /// No text of this length gets more. The greatest length stands for any.
+  Points max_score(index::Length length) const {
+    if (length == 0) return 0;
+    return length == UINT16_MAX ? max_score() : bm25_(length, length);
+  }
+  /// Whether an exact score costs much more than one from frequencies.
+  bool reads_positions() const { return is_phrase() && text_->vectors.empty(); }
+  /// Whether it surely matches every document that the other does.
+  bool includes(const AlternativeReader& other) const {
+    return !is_phrase() &&
+           std::ranges::any_of(other.slots_, [&](const SlotReader& slot) { return slots_[0].includes(slot); });
+  }
   DocId horizon(DocId from, std::size_t postings) { return slots_[lead_].horizon(from, postings); }
   /// No document in [from, to) gets more.
   Points bound(DocId from, DocId to);
@@ -37,8 +50,12 @@ class AlternativeReader {
   void list_competitive(index::PostingCursor& cursor, DocId from, DocId to, Points needed, std::vector<DocId>& out);
   Points bound_of(std::span<const index::Block> blocks) const;
   void find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs);
-  /// The documents that have a term of every slot.
-  std::size_t keep_complete(std::span<DocId> docs);
+  /// From the postings for those texts that are too long to have a vector.
+  void frequencies_from_vectors(Docs docs, Precision precision, std::uint32_t* tfs);
+  void count_in_vectors(const index::TermVectors::Run& run, std::span<std::uint32_t> tfs);
+  void frequencies_from_postings(Docs docs, Precision precision, std::uint32_t* tfs);
+  /// The documents that have a term of every slot, or of those slots that tell it more cheaply than term vectors.
+  std::size_t keep_complete(std::span<DocId> docs, bool only_cheaply);
   /// Sets `tfs`, by position, for `some` of `docs`.
   void count_starts(Docs docs, Docs some, std::uint32_t* tfs);
 

@@ -4,6 +4,8 @@
 
 namespace freshet::execute {
 
+constexpr std::size_t kMaxComparedAlternatives = 32;
+
 ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const TextPlan::Clause& clause,
                            Deadline& deadline) {
   for (const TextPlan::Alternative& alternative : clause.alternatives) {
@@ -11,7 +13,6 @@ ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const T
     AlternativeReader reader(*segment.text(alternative.field), alternative,
                              scoring != plan.fields.end() ? *scoring : TextPlan::FieldScoring{}, deadline);
     if (reader.cost() != 0) {
-      cost_ += reader.cost();
       alternatives_.reserve(clause.alternatives.size());
       const auto place = std::ranges::upper_bound(alternatives_, reader.field(), {}, &AlternativeReader::field);
       alternatives_.insert(place, std::move(reader));
@@ -23,6 +24,18 @@ ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const T
     }
     parts_.back().end = i + 1;
   }
+  for (std::uint32_t i = 0; i < alternatives_.size(); ++i) {
+    const AlternativeReader& next = alternatives_[i];
+    if (alternatives_.size() <= kMaxComparedAlternatives) {
+      if (std::ranges::any_of(matching_, [&](std::uint32_t kept) { return alternatives_[kept].includes(next); }))
+        continue;
+      const auto needless =
+          std::ranges::remove_if(matching_, [&](std::uint32_t kept) { return next.includes(alternatives_[kept]); });
+      matching_.erase(needless.begin(), needless.end());
+    }
+    matching_.push_back(i);
+  }
+  for (const std::uint32_t i : matching_) cost_ += alternatives_[i].cost();
 }
 
 bool ClauseReader::has_phrase() const {
@@ -39,6 +52,18 @@ Points ClauseReader::max_score() const {
     sum += most;
   }
   return sum;
+}
+
+Points ClauseReader::max_score(FieldIndex field, index::Length length) const {
+  Points most = 0;
+  for (const AlternativeReader& alternative : alternatives_) {
+    if (alternative.field() == field) most = std::max(most, alternative.max_score(length));
+  }
+  return most;
+}
+
+bool ClauseReader::reads_positions() const {
+  return std::ranges::any_of(alternatives_, &AlternativeReader::reads_positions);
 }
 
 DocId ClauseReader::horizon(DocId from, std::size_t postings) {
@@ -63,9 +88,13 @@ Points ClauseReader::find_bound(DocId from, DocId to) {
 
 // A document that gets `needed` does so in each field that it matches in, with the best that the other fields can add.
 void ClauseReader::list(DocId from, DocId to, Points needed, std::vector<DocId>& out) {
+  if (needed <= 0) {
+    for (const std::uint32_t i : matching_) alternatives_[i].list(from, to, 0, out);
+    return;
+  }
   for (const FieldPart& part : parts_) {
     for (AlternativeReader& alternative : alternatives_of(part)) {
-      alternative.list(from, to, needed <= 0 ? 0 : needed - (bound_ - part.bound), out);
+      alternative.list(from, to, needed - (bound_ - part.bound), out);
     }
   }
 }
@@ -84,9 +113,7 @@ MaxScore ClauseReader::list_champions(std::vector<DocId>& out) {
 }
 
 void ClauseReader::add_presence(Docs docs, std::uint32_t* found) {
-  for (AlternativeReader& alternative : alternatives_) {
-    alternative.add_presence(docs, found);
-  }
+  for (const std::uint32_t i : matching_) alternatives_[i].add_presence(docs, found);
 }
 
 void ClauseReader::add_points(Docs docs, Precision precision, Points* points) {

@@ -16,6 +16,9 @@ class ClauseReader {
   bool has_phrase() const;
   Points max_score() const;
 
+  /// The same for one field, in a text of this length.
+  Points max_score(FieldIndex field, index::Length length) const;
+  bool reads_positions() const;
   DocId horizon(DocId from, std::size_t postings);
   /// Finds and remembers the most that a document in [from, to) gets.
   Points find_bound(DocId from, DocId to);
@@ -41,7 +44,9 @@ class ClauseReader {
   }
 
   std::vector<AlternativeReader> alternatives_;
-  std::vector<FieldPart> parts_;
+  /// The alternatives that decide what matches. A word as it was typed adds nothing there to the same in all its forms.
+  boost::container::small_vector<std::uint32_t, 4> matching_;
+  boost::container::small_vector<FieldPart, 2> parts_;
   std::size_t cost_ = 0;
   Points bound_ = 0;
 };

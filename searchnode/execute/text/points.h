@@ -19,8 +19,8 @@ struct MaxScore {
   index::DocId from = 0;  ///< none before this one gets quite so many
 };
 
-/// Whether positions are read, or a score that needs them is rounded up instead.
-enum class Precision { upper_bound, exact };
+/// What is read for a score. With less than all, it is rounded up.
+enum class Precision { lengths, frequencies, exact };
 
 /// The points of one alternative. They rise with the frequency and fall with the length.
 class Bm25 {

@@ -24,6 +24,8 @@ class PrefixTerms {
   void add_presence(Docs docs, std::uint32_t* found);
   /// Term by term, and so not in order.
   void add_occurrences(Docs docs, std::vector<index::Occurrence>& out) const;
+  /// Whether `add_presence` up to this document costs next to nothing.
+  bool has_gathered(DocId doc) const { return doc < gathered_; }
 
  private:
   void gather(DocId to);

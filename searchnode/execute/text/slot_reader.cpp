@@ -30,6 +30,7 @@ SlotReader::SlotReader(const index::TextIndex& text, const TextPlan::Slot& slot,
       if (const Ordinal ordinal = text.terms.find(term); ordinal != index::kNoOrdinal) {
         cursors_.reserve(slot.terms.size());
         cursors_.emplace_back(text.postings, ordinal);
+        entries_.push_back(index::TermVectors::entries_of(ordinal, ordinal + 1));
         cost_ += text.postings.count(ordinal, ordinal + 1);
       }
     }
@@ -39,6 +40,7 @@ SlotReader::SlotReader(const index::TextIndex& text, const TextPlan::Slot& slot,
   std::size_t terms = 0;
   for (const auto& [first, end] : runs) {
     terms += end - first;
+    entries_.push_back(index::TermVectors::entries_of(first, end));
     cost_ += text.postings.count(first, end);
   }
   if (terms > kMaxPrefixCursors) {
@@ -71,6 +73,33 @@ void SlotReader::list(DocId from, DocId to, std::vector<DocId>& out) {
   for (index::PostingCursor& cursor : cursors_) {
     cursor.list(from, to, out);
   }
+}
+
+bool SlotReader::prefers_vectors(Docs docs) {
+  constexpr std::size_t kDocsWorthABlock = 3;
+  constexpr std::size_t kPostingsWorthAVector = 6;
+  if (text_->vectors.empty() || docs.empty()) return false;
+  if (many_) {  // until the vectors that were read have cost as much as gathering the postings will
+    vectors_read_ += docs.size();
+    return !many_->has_gathered(docs.back()) && vectors_read_ * kPostingsWorthAVector < cost_;
+  }
+  const std::size_t postings = cost_ * (docs.back() - docs.front() + 1) / documents();
+  const std::size_t blocks = postings / index::kBlockSize + cursors_.size();
+  return blocks * kDocsWorthABlock > docs.size();
+}
+
+bool SlotReader::has_bitmaps() const {
+  return !many_ && std::ranges::all_of(cursors_, [&](const index::PostingCursor& cursor) {
+    return text_->shortcuts.bits(text_->postings, cursor.term(), documents()) != nullptr;
+  });
+}
+
+bool SlotReader::includes(const SlotReader& other) const {
+  return text_ == other.text_ && !text_->vectors.empty() &&
+         std::ranges::all_of(other.entries_, [&](index::EntryRange theirs) {
+           return std::ranges::any_of(
+               entries_, [&](index::EntryRange ours) { return ours.first <= theirs.first && theirs.end <= ours.end; });
+         });
 }
 
 void SlotReader::add_presence(Docs docs, std::uint32_t* found) {

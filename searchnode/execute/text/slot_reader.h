@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,15 @@ class SlotReader {
   void list(DocId from, DocId to, std::vector<DocId>& out);
   /// Null unless the slot is one term with a long list.
   const index::Champions* champions() const;
+  /// Whether term vectors beat the postings for these documents. Not so where one block holds many of them.
+  bool prefers_vectors(Docs docs);
+  /// The terms, as term vectors hold them.
+  std::span<const index::EntryRange> entries() const { return {entries_.data(), entries_.size()}; }
+  /// Whether every term has a bitmap, which tells its presence more quickly still.
+  bool has_bitmaps() const;
+  /// Whether it has every term that the other has.
+  bool includes(const SlotReader& other) const;
+
   void add_presence(Docs docs, std::uint32_t* found);
   /// Adds to each no less than the number of its occurrences, and exactly that where it is below 2 or the slot has one
   /// term. Two terms may stand at one position, and make one occurrence.
@@ -39,7 +49,9 @@ class SlotReader {
   const TextPlan::Slot* slot_;
   const index::TextIndex* text_;
   std::size_t cost_ = 0;
+  std::size_t vectors_read_ = 0;
   std::vector<index::PostingCursor> cursors_;
+  boost::container::small_vector<index::EntryRange, 4> entries_;
   std::optional<PrefixTerms> many_;
 };
 

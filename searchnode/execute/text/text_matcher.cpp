@@ -1,6 +1,7 @@
 #include "searchnode/execute/text/text_matcher.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace freshet::execute {
 namespace {
@@ -67,6 +68,7 @@ void TextMatcher::for_each_scoring(Visit visit) {
 }
 
 Points TextMatcher::max_score() {
+  if (!has_words_) return static_cast<Points>(kPointsPerUnit);
   Points sum = 0;
   for_each_scoring([&](const ClauseReader& clause) { sum += clause.max_score(); });
   return sum;
@@ -74,7 +76,7 @@ Points TextMatcher::max_score() {
 
 bool TextMatcher::reads_positions() {
   bool found = false;
-  for_each_scoring([&](const ClauseReader& clause) { found = found || clause.has_phrase(); });
+  for_each_scoring([&](const ClauseReader& clause) { found = found || clause.reads_positions(); });
   return found;
 }
 
@@ -137,6 +139,34 @@ std::size_t TextMatcher::keep(std::span<DocId> docs, bool listed) {
   return excluded_.empty() ? docs.size() : keep_having(docs, excluded_, false).size();
 }
 
+void TextMatcher::add_bounds_from_lengths(Docs docs, Points* points) {
+  if (length_bounds_.empty()) {
+    for (const TextPlan::Clause& clause : plan_.clauses) {
+      for (const TextPlan::Alternative& alternative : clause.alternatives) {
+        if (std::ranges::count(length_bounds_, alternative.field, &LengthBounds::field) == 0)
+          length_bounds_.push_back({alternative.field});
+      }
+    }
+  }
+  for (LengthBounds& bounds : length_bounds_) {
+    const index::Length* lengths = segment_.text(bounds.field)->lengths.data();
+    PerDoc<std::uint8_t> places;
+    std::uint64_t met = 0;
+    for (std::size_t i = 0; i < docs.size(); ++i) {
+      places[i] = std::min<index::Length>(lengths[docs[i]], LengthBounds::kLong);
+      met |= std::uint64_t{1} << places[i];
+    }
+    for (std::uint64_t missing = met & ~bounds.known; missing != 0; missing &= missing - 1) {
+      const int place = std::countr_zero(missing);
+      for_each_scoring([&](const ClauseReader& clause) {
+        bounds.points[place] += clause.max_score(bounds.field, place == LengthBounds::kLong ? UINT16_MAX : place);
+      });
+    }
+    bounds.known |= met;
+    for (std::size_t i = 0; i < docs.size(); ++i) points[i] += bounds.points[places[i]];
+  }
+}
+
 void TextMatcher::score(Docs docs, Precision precision, double* scores) {
   if (!has_words_) {
     std::fill_n(scores, docs.size(), 1);
@@ -144,7 +174,11 @@ void TextMatcher::score(Docs docs, Precision precision, double* scores) {
   }
   PerDoc<Points> points;
   std::fill_n(points.begin(), docs.size(), 0);
-  for_each_scoring([&](ClauseReader& clause) { clause.add_points(docs, precision, points.data()); });
+  if (precision == Precision::lengths) {
+    add_bounds_from_lengths(docs, points.data());
+  } else {
+    for_each_scoring([&](ClauseReader& clause) { clause.add_points(docs, precision, points.data()); });
+  }
   for (std::size_t i = 0; i < docs.size(); ++i) {
     scores[i] = static_cast<double>(points[i]) / kPointsPerUnit;
   }

@@ -21,7 +21,7 @@ class TextMatcher {
   std::size_t cost() const { return cost_; }
   /// No document gets more.
   Points max_score();
-  /// Whether an exact score costs much more than an upper bound.
+  /// Whether an exact score costs much more than one from frequencies.
   bool reads_positions();
 
   // These two are for a plan that has words.
@@ -41,6 +41,16 @@ class TextMatcher {
   void score(Docs docs, Precision precision, double* scores);
 
  private:
+  /// The most that one field gives, by its length.
+  struct LengthBounds {
+    static constexpr index::Length kLong = 63;
+
+    FieldIndex field = 0;
+    std::uint64_t known = 0;  ///< a bit for each of `points`
+    std::array<Points, kLong + 1> points = {};
+  };
+
+  void add_bounds_from_lengths(Docs docs, Points* points);
   void read_clauses(TextPlan::Role role, std::vector<ClauseReader>& readers);
   /// The clauses of which every match has one: the rarest required one, or else all that are optional.
   std::span<ClauseReader> leaders() { return required_.empty() ? optional_ : std::span(required_).first(1); }
@@ -58,6 +68,7 @@ class TextMatcher {
   std::vector<ClauseReader> optional_;
   std::vector<ClauseReader> excluded_;
   std::vector<ClauseReader> bonus_;  ///< read when a score is first needed
+  std::vector<LengthBounds> length_bounds_;
 };
 
 }  // namespace freshet::execute

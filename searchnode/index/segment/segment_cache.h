@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -18,6 +19,7 @@ class SegmentCache {
  public:
   /// The limit, for each document of the segment.
   static constexpr std::size_t kBytesPerDocument = 32;
+  static constexpr std::size_t kMaxEntries = 1024;
 
   /// Immutable.
   struct Entry {
@@ -32,6 +34,8 @@ class SegmentCache {
     return std::static_pointer_cast<const Kind>(find_entry(key));
   }
   void keep(std::string_view key, std::shared_ptr<const Entry> entry, const Segment& segment);
+  /// Whether it was asked the same not long ago. What is wanted only once is not worth keeping.
+  bool is_repeated(std::string_view key);
 
  private:
   struct Slot {
@@ -45,6 +49,8 @@ class SegmentCache {
   mutable std::mutex mutex_;
   std::map<std::string, Slot, std::less<>> slots_;
   mutable std::uint64_t clock_ = 0;
+  std::uint64_t kept_ = 0;
+  std::array<std::uint32_t, 256> recent_ = {};  ///< hashes of keys
 };
 
 }  // namespace freshet::index

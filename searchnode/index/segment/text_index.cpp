@@ -64,14 +64,13 @@ TextIndex::TextIndex(std::string_view language, ValuesByDoc values) : lengths(va
   std::vector<Ordinal> ranks;
   terms = seen.sorted(ranks);
   postings = invert(tokens, ranks, lengths);
-  shortcuts = Shortcuts(postings);
 
   analysis::Stemmer& stemmer = analysis::Stemmer::of_this_thread(language);
   for (Ordinal term = 0; term < terms.size(); ++term) {
     const std::string_view stem = stemmer.stem(terms[term]);
     stems.push_back(stem == terms[term] ? std::nullopt : std::optional(stem));
   }
-  sum_lengths();
+  derive();
 }
 
 TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& map) {
@@ -79,7 +78,6 @@ TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& ma
   for (const auto [source, doc] : map.origins) {
     lengths.push_back(sources[source]->lengths[doc]);
   }
-  sum_lengths();
 
   StringList kept;
   PostingsWriter writer(lengths);
@@ -114,10 +112,12 @@ TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& ma
   finish_term();
   terms = StringTable(std::move(kept));
   postings = std::move(writer).finish();
-  shortcuts = Shortcuts(postings);
+  derive();
 }
 
-void TextIndex::sum_lengths() {
+void TextIndex::derive() {
+  shortcuts = Shortcuts(postings);
+  vectors = TermVectors(postings, lengths);
   for (const Length length : lengths) {
     documents_with_text += length == 0 ? 0 : 1;
     total_length += length;
@@ -125,7 +125,8 @@ void TextIndex::sum_lengths() {
 }
 
 std::size_t TextIndex::memory_bytes() const {
-  return terms.memory_bytes() + stems.memory_bytes() + postings.memory_bytes() + bytes_of(lengths);
+  return terms.memory_bytes() + stems.memory_bytes() + postings.memory_bytes() + vectors.memory_bytes() +
+         bytes_of(lengths);
 }
 
 void TextIndex::save(ArchiveWriter& out) const {
@@ -139,10 +140,9 @@ void TextIndex::restore(ArchiveReader& in, DocId documents) {
   terms.restore(in);
   stems.restore(in, terms.size());
   postings.restore(in, terms.size(), documents);
-  shortcuts = Shortcuts(postings);
   in.array(lengths);
   in.require(lengths.size() == documents, "a text field has the wrong size");
-  sum_lengths();
+  derive();
 }
 
 }  // namespace freshet::index

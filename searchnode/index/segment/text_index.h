@@ -1,6 +1,7 @@
 #pragma once
 
 #include "searchnode/index/postings/shortcuts.h"
+#include "searchnode/index/postings/term_vectors.h"
 #include "searchnode/index/segment/doc_map.h"
 #include "searchnode/index/segment/stems.h"
 
@@ -21,12 +22,14 @@ struct TextIndex {
   Stems stems;
   Postings postings;
   Shortcuts shortcuts;
+  TermVectors vectors;
   std::vector<Length> lengths;  ///< by document
   std::uint64_t documents_with_text = 0;
   std::uint64_t total_length = 0;
 
  private:
-  void sum_lengths();
+  /// Works out all that follows from `postings` and `lengths`.
+  void derive();
 };
 
 }  // namespace freshet::index

@@ -83,6 +83,26 @@ std::size_t keep_flagged_kernel(std::uint32_t* docs, std::size_t count, const st
   return kept;
 }
 
+// One signed comparison tests both ends, once the range has been moved to the least numbers.
+void mark_entries_kernel(const std::uint32_t* entries, const std::uint32_t* starts, std::size_t count, EntryRange range,
+                         std::uint32_t* masks) {
+  const hn::CappedTag<std::uint32_t, kWidestLanes> tag;
+  const hn::RebindToSigned<decltype(tag)> signed_tag;
+  const auto shift = hn::Set(tag, (1U << 31) - range.first);
+  const auto end = hn::BitCast(signed_tag, hn::Add(hn::Set(tag, range.end), shift));
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint32_t mask = masks[i];
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < kSearchPadding; at += hn::Lanes(tag)) {
+      const auto some = hn::BitCast(signed_tag, hn::Add(hn::LoadU(tag, entries + starts[i] + at), shift));
+      std::array<std::uint8_t, 8> bits;
+      hn::StoreMaskBits(signed_tag, hn::Lt(some, end), bits.data());
+      mask |= std::uint32_t{bits[0]} << at;
+    }
+    masks[i] = mask;
+  }
+}
+
 // Here only for the processor's own instruction that counts bits.
 std::size_t count_common_bits_kernel(const std::uint64_t* a, const std::uint64_t* b, std::size_t words) {
   std::size_t count = 0;
@@ -129,6 +149,7 @@ namespace freshet::index {
 HWY_EXPORT(unpack_docs_kernel);
 HWY_EXPORT(find_docs_kernel);
 HWY_EXPORT(keep_flagged_kernel);
+HWY_EXPORT(mark_entries_kernel);
 HWY_EXPORT(count_common_bits_kernel);
 HWY_EXPORT(find_code_kernel);
 HWY_EXPORT(count_at_least_kernel);
@@ -144,6 +165,11 @@ void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted,
 
 std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags) {
   return HWY_DYNAMIC_DISPATCH(keep_flagged_kernel)(docs.data(), docs.size(), flags);
+}
+
+void mark_entries(const std::uint32_t* entries, std::span<const std::uint32_t> starts, EntryRange range,
+                  std::uint32_t* masks) {
+  HWY_DYNAMIC_DISPATCH(mark_entries_kernel)(entries, starts.data(), starts.size(), range, masks);
 }
 
 std::size_t count_common_bits(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b) {

@@ -41,6 +41,16 @@ void find_docs(const std::uint32_t* docs, std::span<const std::uint32_t> wanted,
 /// Moves to the front the documents whose flag is not 0, and counts them.
 std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* flags);
 
+/// The numbers from `first` up to, but not including, `end`. Both are below 2^31.
+struct EntryRange {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+};
+/// For each of `starts`, sets bit i of its mask if `entries[start + i]` lies in the range, for i below
+/// `kSearchPadding`.
+void mark_entries(const std::uint32_t* entries, std::span<const std::uint32_t> starts, EntryRange range,
+                  std::uint32_t* masks);
+
 /// How many bits are set in both, which are of one size.
 std::size_t count_common_bits(std::span<const std::uint64_t> a, std::span<const std::uint64_t> b);
 

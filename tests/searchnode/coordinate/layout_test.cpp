@@ -102,27 +102,57 @@ TEST_CASE("every layout gives the hits, order, totals and facets of a plain sear
   }
 }
 
-// Champions, bitmaps and projections come only with long lists. Tiny segments have none, and are checked above.
+/// Titles of up to 45 words, with joined words, and with many that begin alike.
+std::vector<Update> odd_titles(Dice& dice, int first, int last) {
+  std::vector<Update> puts;
+  for (int id = first; id < last; ++id) {
+    std::string title;
+    for (int words = 1 + dice.below(dice.one_in(4) ? 45 : 12); words > 0; --words) {
+      title +=
+          std::get<std::string>(dice.value_of("title")) + dice.one_of({" ", " ", " ", "s ", "-", "2 ", "er ", "y "});
+    }
+    puts.push_back(
+        {.key = integer_key(id), .values = {{0, title}, {2, std::int64_t{dice.below(1 + dice.below(900))}}}});
+  }
+  return puts;
+}
+
+std::string boosted_typing(Dice& dice) {
+  std::string typed;
+  for (int words = dice.below(4); words > 0; --words) {
+    typed += std::get<std::string>(dice.value_of("title")) + dice.one_of({" ", " ", "-"});
+  }
+  typed.resize(typed.size() - dice.below(1 + std::min<std::size_t>(typed.size(), 4)));
+  const std::string boost = dice.one_of({"", "1 + ln(1 + bids) / 10", "bids", "100 / (price - 20)", "rating * bids",
+                                         "greatest(rating, sqrt(bids)) - 1", "coalesce(rating, 9) / (1 + price)"});
+  return fmt::format(R"({{"q":"{}","prefix":true,"boost":"{}","total":"none","limit":{}}})", typed, boost,
+                     1 + dice.below(12));
+}
+
+// Champions, bitmaps, term vectors, projections and kept counts come only with large segments. Tiny ones have none, and
+// are checked above.
 TEST_CASE("the shortcuts of a large segment change no answer") {
   for (std::uint32_t seed = 1; seed <= seed_count() / 3; ++seed) {
     Dice dice(seed);
     Rows rows;
     LocalColumns large = market_columns(1, {.background = false});
-    LocalColumns tiny = market_columns(1, {.background = false, .max_segment_documents = 150});
+    LocalColumns tiny = market_columns(1, {.background = false, .max_segment_documents = 128});
     for (const int changes : {9000, 30, 30, 100}) {
-      const std::vector<Update> updates = churn(rows, dice, changes, 0, 6000);
+      std::vector<Update> updates = churn(rows, dice, changes, 0, 6000);
+      std::ranges::move(odd_titles(dice, 6000, 6000 + changes / 10), std::back_inserter(updates));
       large.apply(updates);
       tiny.apply(updates);
       if (changes > 1000) {
         large.settle();
       }
-      for (int round = 0; round < 150; ++round) {
+      for (int round = 0; round < 100; ++round) {
         const std::string word = std::get<std::string>(dice.value_of("title"));
         const std::string page = R"(","total":"none","limit":)" + std::to_string(1 + dice.below(30)) + "}";
         const std::string browse = R"({"filter":"seller = ')" + std::get<std::string>(dice.value_of("seller")) +
                                    R"('","sort":")" + dice.one_of({"price:asc", "bids:desc", "ends_at:asc"});
         for (const std::string& body :
-             {"{" + random_search(dice).json() + "}", fmt::format(R"({{"q":"{}{})", word, page), browse + page}) {
+             {"{" + random_search(dice).json() + "}", fmt::format(R"({{"q":"{}{})", word, page), browse + page,
+              boosted_typing(dice)}) {
           CAPTURE(seed, changes, body);
           REQUIRE(large.search_text(body) == tiny.search_text(body));
         }

@@ -39,7 +39,9 @@ TEST_CASE("under writes, a scope answers as if no other document existed") {
       {"seller = 's3'", [](const Row& row) { return row.at("seller") == Cell({"s3"}); }},
       random_search(dice).filter};
   Rows rows;
-  LocalColumns columns(market_collection(), seed, {.background = false, .min_ordered_documents = 16});
+  LocalColumns columns(
+      market_collection(), seed,
+      {.background = false, .max_segment_documents = seed == 1 ? 700U : 5000U, .min_ordered_documents = 16});
   int with_hits = 0;
   for (const int changes : {2500, 1, 20, 0, 200, 5}) {
     columns.apply(churn(rows, dice, changes, 0, 1800));
@@ -51,11 +53,14 @@ TEST_CASE("under writes, a scope answers as if no other document existed") {
     for (const Condition& scope : scopes) {
       columns.context.scope = std::make_shared<const parse::Scope>(parse::Scope{.token_filter = scope.text});
       const LocalColumns plain = only_rows_that_pass(rows, scope, columns.context.now);
-      for (int round = 0; round < 8; ++round) {
+      for (int round = 0; round < 10; ++round) {
         PlainSearch search = random_search(dice);
-        if (round < 2) {  // a landing page
-          search = {.facets = {{"seller"}, {"tags"}, {"category"}, {"bids"}, {"price", {5, 12.25, 40}}}};
-          search.boost = round == 0 ? "1 + ln(1 + bids)" : "";
+        if (round < 4) {  // a landing page, whose counts are kept from its second time on
+          search = {
+              .refines = round == 3 ? search.refines : std::vector<PlainRefine>(),
+              .boost = round == 0 ? "1 + ln(1 + bids)" : "",
+              .facets = {{"seller"}, {"tags"}, {"category"}, {"bids"}, {"specifics.*"}, {"price", {5, 12.25, 40}}},
+              .facet_limit = search.facet_limit};
         }
         const std::string body = "{" + search.json() + "}";
         CAPTURE(seed, changes, scope.text, body);

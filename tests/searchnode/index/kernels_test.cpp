@@ -123,3 +123,23 @@ TEST_CASE("common bits are counted as a plain loop counts them") {
     REQUIRE(count_common_bits(a, b) == expected);
   });
 }
+
+TEST_CASE("entries in a range are marked as a plain loop marks them") {
+  on_each_instruction_set([](std::mt19937& random) {
+    Numbers entries(100 + kSearchPadding);
+    std::ranges::generate(entries, [&] { return random() % 50; });
+    Numbers starts(random() % 9);
+    std::ranges::generate(starts, [&] { return random() % 100; });
+    const auto first = static_cast<std::uint32_t>(random() % 40);
+    const EntryRange range{first, first + static_cast<std::uint32_t>(random() % 20)};
+    Numbers expected(starts.size());
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      for (std::size_t at = 0; at < kSearchPadding; ++at) {
+        expected[i] |= (entries[starts[i] + at] >= range.first && entries[starts[i] + at] < range.end ? 1 : 0) << at;
+      }
+    }
+    Numbers masks(starts.size());
+    mark_entries(entries.data(), starts, range, masks.data());
+    REQUIRE(masks == expected);
+  });
+}
