@@ -50,7 +50,7 @@ void serve_within(Reactor& reactor, const ColumnJob& job, std::optional<TimePoin
   if (shortfall == replica::Shortfall::none) return run_job(reactor, job, *reading, now, std::move(done));
 
   if (!until) until = patience_for(shortfall, job, reading, now);
-  if (Clock::now() >= *until || job.budget->is_cancelled()) {
+  if (Clock::now() >= *until || replica.is_retired() || job.budget->is_cancelled()) {
     return done(explain_shortfall(watermark, job.need, job.column, now));
   }
   const auto again = [&reactor, job, until, done] { serve_within(reactor, job, until, done); };

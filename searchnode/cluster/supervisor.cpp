@@ -19,6 +19,8 @@ constexpr auto kStatusInterval = 250ms;
 constexpr auto kRecallAfter = 1s;
 /// A generation outlasts its use, for the sake of nodes that have not heard yet.
 constexpr auto kRetiredKept = 10s;
+/// By then every node knows the next generation, on which a search that is turned away begins again.
+constexpr auto kRetiredAwaited = 500ms;
 
 }  // namespace
 
@@ -74,8 +76,11 @@ void Supervisor::tick() {
     publish_topology();
   }
   state.directory = directory_;
-  for (const auto& [id, kept] : kept_) {
-    if (kept.replicator) kept.replicator->open_if_ready(state.link == Registrar::Link::up);
+  for (auto& [id, kept] : kept_) {
+    if (kept.state != GenerationState::retired || !current_) kept.fed_at = now;
+    if (!kept.replicator) continue;
+    kept.replicator->open_if_ready(state.link == Registrar::Link::up);
+    kept.replicator->replica()->set_retired(now - kept.fed_at > kRetiredAwaited);
   }
   publish_report(std::move(state));
   announce(now);

@@ -70,6 +70,7 @@ class Supervisor {
     searchdb::GenerationState state{};
     std::unique_ptr<replica::Replicator> replicator;  ///< null if the generation has no column for this node
     TimePoint needed_at{};
+    TimePoint fed_at = Clock::now();  ///< when it last was not retired in favour of another
   };
 
   void tick();

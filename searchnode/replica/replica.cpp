@@ -60,7 +60,7 @@ void Replica::wake_waiters() {
     const std::scoped_lock lock(mutex_);
     const WallTime now = wall_now();
     for (Waiter& waiter : waiters_) {
-      if (shortfall_of(vouching(), waiter.need, now) == Shortfall::none) {
+      if (retired_ || shortfall_of(vouching(), waiter.need, now) == Shortfall::none) {
         due.push_back(std::exchange(waiter.wake, nullptr));
       }
     }
@@ -72,6 +72,11 @@ void Replica::wake_waiters() {
 std::shared_ptr<const index::ColumnIndex> Replica::index() const {
   const std::scoped_lock lock(mutex_);
   return vouching() == nullptr ? nullptr : index_;
+}
+
+void Replica::set_retired(bool retired) {
+  retired_ = retired;
+  if (retired) wake_waiters();
 }
 
 void Replica::sweep() {

@@ -55,6 +55,9 @@ class Replica final : public Sink {
   void notify(Need need, TimePoint until, std::function<void()> wake);
   /// Null if the replica does not answer.
   std::shared_ptr<const index::ColumnIndex> index() const;
+  /// A retired replica gets no more updates, so this wakes all that wait for them.
+  void set_retired(bool retired);
+  bool is_retired() const { return retired_; }
   /// Drops the waiters whose time is up. Call it now and then.
   void sweep();
 
@@ -86,6 +89,7 @@ class Replica final : public Sink {
   bool base_is_loaded_ = false;
   Epoch loading_epoch_{};
   std::atomic<Epoch> epoch_{};
+  std::atomic<bool> retired_ = false;
 
   mutable std::mutex mutex_;  ///< guards the rest; the subscription reads `index_` without it, being its only writer
   std::shared_ptr<index::ColumnIndex> index_;
