@@ -54,6 +54,9 @@ int status(const Config& config, const StatusOptions& options);
 /// With `follow`, the collection takes in the table's parents and children.
 int scaffold(const std::string& url, const std::string& table, bool follow);
 
+/// Deletes the stored vectors of texts that no document of a live generation has.
+int prune_embeddings(const Config& config, bool dry_run);
+
 /// Prints each collection's document type in `language`: typescript or python.
 int types(const Config& config, const std::string& language);
 

@@ -57,6 +57,11 @@ int main(int argc, char** argv) {
       .option("--lock-wait", uninstall.lock_wait_s, lock_wait_help)
       .action([&] { return ctl::uninstall(config(), uninstall); });
 
+  bool count_only = false;
+  root.subcommand("prune-embeddings", "Delete the stored vectors of texts that no document has any more")
+      .flag("--dry-run", count_only, "Count them and change nothing")
+      .action([&] { return ctl::prune_embeddings(config(), count_only); });
+
   std::string language;
   root.subcommand("types", "Print each collection's document type, for a client")
       .option("--lang", language, "typescript or python", Command::Need::required)

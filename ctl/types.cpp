@@ -2,6 +2,7 @@
 
 #include "common/json/json_writer.h"
 #include "common/runtime/error.h"
+#include "common/schema/side_table.h"
 #include "common/schema/type_names.h"
 #include "ctl/commands.h"
 #include "ctl/setup/resolve.h"
@@ -35,6 +36,8 @@ ClientTypes client_types(FieldType type) {
       return {"{ lat: number; lon: number }", "freshet.Point"};
     case FieldType::attributes:
       return {"Record<string, unknown>", "dict[str, typing.Any]"};
+    case FieldType::vector:
+      return {"number[]", "list[freshet.Number]"};
     case FieldType::json:
       break;
   }
@@ -53,8 +56,8 @@ void print_typescript(const std::vector<Collection>& collections, const std::vec
   for (std::size_t i = 0; i < names.size(); ++i) {
     fmt::print("\nexport interface {} {{\n", names[i]);
     for (const Field& field : collections[i].fields) {
-      fmt::print("  {}: {}{} | null;\n", string_literal(field.name), client_types(field.type).typescript,
-                 field.array ? "[]" : "");
+      fmt::print("  {}{}: {}{} | null;\n", string_literal(field.name), field.type == FieldType::vector ? "?" : "",
+                 client_types(field.type).typescript, field.array ? "[]" : "");
     }
     fmt::print("}}\n");
   }
@@ -70,8 +73,9 @@ void print_python(const std::vector<Collection>& collections, const std::vector<
     fmt::print("\n{0} = typing.TypedDict(\n    \"{0}\",\n    {{\n", names[i]);
     for (const Field& field : collections[i].fields) {
       const std::string_view single = client_types(field.type).python;
-      fmt::print("        {}: {} | None,\n", string_literal(field.name),
-                 field.array ? fmt::format("list[{}]", single) : std::string(single));
+      const std::string type = (field.array ? fmt::format("list[{}]", single) : std::string(single)) + " | None";
+      fmt::print("        {}: {},\n", string_literal(field.name),
+                 field.type == FieldType::vector ? fmt::format("typing.NotRequired[{}]", type) : type);
     }
     fmt::print("    }},\n)\n");
   }
@@ -84,7 +88,8 @@ int types(const Config& config, const std::string& language) {
     throw UsageError(fmt::format(R"(--lang must be typescript or python, not "{}")", language));
   }
   pg::Connection primary = capture::connect_for_reading(config.primary_url(), {"freshetctl"});
-  const std::vector<Collection> collections = resolve(config, primary).definition.schema.collections;
+  std::vector<Collection> collections = resolve(config, primary).definition.schema.collections;
+  std::erase_if(collections, is_side_table);
   (language == "python" ? print_python : print_typescript)(collections, document_type_names(collections));
   return 0;
 }

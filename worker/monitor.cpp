@@ -49,19 +49,24 @@ void export_gauges(Metrics& metrics, const pg::Result& consumers, const pg::Resu
   }
 }
 
-/// Each with this worker's latest error, while the consumer has events that failed.
-pg::Result consumer_states(pg::Connection& primary, const Problems& handler_errors) {
-  pg::ArrayText names;
-  pg::ArrayText errors;
-  for (const auto& [name, error] : handler_errors.current()) {
-    names.add(name);
-    errors.add(error);
+/// Each with this worker's latest error, while the consumer has events that failed, and with why it has paused.
+pg::Result consumer_states(pg::Connection& primary, const Shared& shared) {
+  std::vector<pg::Param> params;
+  for (const Problems* problems : {&shared.handler_errors, &shared.consumer_problems}) {
+    pg::ArrayText names;
+    pg::ArrayText texts;
+    for (const auto& [name, text] : problems->current()) {
+      names.add(name);
+      texts.add(storable(primary, text));
+    }
+    params.insert(params.end(), {names.str(), texts.str()});
   }
   const std::string sql = fmt::format(
       "select s.*, case when s.retrying + s.dead > 0 then ($2::text[])[array_position($1::text[], s.name)] end "
-      "as last_error from ({}) s",
+      "as last_error, case when s.queued > 0 then ($4::text[])[array_position($3::text[], s.name)] end as problem "
+      "from ({}) s",
       embedded::worker_events_status_sql);
-  return query_report(primary, {.sql = sql, .params = {names.str(), errors.str()}, .prepare = true});
+  return query_report(primary, {.sql = sql, .params = std::move(params), .prepare = true});
 }
 
 /// Every poll walks over the index entries of finished events, and autovacuum comes by only once a minute.
@@ -95,7 +100,7 @@ void Monitor::observe(pg::Connection& primary) {
   // Counting a deep queue is dear, and must not take the time that would drain it.
   do {
     const TimePoint start = Clock::now();
-    const pg::Result consumers = consumer_states(primary, context_.shared.handler_errors);
+    const pg::Result consumers = consumer_states(primary, context_.shared);
     const pg::Result jobs = query_report(primary, {.sql = embedded::worker_jobs_status_sql, .prepare = true});
     const pg::Result dead_letters = query_report(
         primary, {.sql = embedded::worker_events_dead_letters_sql, .params = {"", kDeadLettersShown}, .prepare = true});

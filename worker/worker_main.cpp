@@ -9,6 +9,7 @@
 #include "common/runtime/metrics.h"
 #include "common/runtime/stop.h"
 #include "common/wire/interfaces.h"
+#include "worker/embedding/embedding_consumer.h"
 #include "worker/events/external_consumer.h"
 #include "worker/events/sql_consumer.h"
 #include "worker/jobs/job_runner.h"
@@ -27,6 +28,7 @@ constexpr Duration kHandBack = 2s;
 void serve(const Config& config, const worker::Context& context, std::stop_source& stop, const std::string& address) {
   std::list<events::SqlConsumer> sql_consumers;
   std::list<events::ExternalConsumer> external_consumers;
+  std::list<embedding::EmbeddingConsumer> embedders;
   std::list<jobs::JobRunner> runners;
   std::vector<std::jthread> job_threads;
   std::optional<worker::Monitor> monitor;
@@ -37,9 +39,12 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
     for (events::ConsumerConfig& consumer : events::read_consumers(config)) {
       if (consumer.kind == events::ConsumerKind::sql) {
         sql_consumers.emplace_back(std::move(consumer), context);
-      } else if (consumer.kind != events::ConsumerKind::pulled) {
+      } else if (consumer.kind == events::ConsumerKind::webhook || consumer.kind == events::ConsumerKind::command) {
         external_consumers.emplace_back(std::move(consumer), context);
       }
+    }
+    for (EmbedderConfig& embedder : read_embedders(config)) {
+      embedders.emplace_back(std::move(embedder), context);
     }
     for (jobs::JobRunner& runner : runners) {
       job_threads.emplace_back([&runner] { runner.follow_schedule(); });
@@ -49,7 +54,8 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
     stop.request_stop();
     throw;
   }
-  log::info("running {} consumers and {} jobs", sql_consumers.size() + external_consumers.size(), runners.size());
+  log::info("running {} consumers and {} jobs", sql_consumers.size() + external_consumers.size() + embedders.size(),
+            runners.size());
   while (sleep_for(context.stop, 1h)) {
   }
   log::info("stopping");

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/config/embedder_config.h"
 #include "common/runtime/near_miss.h"
 #include "common/schema/decimal.h"
 #include "common/schema/keyword.h"
@@ -117,6 +118,30 @@ FieldIndex read_field_name(const ConfigValue& value, const Collection& collectio
   value.fail(fmt::format("\"{}\" is not {} field of this collection{}", name, kind, did_you_mean(name, fitting)));
 }
 
+/// Checks what the vector fields name, and notes the models that their vectors are of.
+void link_embedders(const ConfigValue& fields, const std::vector<EmbedderConfig>& embedders, Collection& collection) {
+  using enum FieldType;
+  for (Field& field : collection.fields) {
+    if (field.embedder.empty()) continue;
+    const ConfigValue value = fields[field.name];
+    const auto embedder = std::ranges::find(embedders, field.embedder, &EmbedderConfig::name);
+    if (embedder == embedders.end()) {
+      std::vector<std::string_view> names;
+      names.reserve(embedders.size());
+      for (const EmbedderConfig& other : embedders) names.push_back(other.name);
+      value["embedder"].fail(
+          fmt::format("there is no [embedders.{}]{}", field.embedder, did_you_mean(field.embedder, names)));
+    }
+    field.model = embedder->model;
+    if (field.from.empty()) continue;
+    field.document_prefix = embedder->document_prefix;
+    for (const ConfigValue& name : value["from"].is_array() ? value["from"].elements() : std::vector{value["from"]}) {
+      read_field_name(name, collection, {text, keyword, path, attributes, integer},
+                      "a text, keyword, path, attributes or integer");
+    }
+  }
+}
+
 void read_source(const ConfigValue& value, CollectionSource& source) {
   if (bool(value["table"]) == bool(value["source"])) value.fail("needs either `table` or `source`, and not both");
   source.key = value["key"].strings();
@@ -179,6 +204,7 @@ std::vector<CollectionConfig> read_collections(const Config& config) {
   std::vector<CollectionConfig> collections;
   for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
     collections.push_back(read_collection(value));
+    link_embedders(value["fields"], read_embedders(config), collections.back().collection);
   }
   return collections;
 }

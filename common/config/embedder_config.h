@@ -25,4 +25,9 @@ struct EmbedderConfig {
 
 std::vector<EmbedderConfig> read_embedders(const Config& config);
 
+/// The consumer whose events are the texts that wait for that embedder.
+inline std::string embedder_consumer(const std::string& embedder) {
+  return "embedders." + embedder;
+}
+
 }  // namespace freshet

@@ -35,7 +35,9 @@ std::vector<std::string> find_missing_indexes(pg::Connection& primary, const der
 }
 
 void warn_of_sequential_scans(pg::Connection& primary, const CollectionConfig& config) {
-  const capture::Source source(primary, config.collection, config.source);
+  Collection collection = config.collection;
+  for (Field& field : collection.fields) field.from.clear();  // the table of embeddings may not exist yet
+  const capture::Source source(primary, collection, config.source);
   const pg::Query read = source.read_query({});
   pg::Transaction transaction(primary);
   primary.script(

@@ -4,11 +4,13 @@
 
 #include <set>
 
+#include "common/config/config.h"
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
+#include "ctl/worker/discard.sql.h"
 #include "ctl/worker/replay.sql.h"
+#include "worker/embedding/embedding_schema.h"
 #include "worker/events/dead_letters.sql.h"
-#include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
 #include "worker/runtime/report.h"
 
@@ -26,7 +28,7 @@ struct EventArguments {
 
 pg::Connection open_event_tables(const Command& command) {
   pg::Connection primary(Config::load(command.config_path()).primary_url(), {.application = "freshetctl"});
-  events::require_schema(primary);
+  embedding::require_schema(primary);
   return primary;
 }
 
@@ -108,8 +110,7 @@ void add_event_commands(Command& root) {
       .flag("--queued", arguments->queued, "Delete waiting events instead")
       .action([root, arguments] {
         const std::string sql =
-            fmt::format("delete from freshet.{} where consumer_id = $1 and ($2::bigint[] is null or id = any($2))",
-                        arguments->queued ? "queue" : "dead_letters");
+            pg::fill(embedded::ctl_worker_discard_sql, {{"table", arguments->queued ? "queue" : "dead_letters"}});
         return change_events(root, *arguments, sql, "discarded");
       });
 }

@@ -3,6 +3,7 @@
 #include "ctl/worker/event_commands.h"
 #include "ctl/worker/import_command.h"
 #include "ctl/worker/job_commands.h"
+#include "worker/embedding/embedding_schema.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
 #include "worker/jobs/job_schema.h"
@@ -15,6 +16,7 @@ namespace freshet::ctl {
 std::vector<migration::SchemaPart> worker_schema_parts(const Config& config, pg::Connection& primary) {
   std::vector<migration::SchemaPart> parts = events::schema_parts(config, primary);
   parts.push_back(jobs::schema_part(config, primary));
+  parts.push_back(embedding::schema_part());
   return parts;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/json/json_writer.h"
+#include "common/schema/side_table.h"
 #include "common/schema/type_names.h"
 #include "searchnode/api/openapi.json.h"
 
@@ -33,6 +34,8 @@ std::string_view single_value_schema(FieldType type) {
       return R"({"type":["object","null"],"properties":{"lat":{"type":"number"},"lon":{"type":"number"}}})";
     case FieldType::attributes:
       return R"({"type":["object","null"]})";
+    case FieldType::vector:
+      return R"({"type":["array","null"],"items":{"type":"number","format":"float"}})";
     case FieldType::json:
       break;
   }
@@ -45,7 +48,7 @@ std::vector<Collection> shown_collections(const Schema& schema, const parse::Sco
   };
   std::vector<Collection> collections;
   for (const Collection& collection : schema.collections) {
-    if (hides(scope.collections, collection.name)) continue;
+    if (is_side_table(collection) || hides(scope.collections, collection.name)) continue;
     collections.push_back({.name = collection.name, .fields = collection.fields});
     std::erase_if(collections.back().fields, [&](const Field& field) { return hides(scope.fields, field.name); });
   }

@@ -22,13 +22,14 @@ AWKWARD = ["O'Brien", "' OR seller <> '", "''", '"', "\\", "\\'", "$x {} ${y}", 
 SCHEMA = """
 create table items (
   id bigint primary key, title text, seller text, tags text[], category text, price numeric, serial bigint,
-  weight float8, sold boolean, ends_at timestamptz, lat float8, lon float8, specifics jsonb, extra jsonb, "a ""b" int);
+  weight float8, sold boolean, ends_at timestamptz, lat float8, lon float8, specifics jsonb, extra jsonb,
+  "a ""b" int, photo real[]);
 insert into items (id, title, seller, price) select n, 'lamp ' || n, 's' || n % 3, n from generate_series(1, 25) n;
 insert into items values
   (9223372036854775807, 'vase 12345678901234567890', 'big', '{a,b}', 'A > B', 92233720368547758.07,
    -9223372036854775808, 1e20, true, '2030-01-02 03:04:05Z', 48.1, 11.6, '{"it''s \\"": 7}',
-   '[9007199254740993, 0.1234567890123456789]', 1),
-  (0, 'vase', 'small', '{}', 'A', 0.10, 9007199254740991, 'infinity', false, 'infinity', 0, 0, '{}', '"x"', 2);
+   '[9007199254740993, 0.1234567890123456789]', 1, '{0.5,1}'),
+  (0, 'vase', 'small', '{}', 'A', 0.10, 9007199254740991, 'infinity', false, 'infinity', 0, 0, '{}', '"x"', 2, null);
 create table names (name text primary key);
 """
 CONFIG = """
@@ -47,6 +48,7 @@ ends_at = "timestamp"
 place = "geo"
 specifics = "attributes"
 extra = "json"
+photo = {{ type = "vector", dimensions = 2 }}
 'a "b' = "integer"
 
 [collections.1st-names]
@@ -322,7 +324,8 @@ def test_both_install_from_a_git_url(tmp_path, cluster):
 
 
 def sample_documents(cluster, **options):
-    return [cluster.node.get(f"/v1/collections/items/docs/{id}").json(**options)["doc"] for id in (BIG, 0, 1)]
+    path = "/v1/collections/items/docs/"
+    return [cluster.node.get(path + id).json(**options)["doc"] for id in (BIG + "?fields=*,photo", "0", "1")]
 
 
 def test_typescript_types_fit_real_documents(application, cluster):

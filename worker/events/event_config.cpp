@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::array<std::string_view, 4> kKindNames = {"sql", "webhook", "command", "pulled"};
+constexpr std::array<std::string_view, 5> kKindNames = {"sql", "webhook", "command", "pulled", "embedder"};
 
 EventConfig read_event(const ConfigValue& value) {
   value.allow_only({"name", "table", "on", "when", "key"});
@@ -102,7 +102,24 @@ std::vector<EventConfig> read_events(const Config& config) {
 std::vector<ConsumerConfig> read_consumers(const Config& config) {
   std::vector<ConsumerConfig> consumers;
   std::ranges::transform(config["consumers"].members(), std::back_inserter(consumers), read_consumer);
+  for (const EmbedderConfig& embedder : read_embedders(config)) {
+    if (const ConfigValue twin = config["consumers"][embedder_consumer(embedder.name)]) {
+      twin.fail("has the name of an embedder's own consumer");
+    }
+    consumers.push_back(consumer_of(embedder));
+  }
   return consumers;
+}
+
+ConsumerConfig consumer_of(const EmbedderConfig& embedder) {
+  const ConfigValue& value = embedder.source;
+  return {.source = value,
+          .name = embedder_consumer(embedder.name),
+          .roles = std::vector<std::string>(),
+          .kind = ConsumerKind::embedder,
+          .concurrency = static_cast<int>(value["concurrency"].integer(1, 256, 2)),
+          .lease = worker::read_lease(value["lease"], 15s),
+          .retry = worker::read_retry_policy(value, 10)};
 }
 
 }  // namespace freshet::events

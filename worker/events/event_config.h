@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/config/config.h"
+#include "common/config/embedder_config.h"
 #include "worker/runtime/retry_policy.h"
 
 namespace freshet::events {
@@ -20,7 +20,7 @@ struct EventConfig {
   std::vector<std::string> key;  ///< empty: the primary key
 };
 
-enum class ConsumerKind { sql, webhook, command, pulled };
+enum class ConsumerKind { sql, webhook, command, pulled, embedder };
 
 std::string_view name_of(ConsumerKind kind);
 
@@ -44,6 +44,9 @@ struct ConsumerConfig {
 };
 
 std::vector<EventConfig> read_events(const Config& config);
+/// With one for each embedder.
 std::vector<ConsumerConfig> read_consumers(const Config& config);
+/// It subscribes to nothing: the feeder writes its queue.
+ConsumerConfig consumer_of(const EmbedderConfig& embedder);
 
 }  // namespace freshet::events

@@ -20,8 +20,9 @@ struct Shared {
   explicit Shared(std::string primary_url) : deadlocks(std::move(primary_url)) {}
 
   DeadlockGuard deadlocks;
-  Problems problems;        ///< what keeps the process from working
-  Problems handler_errors;  ///< by consumer: the error of its latest attempt that failed
+  Problems problems;           ///< what keeps the process from working
+  Problems handler_errors;     ///< by consumer: the error of its latest attempt that failed
+  Problems consumer_problems;  ///< by consumer: why it has paused
 };
 
 /// What each consumer and job gets from its process. The tokens fire in this order.

@@ -21,6 +21,7 @@ class Hit(TypedDict, Generic[Doc]):
     highlight: NotRequired[dict[str, str | None]]
     snippet: NotRequired[dict[str, str | None]]
     distance_m: NotRequired[Number | None]
+    similarity: NotRequired[Number | None]
     group: NotRequired[Any]
     group_count: NotRequired[int]
     group_hits: NotRequired[list[Any]]
@@ -36,6 +37,7 @@ class Result(TypedDict, Generic[Doc]):
     stats: NotRequired[dict[str, dict[str, Any]]]
     aggregates: NotRequired[dict[str, Any]]
     corrected_q: NotRequired[str]
+    semantic: NotRequired[dict[str, Any]]
     partial: bool
     as_of: str
     lag_ms: Number

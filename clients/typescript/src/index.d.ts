@@ -48,6 +48,7 @@ export interface Hit<Doc> {
   highlight?: Record<string, string | null>;
   snippet?: Record<string, string | null>;
   distance_m?: number | null;
+  similarity?: number | null;
   group?: unknown;
   group_count?: number;
   group_hits?: Hit<Doc>[];
@@ -61,6 +62,7 @@ export interface Result<Doc> {
   facets?: Record<string, { value?: unknown; from?: unknown; to?: unknown; count: number }[]>;
   stats?: Record<string, { min: unknown; max: unknown }>;
   corrected_q?: string;
+  semantic?: { used: boolean; reason?: string };
   partial: boolean;
   as_of: string;
   lag_ms: number;

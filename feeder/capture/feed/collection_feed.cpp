@@ -60,7 +60,8 @@ void CollectionFeed::note(const OutboxEntry& note) {
   if (!note.rest_after) {
     if (Changes changes = changes_of(note, context_.vouched); !changes.empty())
       backlog_.add(note.xid, std::move(changes));
-  } else if (note.watch == repair_watch_ || std::ranges::count(watch_ids_, note.watch) > 0) {
+  } else if (note.watch == repair_watch_ || note.watch == embeddings_.watch() ||
+             std::ranges::count(watch_ids_, note.watch) > 0) {
     backlog_.defer_rest({note.xid, note.watch, *note.rest_after}, context_.vouched);
   }
 }
@@ -72,6 +73,7 @@ Changes CollectionFeed::changes_of(const OutboxEntry& entry, const Position& sin
     changes.add_keys(collection_.key, entry);
     for (const Key& key : changes.keys) cache_.forget(key);
   }
+  if (entry.watch == embeddings_.watch()) changes.add_keys(collection_.key, entry);
   const auto is_unsendable = [&](const auto& part) {
     return context_.outbox.escapes_keys() && part && is_escaped(*part);
   };
@@ -194,6 +196,7 @@ std::size_t CollectionFeed::emit(std::vector<Document> documents, ChangeCache::E
       continue;
     }
     if (document.state == Document::State::present) {
+      embeddings_.add(document, evict == ChangeCache::Evict::yes);
       if (collection_.distinct) cache_.forget_if_changed(document, *collection_.distinct);  // It may change columns.
       const Column home = sink_.column_of(collection_, document);
       if (cache_.diff(document, evict, update_)) sink_.add(collection_, update_, home);
@@ -310,6 +313,7 @@ const Position* CollectionFeed::oldest_need() const {
 }
 
 void CollectionFeed::save() {
+  embeddings_.save();
   set_aside_.save();
   if (saved_ && saved_->scan == scan_.state() && saved_->fingerprint == fingerprint_) return;
   saved_ = {fingerprint_, scan_.state()};

@@ -17,6 +17,7 @@
 #include "feeder/capture/feed/status.h"
 #include "feeder/capture/feed/update_sink.h"
 #include "feeder/capture/outbox/recent_writers.h"
+#include "feeder/capture/state/embedding_requests.h"
 #include "feeder/capture/state/set_aside.h"
 
 namespace freshet::capture {
@@ -145,6 +146,7 @@ class CollectionFeed {
   ChunkSize read_size_;
   ChunkSize scan_size_;
   SetAside set_aside_;
+  EmbeddingRequests embeddings_{context_.polling, collection_};
   TimePoint retry_due_;
   ChangeCache cache_;
   Update update_;

@@ -87,6 +87,10 @@ WatchId repair_watch_id(std::string_view collection) {
   return WatchId{name_hash(fmt::format("repair {}", collection))};
 }
 
+WatchId embedding_watch_id(std::string_view collection) {
+  return WatchId{name_hash(fmt::format("embedding {}", collection))};
+}
+
 std::vector<CaptureTrigger> capture_triggers(const Watch& watch, const pg::Table& table) {
   using Kind = CaptureTrigger::Kind;
   const std::string prefix = fmt::format("freshet_capture_{:016x}_", raw(watch_id(watch)));

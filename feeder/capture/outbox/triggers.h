@@ -18,6 +18,8 @@ enum class WatchId : std::int64_t {};
 WatchId watch_id(const Watch& watch);
 /// For keys that `freshetctl verify --repair` wants sent again in full.
 WatchId repair_watch_id(std::string_view collection);
+/// For keys whose vectors a worker has stored.
+WatchId embedding_watch_id(std::string_view collection);
 
 /// The values of `pg_trigger.tgenabled`: under which `session_replication_role` a trigger fires.
 enum class Firing : char { origin = 'O', replica = 'R', always = 'A' };

@@ -128,7 +128,10 @@ Document decode_row(const Collection& collection, const pg::Row& row) {
   int column = static_cast<int>(collection.key.size());
   for (const Field& field : collection.fields) {
     try {
-      document.values.push_back(decode_value(field, row, column));
+      const std::string_view bytes = row.view(column);
+      const bool is_unembedded = !field.from.empty() && !bytes.empty() && bytes.front() != '\0';
+      if (is_unembedded) document.unembedded.emplace_back(document.values.size(), bytes);
+      document.values.push_back(is_unembedded ? Value() : decode_value(field, row, column));
     } catch (const UnfitValue& error) {
       return unfit(fmt::format("field \"{}\": {}", field.name, error.what()));
     }

@@ -17,6 +17,8 @@ struct Document {
   std::vector<Value> values = {};  ///< if present, one for each field
   std::string problem = {};        ///< if unfit, why it cannot be indexed
   std::size_t bytes = 0;           ///< if postponed, its size: it was too large to come with the others
+  /// The texts of vector fields that are null because they are not embedded yet.
+  std::vector<std::pair<FieldIndex, std::string>> unembedded = {};
 };
 
 /// Leaves room for what the encoding adds to the values.

@@ -8,6 +8,7 @@
 #include "common/pg/sql_text.h"
 #include "common/runtime/error.h"
 #include "feeder/capture/source/columns.h"
+#include "feeder/capture/source/embedded_text.h"
 #include "feeder/capture/source/key_escape.h"
 #include "feeder/capture/source/settings.sql.h"
 
@@ -38,7 +39,7 @@ std::string size_expression(const Field& field, const std::string& value) {
     case FieldType::json:
       return fmt::format("pg_catalog.octet_length({})", value);
     default:
-      return "";
+      return field.from.empty() ? "" : fmt::format("pg_catalog.octet_length({})", value);
   }
 }
 
@@ -113,7 +114,7 @@ Source::Source(pg::Connection& primary, const Collection& collection, const Coll
   row_list_ = key_list_;
   for (std::size_t i = 0; i < collection.fields.size(); ++i) {
     const Field& field = collection.fields[i];
-    if (source.columns[i].empty()) row_list_ += ", null::real[]";
+    if (source.columns[i].empty()) row_list_ += ", " + embedding_expression(collection, source, field, columns);
     for (const std::string& name : source.columns[i]) {
       const SqlColumn& column = find_column(columns, name, "`source`");
       const bool may_be_array = field.type == FieldType::keyword || field.type == FieldType::path;
