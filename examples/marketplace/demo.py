@@ -20,6 +20,7 @@ from .backend import Backend
 from .bidding import Bid, paced, place_bids, simulate_bids
 from .generator import generate
 from .photos import upload_photos
+from .semantic import DEFAULT_MODEL, await_vectors, searching_by_meaning
 
 COLUMNS, REPLICAS = 2, 2
 IMPORT_OPTIONS = ("encoding", "delimiter", "decimal", "date-order", "timezone", "null", "skip", "duplicates")
@@ -34,10 +35,12 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="freshet-demo", description=__doc__)
     parser.add_argument("--items", type=Path, metavar="FILE", help="auctions to load in place of generated ones")
     parser.add_argument("--bids", type=Path, metavar="FILE", help="bids on them, to replay in place of simulated ones")
-    parser.add_argument("--listings", type=int, default=10_000, metavar="N", help="how many to generate (10000)")
+    parser.add_argument("--listings", type=int, metavar="N", help="how many to generate (10000; with --semantic, 2000)")
     parser.add_argument("--rate", type=float, metavar="N", help="bids a second, or 0 for none (10; replaying, 500)")
     parser.add_argument("--port", type=int, default=8700, help="the storefront's, or 0 for any free one (8700)")
     parser.add_argument("--seconds", type=int, default=0, metavar="N", help="stop this long after starting up")
+    parser.add_argument("--semantic", action="store_true", help="search by meaning too; this downloads a model once")
+    parser.add_argument("--model", help=f"for that: a folder, or a name on the model hub ({DEFAULT_MODEL})")
     reading = parser.add_argument_group("how the files are read, as for `freshetctl import`")
     for option in IMPORT_OPTIONS:
         reading.add_argument(f"--{option}", dest=option, metavar="VALUE")
@@ -48,6 +51,10 @@ def parse_arguments() -> argparse.Namespace:
     for file in (options.items, options.bids):
         if file and not file.is_file():
             parser.error(f"there is no file {file}")
+    if options.model and not options.semantic:
+        parser.error("--model needs --semantic")
+    if options.listings is None:
+        options.listings = 2000 if options.semantic else 10_000
     if options.rate is None:
         options.rate = 500 if options.bids else 10
     for name, most in (("listings", 1_000_000), ("rate", 1_000_000), ("port", 65535), ("seconds", 10**9)):
@@ -120,6 +127,9 @@ def run(options: argparse.Namespace, stack: ExitStack) -> None:
     cluster = stack.enter_context(Cluster(folder, primary, searchdb))
     # No other demo has this port number, so two of them do not hear each other's datagrams.
     configure(cluster, backend.origins, columns=COLUMNS, port=backend.server_port)
+    if options.semantic:
+        print("Starting the embedding server.")
+        stack.enter_context(searching_by_meaning(cluster, options.model or DEFAULT_MODEL))
 
     print("Loading the marketplace.")
     db = primary.connect()
@@ -136,6 +146,8 @@ def run(options: argparse.Namespace, stack: ExitStack) -> None:
     backend.nodes = [node.url for node in cluster.nodes]
     threading.Thread(target=backend.serve_forever, daemon=True).start()
     stack.callback(backend.shutdown)
+    if options.semantic:
+        await_vectors(db, cluster)
     announce(db, cluster, backend)
 
     signal.alarm(options.seconds)

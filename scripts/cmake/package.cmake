@@ -8,6 +8,9 @@ configure_file(${packaging}/freshet-demo.in freshet-demo @ONLY)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/freshet-demo TYPE BIN)
 install(DIRECTORY examples/marketplace scripts/localcluster DESTINATION ${share} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY clients/typescript/src/ DESTINATION ${share}/marketplace/client)
+configure_file(${packaging}/freshet-embedder.in freshet-embedder @ONLY)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/freshet-embedder TYPE BIN)
+install(DIRECTORY scripts/embedder DESTINATION ${share} USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 install(FILES ${packaging}/freshet.toml ${packaging}/environment DESTINATION ${share})
 install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)
@@ -23,10 +26,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A feeder reads committed changes from PostgreSQL and publishes them to search
 nodes, which answer over HTTP. A worker runs event consumers and periodic jobs.
 
-Only freshet-demo needs the recommended packages.")
+Only freshet-demo and freshet-embedder need the recommended packages.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, tzdata")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "postgresql, python3-psycopg, libvips-tools, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "postgresql, python3-psycopg, python3-venv, libvips-tools, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${packaging}/debian/postinst ${packaging}/debian/prerm ${packaging}/debian/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)
