@@ -49,10 +49,12 @@ find_library(CCTZ cctz REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libpq libcrypto libssl libzstd liblz4 libxxhash zlib)
 pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(LIBXML REQUIRED IMPORTED_TARGET libxml-2.0)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 
 include(GNUInstallDirs)
 include(scripts/cmake/folders.cmake)
+include(scripts/cmake/wordnet.cmake)
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${GENERATED_DIR})
 
@@ -64,7 +66,7 @@ freshet_folder(searchdb common)
 freshet_folder(feeder common searchdb)
 freshet_folder(worker common searchdb PkgConfig::ICU ${CSV})
 freshet_folder(ctl feeder worker)
-freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY ${ROARING} ${STEMMER})
+freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY PkgConfig::LIBXML ${ROARING} ${STEMMER})
 set_source_files_properties(common/runtime/command_line.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")
 

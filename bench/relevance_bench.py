@@ -1,9 +1,10 @@
-"""Ranking quality with default settings: mean nDCG@10 of judged queries, searched with match=any."""
+"""Ranking quality: mean nDCG@10 of judged queries for each `match`, and the share of them that find nothing."""
 
 import argparse
 import csv
 import math
 import tempfile
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ fields = { title = "text" }
 """
 DEPTH = 10
 FEWEST_JUDGMENTS = 5
+HALVES = ("tuning", "held-out")
 
 
 def load_titles(cluster: Cluster, path: Path) -> dict[str, str]:
@@ -43,14 +45,21 @@ def discounted_gain(gains: Sequence[float]) -> float:
     return sum(gain / math.log2(rank + 2) for rank, gain in enumerate(gains[:DEPTH]))
 
 
-def mean_ndcg(node: Service, gains: Mapping[str, Mapping[str, float]]) -> float:
-    """A hit that nobody judged gains nothing."""
+def measure(node: Service, gains: Mapping[str, Mapping[str, float]], match: str) -> tuple[float, float]:
+    """Mean nDCG, and the share of queries without a hit. A hit that nobody judged gains nothing."""
     total = 0.0
+    empty = 0
     for q, judged in gains.items():
-        hits = node.ids("products", q=q, match="any", total="none", limit=DEPTH)
+        hits = node.ids("products", q=q, match=match, total="none", limit=DEPTH, timeout_ms=60_000)
         ideal = discounted_gain(sorted(judged.values(), reverse=True))
         total += discounted_gain([judged.get(hit, 0) for hit in hits]) / ideal
-    return total / len(gains)
+        empty += not hits
+    return total / len(gains), empty / len(gains)
+
+
+def half_of(gains: Mapping[str, Mapping[str, float]], half: str) -> dict[str, Mapping[str, float]]:
+    """Constants are chosen on the tuning half alone, so that the other can tell how well they do."""
+    return {q: judged for q, judged in gains.items() if half in ("both", HALVES[zlib.crc32(q.encode()) % 2])}
 
 
 def main() -> None:
@@ -59,18 +68,23 @@ def main() -> None:
         "folder", type=Path, help="with products.csv (id, title) and judgments.csv (query, product_id, relevance)"
     )
     parser.add_argument("--columns", type=int, default=1)
+    parser.add_argument("--half", choices=[*HALVES, "both"], default="held-out", help="of the queries")
+    parser.add_argument("--match", nargs="+", default=["all", "relax", "any"])
     options = parser.parse_args()
-    gains = read_gains(options.folder / "judgments.csv")
+    gains = half_of(read_gains(options.folder / "judgments.csv"), options.half)
     if not gains:
-        parser.error(f"judgments.csv has no query with {FEWEST_JUDGMENTS} or more judgments")
+        parser.error(f"judgments.csv has no query in that half with {FEWEST_JUDGMENTS} or more judgments")
 
     with Postgres(durable=False) as postgres, tempfile.TemporaryDirectory() as directory:
         with Cluster(Path(directory), postgres.create_database()) as cluster:
             cluster.primary.sql(SCHEMA)
             titles = load_titles(cluster, options.folder / "products.csv")
             cluster.configure(CONFIG, columns=options.columns)
-            score = mean_ndcg(cluster.start().node, gains)
-    print(f"nDCG@{DEPTH} {score:.4f} over {len(gains):,} queries on {len(titles):,} titles")
+            node = cluster.start(timeout=600).node
+            print(f"{len(gains):,} queries on {len(titles):,} titles")
+            for match in options.match:
+                score, empty = measure(node, gains, match)
+                print(f"match={match}: nDCG@{DEPTH} {score:.4f}; {empty:.1%} find nothing")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,16 @@
 #include "common/config/collection_config.h"
 
 #include <fmt/core.h>
-#include <libstemmer.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "common/config/embedder_config.h"
+#include "common/runtime/error.h"
 #include "common/runtime/near_miss.h"
 #include "common/schema/decimal.h"
 #include "common/schema/keyword.h"
+#include "common/schema/language.h"
 #include "common/schema/vector.h"
 
 namespace freshet {
@@ -25,15 +26,35 @@ std::vector<ConfigValue> members_by_name(const ConfigValue& table, std::size_t l
 }
 
 std::string read_language(const ConfigValue& value, const std::string& fallback) {
-  std::string language = value.string(fallback);
-  if (language == "none") return language;
-  const std::unique_ptr<sb_stemmer, decltype(&sb_stemmer_delete)> stemmer(sb_stemmer_new(language.c_str(), nullptr),
-                                                                          sb_stemmer_delete);
-  if (!stemmer) {
-    value.fail(fmt::format(R"("{}" is no Snowball language; write a name or code such as "german" or "de", or "none")",
-                           language));
+  const std::string written = value.string(fallback);
+  const std::optional<std::string> language = supported_language(written);
+  if (!language) {
+    value.fail(
+        fmt::format(R"("{}" is no Snowball language, nor cs, he, pl or uk; write a name or code such as "german" )"
+                    R"(or "de", or "none")",
+                    written));
   }
-  return language;
+  try {
+    if (const DictionarySource* dictionary = dictionary_of(language_code(*language))) dictionary->file(".dic");
+  } catch (const UsageError& missing) {
+    value.fail(missing.what());
+  }
+  return *language;
+}
+
+/// The options of a field that `q` can search.
+void read_search_options(const ConfigValue& options, const std::string& language, Field& field) {
+  field.searchable = options["searchable"].boolean(false);
+  if (!field.has_terms()) {
+    for (const char* key : {"weight", "language", "infix"}) {
+      if (options[key]) options[key].fail("has no effect without `searchable = true`");
+    }
+    return;
+  }
+  field.weight = options["weight"].number(0.001, 1000, 1);
+  field.language = read_language(options["language"], language);
+  field.infix = options["infix"].boolean(false);
+  field.html = options["html"].boolean(false);
 }
 
 std::string read_collation(const ConfigValue& value) {
@@ -76,14 +97,16 @@ void add_field(const ConfigValue& value, const std::string& language, Collection
   std::vector<std::string> columns{options["column"].string(name)};
   switch (field.type) {
     case FieldType::text:
-      options.allow_only({"type", "column", "weight", "language"});
-      field.weight = options["weight"].number(0.001, 1000, 1);
-      field.language = read_language(options["language"], language);
+      options.allow_only({"type", "column", "weight", "language", "infix", "html"});
       break;
     case FieldType::keyword:
-      options.allow_only({"type", "column", "fold", "collation"});
+      options.allow_only({"type", "column", "fold", "collation", "searchable", "weight", "language", "infix"});
       field.fold = options["fold"].boolean(false);
       field.collation = read_collation(options["collation"]);
+      break;
+    case FieldType::path:
+    case FieldType::attributes:
+      options.allow_only({"type", "column", "searchable", "weight", "language", "infix"});
       break;
     case FieldType::decimal:
       options.allow_only({"type", "column", "scale"});
@@ -100,6 +123,7 @@ void add_field(const ConfigValue& value, const std::string& language, Collection
     default:
       options.allow_only({"type", "column"});
   }
+  read_search_options(options, language, field);
   config.collection.fields.push_back(std::move(field));
   config.source.columns.push_back(std::move(columns));
   config.source.states_fold.push_back(bool(options["fold"]));

@@ -15,6 +15,8 @@ install(DIRECTORY scripts/embedder DESTINATION ${share} USE_SOURCE_PERMISSIONS P
 install(FILES ${packaging}/freshet.toml ${packaging}/environment DESTINATION ${share})
 install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)
 install(FILES README.md TYPE DOC)
+# WordNet's licence asks for its notice in every copy, and the node holds some of its nouns.
+install(FILES /usr/share/doc/wordnet-base/copyright TYPE DOC RENAME copyright-wordnet OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
@@ -28,7 +30,8 @@ nodes, which answer over HTTP. A worker runs event consumers and periodic jobs.
 
 Only freshet-demo and freshet-embedder need the recommended packages.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, tzdata, hunspell-da, hunspell-de-de, hunspell-nl, hunspell-no, hunspell-sv")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "hunspell-cs, hunspell-he, hunspell-pl, hunspell-uk")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "postgresql, python3-psycopg, python3-venv, libvips-tools, ca-certificates")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${packaging}/debian/postinst ${packaging}/debian/prerm ${packaging}/debian/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

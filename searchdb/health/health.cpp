@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 namespace freshet::searchdb {
@@ -56,6 +57,7 @@ Health::Health(Observation observation) : seen_(std::move(observation)) {
   check_databases();
   if (seen_.served && seen_.served->has_collections) check_columns();
   if (seen_.served && seen_.searchdb_problem.empty()) {
+    check_analysis();
     check_feeders();
     check_workers();
   }
@@ -156,6 +158,26 @@ void Health::check_node(const Entry& node, bool column_is_fresh) {
     add(Verdict::degraded, "node_follows_log",
         fmt::format("Node {} is not fed by datagrams: {}", id, replica.text("note")));
   }
+}
+
+void Health::check_analysis() {
+  std::map<std::string, std::string> nodes_by_version;
+  for (const Entry* node : members(Role::node)) {
+    if (!node->is_running()) continue;
+    // A node that is not ready gives the same as its reason.
+    if (const std::string cause = node->status().text("cannot_load"); !cause.empty() && node->status().flag("ready")) {
+      add(Verdict::degraded, "node_cannot_load", fmt::format("On node {}, {}", node->member.id, cause));
+    }
+    const StatusView replica = served_replica(*node);
+    if (replica.text("generation") != std::to_string(raw(seen_.served->generation))) continue;
+    std::string& nodes = nodes_by_version[replica.text("analysis").empty() ? "rules 1" : replica.text("analysis")];
+    nodes.append(nodes.empty() ? "" : ", ").append(node->member.id);
+  }
+  if (nodes_by_version.size() < 2) return;
+  std::string detail = "Nodes analyse text differently, so their answers may differ. Give them the same packages:";
+  for (const auto& [version, nodes] : nodes_by_version) detail += fmt::format(" {} ({});", nodes, version);
+  detail.back() = '.';
+  add(Verdict::degraded, "analysis_differs", std::move(detail));
 }
 
 void Health::check_feeders() {

@@ -85,6 +85,7 @@ class Health {
   void check_databases();
   void check_columns();
   void check_node(const Entry& node, bool column_is_fresh);
+  void check_analysis();
   void check_feeders();
   void check_collection(const StatusView& collection);
   void check_audit(const StatusView& audit);

@@ -1,16 +1,8 @@
 #include "searchnode/analysis/analyzer.h"
 
-#include <unicode/uchar.h>
-
 #include "searchnode/analysis/tokenizer.h"
 
 namespace freshet::analysis {
-
-std::uint32_t analysis_version() {
-  UVersionInfo unicode;
-  u_getUnicodeVersion(unicode);
-  return kAnalysisRules << 16U | std::uint32_t{unicode[0]} << 8U | unicode[1];
-}
 
 struct Analyzer::Buffers {
   AsciiGlyphs ascii;

@@ -7,10 +7,8 @@
 
 namespace freshet::analysis {
 
-/// Raised whenever some text gives other tokens than before: an index built under another version must be rebuilt.
-inline constexpr std::uint32_t kAnalysisRules = 1;
-/// `kAnalysisRules` together with the Unicode version that folding follows. Checkpoints carry it.
-std::uint32_t analysis_version();
+/// Raised whenever some text gives other tokens or stems than before. A part of `analysis_version`.
+inline constexpr std::uint32_t kAnalysisRules = 2;
 
 /// A longer word is known by its first so many bytes, in documents and in queries alike.
 inline constexpr std::size_t kMaxTermBytes = 128;

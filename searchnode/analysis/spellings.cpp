@@ -1,30 +1,14 @@
 #include "searchnode/analysis/spellings.h"
 
-#include <unicode/utf8.h>
-
 #include <algorithm>
 #include <numeric>
 
 namespace freshet::analysis {
 namespace {
 
-constexpr std::size_t kShortestSerialNumber = 6;
-constexpr std::size_t kShortestModelNumber = 4;
 constexpr std::size_t kLongestSplitBytes = 64;
 constexpr std::ptrdiff_t kLettersForOneTypo = 4;
 constexpr std::ptrdiff_t kLettersForTwoTypos = 7;
-
-char32_t next_letter(std::string_view text, std::size_t& at) {
-  UChar32 letter = 0;
-  U8_NEXT_OR_FFFD(text.data(), at, text.size(), letter);
-  return static_cast<char32_t>(letter);
-}
-
-std::u32string letters_of(std::string_view text) {
-  std::u32string letters;
-  for (std::size_t at = 0; at < text.size();) letters += next_letter(text, at);
-  return letters;
-}
 
 std::vector<int> first_row(std::u32string_view word) {
   std::vector<int> row(word.size() + 1);
@@ -56,11 +40,6 @@ std::string after_all_of(std::string_view beginning) {
 }
 
 }  // namespace
-
-bool is_serial_number(std::string_view term, bool after_letters) {
-  const std::size_t shortest = after_letters ? kShortestModelNumber : kShortestSerialNumber;
-  return term.size() >= shortest && term.find_first_not_of("0123456789") == std::string_view::npos;
-}
 
 bool can_split(std::string_view term) {
   const bool letters = std::ranges::all_of(term, [](unsigned char c) { return c >= 'a'; });
@@ -101,11 +80,7 @@ std::string SpellingWalk::after_dead_end(std::string_view alive, char32_t dead) 
     if (letter > dead && (next == 0 || letter < next)) next = letter;
   }
   if (next == 0) return after_all_of(alive);
-  std::string seek(alive);
-  std::size_t size = seek.size();
-  seek.resize(size + U8_LENGTH(next));
-  U8_APPEND_UNSAFE(seek.data(), size, next);
-  return seek;
+  return std::string(alive) + utf8_of(next);
 }
 
 SpellingWalk::Step SpellingWalk::visit(std::string_view term) {

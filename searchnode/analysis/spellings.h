@@ -5,16 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "searchnode/analysis/utf8.h"
+
 // How words are misspelt. A typo is a letter added, dropped or changed, or two neighbours swapped.
 namespace freshet::analysis {
 
-inline bool starts_character(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-}
-
-/// Digits that are a code, which may be written in groups, rather than a quantity. After letters, as in `i79700`, fewer
-/// of them suffice.
-bool is_serial_number(std::string_view term, bool after_letters);
 /// Whether the term is letters that may be two words run together.
 bool can_split(std::string_view term);
 

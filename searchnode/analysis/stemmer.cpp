@@ -8,6 +8,7 @@
 #include <new>
 
 #include "common/runtime/error.h"
+#include "searchnode/analysis/dictionary_stems.h"
 
 namespace freshet::analysis {
 namespace {
@@ -26,19 +27,7 @@ constexpr auto kEndings = std::to_array<Ending>({
     {"it", "ita", "ità"},
     {"pt", "cao", "ção"}, {"pt", "coes", "ção"}, {"pt", "ao", "ão"}, {"pt", "oes", "ão"},
 });
-
-constexpr auto kLanguageNames = std::to_array<std::array<std::string_view, 4>>({
-    {"de", "german", "deu", "ger"}, {"es", "spanish", "spa", "esl"}, {"fr", "french", "fra", "fre"},
-    {"it", "italian", "ita", "it"}, {"pt", "portuguese", "por", "pt"}, {"tr", "turkish", "tur", "tr"},
-});
 // clang-format on
-
-std::string_view code_of(std::string_view language) {
-  for (const auto& names : kLanguageNames) {
-    if (std::ranges::find(names, language) != names.end()) return names.front();
-  }
-  return {};
-}
 
 /// Müller may be written Mueller.
 void drop_umlaut_e(std::string& word) {
@@ -96,8 +85,13 @@ void Stemmer::Deleter::operator()(sb_stemmer* stemmer) const {
   sb_stemmer_delete(stemmer);
 }
 
-Stemmer::Stemmer(std::string_view language) : language_(language), code_(code_of(language)) {
+Stemmer::Stemmer(std::string_view language) : language_(language), code_(language_code(language)) {
   if (language == "none") return;
+  if (const DictionarySource* source = dictionary_of(code_);
+      source != nullptr && source->use == DictionarySource::Use::stems) {
+    dictionary_ = &Hunspell::of(*source);
+    return;
+  }
   snowball_.reset(sb_stemmer_new(language_.c_str(), "UTF_8"));
   if (!snowball_) {
     throw UsageError("there is no stemmer for language \"" + language_ +
@@ -112,9 +106,13 @@ Stemmer& Stemmer::of_this_thread(std::string_view language) {
 }
 
 std::string_view Stemmer::stem(std::string_view term) {
-  if (!snowball_ || !can_inflect(term)) return term;
+  if ((!snowball_ && dictionary_ == nullptr) || !can_inflect(term)) return term;
+  if (dictionary_ != nullptr) {
+    buffer_ = code_ == "he" ? hebrew_stem(*dictionary_, term) : slavic_stem(*dictionary_, term);
+    return buffer_;
+  }
   buffer_ = term;
-  if (!code_.empty()) restore_spelling(code_, buffer_);
+  if (code_ != "en") restore_spelling(code_, buffer_);
   const sb_symbol* stem = sb_stemmer_stem(snowball_.get(), reinterpret_cast<const sb_symbol*>(buffer_.data()),
                                           static_cast<int>(buffer_.size()));
   if (stem == nullptr) throw std::bad_alloc();

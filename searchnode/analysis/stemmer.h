@@ -8,10 +8,12 @@ struct sb_stemmer;
 
 namespace freshet::analysis {
 
+class Hunspell;
+
 /// Reduces the analyzer's terms to stems. Not thread-safe.
 class Stemmer {
  public:
-  /// Takes a Snowball language by code or name, or "none". Throws `UsageError` for any other.
+  /// Takes a language as a schema names it. Throws `UsageError` for any other, or if its dictionary is not installed.
   explicit Stemmer(std::string_view language);
 
   /// The calling thread's stemmer for a language, made on first use.
@@ -26,8 +28,9 @@ class Stemmer {
   };
 
   std::string language_;
-  std::string code_;                               ///< two letters, where the language's spelling needs restoring
+  std::string code_;                               ///< two letters
   std::unique_ptr<sb_stemmer, Deleter> snowball_;  ///< null for "none"
+  const Hunspell* dictionary_ = nullptr;           ///< takes its place where Snowball lacks the language
   std::string buffer_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "searchnode/analysis/analyzer.h"
 #include "searchnode/analysis/glyphs.h"
+#include "searchnode/analysis/utf8.h"
 
 namespace freshet::analysis {
 
@@ -153,12 +154,7 @@ class Tokenizer {
   }
 
   static std::string_view shortened(std::string_view term) {
-    if (term.size() <= kMaxTermBytes) [[likely]] {
-      return term;
-    }
-    std::size_t size = kMaxTermBytes;
-    while ((static_cast<unsigned char>(term[size]) & 0xC0U) == 0x80U) --size;
-    return term.substr(0, size);
+    return term.size() <= kMaxTermBytes ? term : truncated(term, kMaxTermBytes);
   }
 
   void add(TokenKind kind, std::string_view term, std::uint32_t from, std::uint32_t to) {

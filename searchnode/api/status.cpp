@@ -69,7 +69,7 @@ void write_replica(JsonWriter& json, const NodeReport::Held& held) {
   json.begin_object().key("generation").string(std::to_string(raw(generation.id)));
   json.key("ready").boolean(held.replica->is_ready()).key("sequence").integer(raw(subscription.next));
   write_contents(json, generation.schema, held.replica->read());
-  json.key("source").string(name_of(subscription.source));
+  json.key("analysis").string(held.analysis).key("source").string(name_of(subscription.source));
   write_text_or_null(json.key("note"), subscription.reason);
   json.key("naks").integer(subscription.naks).key("repairs").integer(subscription.repairs).end_object();
 }
@@ -136,6 +136,7 @@ std::string node_status(const NodeReport& report, const NodeStats& stats) {
   write_text_or_null(json.key("problem"), report.searchdb.problem.empty()
                                               ? report.obstacle
                                               : "cannot read the search DB: " + report.searchdb.problem);
+  write_text_or_null(json.key("cannot_load"), report.refusal);
   json.key("version").string(version()).key("uptime_s").integer(whole_ms(stats.uptime) / 1000);
   json.key("requests").integer(stats.requests).key("errors").integer(stats.errors);
   json.key("live_subscribers").integer(stats.live_subscribers).key("resident_bytes").integer(resident_bytes());

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
+#include "searchnode/analysis/language.h"
 
 namespace freshet::cluster {
 namespace {
@@ -105,15 +107,23 @@ void Supervisor::adopt(const searchdb::Directory& directory) {
   for (auto& [id, kept] : kept_) kept.state = GenerationState::retired;
   current_.reset();
   bool grown = false;
+  std::string refusal;
   for (const searchdb::StoredGeneration& stored : directory.generations) {
     const GenerationId id = stored.generation.id;
     if (!kept_.contains(id)) {
-      kept_.emplace(id, take_on(stored.generation, directory.identity.secret));
+      try {
+        kept_.emplace(id, take_on(stored.generation, directory.identity.secret));
+      } catch (const UsageError& missing) {  // It is tried again with the next directory.
+        refusal = fmt::format("generation {} cannot be loaded: {}", raw(id), missing.what());
+        continue;
+      }
       grown = true;
     }
     kept_.at(id).state = stored.state;
     if (stored.state == GenerationState::current) current_ = id;
   }
+  if (!refusal.empty() && refusal != refusal_) log::error("{}", refusal);
+  refusal_ = std::move(refusal);
   if (!data_ || !directory.read_at || !current_) return;
   data_->remember(directory);
   if (grown) {
@@ -125,7 +135,8 @@ void Supervisor::adopt(const searchdb::Directory& directory) {
 }
 
 Supervisor::Kept Supervisor::take_on(const Generation& generation, const std::string& secret) {
-  Kept kept{std::make_shared<const parse::Catalog>(generation), secret};
+  std::string analysis = analysis::analysis_version(generation.schema);
+  Kept kept{std::make_shared<const parse::Catalog>(generation), secret, std::move(analysis)};
   hooks_.on_generation(*kept.catalog);
   if (raw(options_.column) >= generation.columns) {
     log::warn("generation {} has no column {}: its columns are 0 to {}", raw(generation.id), raw(options_.column),
@@ -188,10 +199,11 @@ void Supervisor::publish_topology() {
 
 void Supervisor::publish_report(Registrar::State state) {
   auto report = std::make_shared<NodeReport>();
-  report->obstacle = obstacle(state);
+  report->obstacle = !serving_ && !refusal_.empty() ? refusal_ : obstacle(state);
+  report->refusal = refusal_;
   report->searchdb = std::move(state);
   for (const auto& [id, kept] : kept_) {
-    NodeReport::Held held{kept.catalog, kept.state};
+    NodeReport::Held held{kept.catalog, kept.analysis, kept.state};
     if (kept.replicator) {
       held.replica = kept.replicator->replica();
       held.subscription = kept.replicator->status();

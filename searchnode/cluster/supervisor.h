@@ -30,6 +30,7 @@ struct SupervisorOptions {
 struct NodeReport {
   struct Held {
     std::shared_ptr<const parse::Catalog> catalog;
+    std::string analysis;  ///< its `analysis_version` on this node
     searchdb::GenerationState state{};
     std::shared_ptr<replica::Replica> replica;  ///< may be null
     replica::SubscriptionStatus subscription;
@@ -38,6 +39,7 @@ struct NodeReport {
   Registrar::State searchdb;
   std::vector<Held> generations;  ///< the one that searches read comes first
   std::string obstacle;           ///< why the node is not ready, in words for anybody; empty if it is
+  std::string refusal;            ///< why it cannot load some generation, such as a missing dictionary
 };
 
 /// Keeps a node in step with the cluster, on a thread of its own: it holds a replica of each generation that is in use,
@@ -67,6 +69,7 @@ class Supervisor {
   struct Kept {
     std::shared_ptr<const parse::Catalog> catalog;
     std::string secret;
+    std::string analysis;
     searchdb::GenerationState state{};
     std::unique_ptr<replica::Replicator> replicator;  ///< null if the generation has no column for this node
     TimePoint needed_at{};
@@ -100,6 +103,7 @@ class Supervisor {
   std::vector<GenerationId> announced_ready_;
   TimePoint started_at_{};
   TimePoint announced_at_{};
+  std::string refusal_;
   bool tried_recall_ = false;
   std::optional<Registrar> registrar_;
 

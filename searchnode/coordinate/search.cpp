@@ -93,6 +93,12 @@ void Search::accept(std::span<TaskResult> replies) {
     case Stage::planning:
       planner_->accept(merge_term_stats(*asked_->stats_request, replies));
       return continue_planning();
+    case Stage::trying:
+      if (std::ranges::any_of(replies, [](const TaskResult& reply) { return !reply.result.hits.empty(); })) {
+        return start_with_planned();
+      }
+      planner_->relax();
+      return continue_planning();
     case Stage::seeking:
     case Stage::paging:
       return accept_hits(replies);
@@ -129,9 +135,24 @@ void Search::accept_liked(std::span<TaskResult> replies) {
 void Search::continue_planning() {
   if (const TermStatsRequest* stats_request = planner_->stats_request()) {
     asked_ = term_stats_task(scoped_.everything(), *stats_request);
+  } else if (planner_->is_on_trial()) {
+    const ColumnQuery& query = spec_.query;
+    ColumnQuery any_hit{
+        .collection = query.collection, .filter = query.filter, .refines = query.refines, .now = query.now};
+    any_hit.text = planner_->plan();
+    any_hit.sort = {SortKey{}};
+    any_hit.limit = 1;
+    any_hit.count = false;
+    stage_ = Stage::trying;
+    asked_ = query_task(std::move(any_hit));
   } else {
-    start_with(planner_->plan());
+    start_with_planned();
   }
+}
+
+void Search::start_with_planned() {
+  result_.interpretation = planner_->interpretation();
+  start_with(planner_->plan());
 }
 
 void Search::start_with(TextPlan plan) {

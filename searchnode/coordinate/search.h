@@ -19,12 +19,14 @@ struct SearchResult {
   std::uint64_t total = 0;
   std::vector<FacetResult> facets;
   std::vector<AggregateResult> aggregates;
+  rewrite::Interpretation interpretation;  ///< empty if the plan came from a cursor
 };
 
 /// Takes one search through its rounds across the columns:
 ///
 /// 1. For `like`, read that document.
-/// 2. Gather the statistics of the words from all columns, so that all score alike.
+/// 2. Gather the statistics of the words from all columns, so that all score alike. With `match=relax`, try plans
+///    until one finds something.
 /// 3. For a deep offset, find where the page begins, without reading documents.
 /// 4. Ask for the page. Hits, documents, total and facets all come from this one read of each column.
 /// 5. If the page's groups may span columns, ask all for their details.
@@ -46,11 +48,12 @@ class Search {
   const ColumnQuery& query() const { return paged_->query; }
 
  private:
-  enum class Stage { reading_liked, weighing_liked, planning, seeking, paging, describing, done };
+  enum class Stage { reading_liked, weighing_liked, planning, trying, seeking, paging, describing, done };
 
   /// Whether it groups by the collection's `distinct`.
   bool is_distinct() const;
   void continue_planning();
+  void start_with_planned();
   void start_with(TextPlan plan);
   void start_seeking();
   void start_paging();

@@ -189,9 +189,8 @@ TermStats collect_term_stats(const TermStatsRequest& stats_request, const index:
                              const ColumnQuery& scope, Deadline deadline) {
   const std::vector<Field>& fields = view.collection(scope.collection).fields;
   for (const FieldIndex field : stats_request.fields) {
-    if (field >= fields.size() || fields[field].type != FieldType::text) {
-      throw FormatError("a request for term statistics names field " + std::to_string(field) +
-                        ", which is not a text field");
+    if (field >= fields.size() || !fields[field].has_terms()) {
+      throw FormatError("a request for term statistics names field " + std::to_string(field) + ", which has no terms");
     }
   }
   return TermStatsCollector(stats_request, view, scope, deadline).answer();

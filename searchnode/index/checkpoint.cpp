@@ -4,8 +4,9 @@
 
 #include <istream>
 
+#include "common/runtime/log.h"
 #include "common/schema/keyword.h"
-#include "searchnode/analysis/analyzer.h"
+#include "searchnode/analysis/language.h"
 
 namespace freshet::index {
 namespace {
@@ -45,6 +46,10 @@ std::uint64_t layout_of(const Schema& schema) {
   return StringTable::hash(layout);
 }
 
+std::uint32_t analysis_of(const Schema& schema) {
+  return static_cast<std::uint32_t>(StringTable::hash(analysis::analysis_version(schema)));
+}
+
 void require_same(std::string_view what, std::uint64_t found, std::uint64_t wanted) {
   if (found != wanted) {
     throw FormatError(fmt::format("the checkpoint is of {} {}, not {}", what, found, wanted));
@@ -54,11 +59,12 @@ void require_same(std::string_view what, std::uint64_t found, std::uint64_t want
 void write_head(const std::array<char, 8>& magic, const ColumnState& state, ArchiveWriter& archive) {
   archive.value(CheckpointPreamble{magic});
   archive.value(CheckpointHeader{state.generation->id, state.next, layout_of(state.generation->schema), state.column,
-                                 analysis::analysis_version()});
+                                 analysis_of(state.generation->schema)});
 }
 
-/// Fills the collections of `state`, from an increment if there is an `earlier` state.
-void read_index(const ColumnState* earlier, ColumnState& state, std::istream& in) {
+/// Fills the collections of `state`, from an increment if there is an `earlier` state. Returns whether its text had to
+/// be indexed again.
+bool read_index(const ColumnState* earlier, ColumnState& state, std::istream& in) {
   const Schema& schema = state.generation->schema;
   ArchiveReader archive(in);
   const auto preamble = archive.value<CheckpointPreamble>();
@@ -69,7 +75,9 @@ void read_index(const ColumnState* earlier, ColumnState& state, std::istream& in
   require_same("generation", raw(header.generation), raw(state.generation->id));
   require_same("column", raw(header.column), raw(state.column));
   require_same("field layout", header.layout, layout_of(schema));
-  require_same("text analysis", header.analysis, analysis::analysis_version());
+  const bool reanalyze = header.analysis != analysis_of(schema);
+  if (reanalyze && earlier == nullptr)
+    log::info("the checkpoint is of another text analysis, so its text is indexed again");
   archive.require(earlier == nullptr || archive.value<Sequence>() == earlier->next, "an increment is missing");
 
   state.next = header.next;
@@ -83,10 +91,13 @@ void read_index(const ColumnState* earlier, ColumnState& state, std::istream& in
         SegmentBaseline::restore_changes(collection.segments.emplace_back(known[place]).edit(), archive);
         continue;
       }
-      collection.segments.emplace_back().edit().restore(archive, schema.collections[index]);
+      Segment& segment = collection.segments.emplace_back().edit();
+      segment.restore(archive, schema.collections[index]);
+      if (reanalyze) segment.reanalyze();
     }
     state.collections[index] = Shared(std::move(collection));
   }
+  return reanalyze;
 }
 
 }  // namespace
@@ -102,9 +113,10 @@ void write_checkpoint(const ColumnState& state, std::ostream& out) {
   }
 }
 
-ColumnState read_checkpoint(Generation generation, Column column, std::istream& in) {
+ColumnState read_checkpoint(Generation generation, Column column, std::istream& in, bool* reanalyzed) {
   ColumnState state(std::move(generation), column);
-  read_index(nullptr, state, in);
+  const bool again = read_index(nullptr, state, in);
+  if (reanalyzed != nullptr) *reanalyzed = again;
   return state;
 }
 

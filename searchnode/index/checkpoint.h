@@ -11,8 +11,8 @@
 namespace freshet::index {
 
 void write_checkpoint(const ColumnState& state, std::ostream& out);
-/// Throws `FormatError`.
-ColumnState read_checkpoint(Generation generation, Column column, std::istream& in);
+/// Text of another analysis version is indexed again, which `reanalyzed` is told. Throws `FormatError`.
+ColumnState read_checkpoint(Generation generation, Column column, std::istream& in, bool* reanalyzed = nullptr);
 
 /// What a checkpoint holds so far, as much as it takes to write the next increment.
 class CheckpointBaseline {

@@ -107,7 +107,7 @@ ScopedCollection::ScopedCollection(const Context& context, std::string_view coll
 
 std::vector<FieldIndex> ScopedCollection::text_fields() const {
   std::vector<FieldIndex> fields = names_.all();
-  std::erase_if(fields, [&](FieldIndex field) { return collection().fields[field].type != FieldType::text; });
+  std::erase_if(fields, [&](FieldIndex field) { return !collection().fields[field].has_terms(); });
   return fields;
 }
 

@@ -87,7 +87,7 @@ class SearchReader {
     const std::string fields = parameters_.comma_list("search_fields").value_or("");
     text.fields = is_blank(defining(fields)) ? scoped_.text_fields()
                                              : parse_text_fields("search_fields", fields, scoped_.names());
-    text.match = static_cast<rewrite::WordMatch>(parameters_.choice("match", {"all", "any"}));
+    text.match = static_cast<rewrite::WordMatch>(parameters_.choice("match", {"all", "any", "relax"}));
     text.typos = static_cast<rewrite::TypoMode>(parameters_.choice("typos", {"fallback", "always", "off"}));
     text.prefix = parameters_.flag("prefix").value_or(false);
     text.operators = parameters_.flag("operators").value_or(true);

@@ -53,6 +53,9 @@ struct TextPlan {
   };
 
   struct FieldScoring {
+    /// With this `b`, any tf counts as 1. It is no member of its own, since older nodes would refuse that.
+    static constexpr float kCountOnce = 1;
+
     FieldIndex field = 0;
     float average_length = 1;
     float k1 = 1.2F;

@@ -156,7 +156,8 @@ std::optional<ResumePoint> DataDirectory::restore_checkpoint(Replica& replica, S
   std::optional<ResumePoint> point;
   read(file, [&](std::istream& in) {
     pb::CheckpointHead head = read_checkpoint_head(in);
-    index::ColumnState state = index::read_checkpoint(replica.generation(), column_, in);
+    bool reanalyzed = false;
+    index::ColumnState state = index::read_checkpoint(replica.generation(), column_, in, &reanalyzed);
     std::uintmax_t sound_bytes = in.tellg();
     try {
       for (; in.peek() != EOF; sound_bytes = in.tellg()) {
@@ -168,7 +169,8 @@ std::optional<ResumePoint> DataDirectory::restore_checkpoint(Replica& replica, S
       log::warn("{} is used only up to byte {}: {}", file.string(), sound_bytes, error.what());
     }
     const Watermark watermark = decode_watermark(head.watermark());
-    saved = {std::make_shared<index::CheckpointBaseline>(state), sound_bytes};
+    // With increments added to that file, every start would index its text again.
+    if (!reanalyzed) saved = {std::make_shared<index::CheckpointBaseline>(state), sound_bytes};
     point = {state.next, Epoch{head.epoch()}};
     replica.restore(std::make_unique<index::ColumnIndex>(std::move(state), replica.index_options()), watermark,
                     point->epoch);

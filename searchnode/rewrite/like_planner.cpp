@@ -1,10 +1,12 @@
 #include "searchnode/rewrite/like_planner.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <cmath>
 #include <map>
 
 #include "searchnode/analysis/analyzer.h"
+#include "searchnode/analysis/html.h"
 #include "searchnode/rewrite/ranking.h"
 #include "searchnode/rewrite/term_stats_cache.h"
 
@@ -19,6 +21,14 @@ template <typename Item>
 void keep_greatest(std::vector<std::pair<Item, double>>& scored, std::size_t count) {
   std::ranges::stable_sort(scored, std::greater(), &std::pair<Item, double>::second);
   if (scored.size() > count) scored.resize(count);
+}
+
+/// Attributes give none, as their JSON has the members' names too.
+std::string words_of(const Field& field, const Value& value) {
+  if (const auto* elements = std::get_if<std::vector<std::string>>(&value)) return boost::join(*elements, " ");
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr || field.type == FieldType::attributes) return {};
+  return field.html ? analysis::visible_text(*text) : *text;
 }
 
 /// Each term of a text with its count, saturated and discounted for the text's length.
@@ -38,9 +48,8 @@ LikePlanner::LikePlanner(const Collection& collection, std::vector<FieldIndex> f
     : collection_(&collection), stats_request_{.fields = std::move(fields)} {
   std::map<std::string, double> prominence;
   for (const auto& [field, value] : document) {
-    const auto* text = std::get_if<std::string>(&value);
-    if (text != nullptr && std::ranges::find(stats_request_.fields, field) != stats_request_.fields.end()) {
-      add_prominence(*text, collection.fields[field].weight, prominence);
+    if (std::ranges::count(stats_request_.fields, field) > 0) {
+      add_prominence(words_of(collection.fields[field], value), collection.fields[field].weight, prominence);
     }
   }
   std::vector<std::pair<std::string, double>> terms(prominence.begin(), prominence.end());
@@ -70,7 +79,7 @@ TextPlan LikePlanner::plan(const TermStats& merged) const {
       TextPlan::Slot slot;
       for (const FoundTerm& form : in_field(forms, field)) slot.terms.push_back(form.text);
       if (slot.terms.empty()) continue;
-      const float weight = saturated(score * collection_->fields[field].weight);
+      const float weight = saturated(score * collection_->fields[field].weight, plan, field);
       clause.alternatives.push_back({.field = field, .slots = {std::move(slot)}, .weight = weight});
     }
   }

@@ -12,6 +12,9 @@ namespace freshet::rewrite {
 // BM25. Repeating a word says little about a listing, so its count saturates early.
 inline constexpr double kSaturation = 0.3;
 inline constexpr double kLengthEffect = 0.6;
+/// In a field that is no longer than this on average, repeating a word gains nothing: the title that is the query wins.
+inline constexpr double kLongestTitle = 32;
+inline constexpr double kTitleLengthEffect = 0.16;
 
 // What a match is worth, where the word as it was typed is worth 1.
 inline constexpr double kOtherFormWeight = 0.75;
@@ -20,6 +23,10 @@ inline constexpr double kSynonymWeight = 0.8;
 inline constexpr double kCorrectionWeight = 0.7;
 inline constexpr double kCoreWeight = 0.7;
 inline constexpr double kAbbreviationWeight = 0.8;
+inline constexpr double kQuantityWeight = 0.85;
+inline constexpr double kBareNumberWeight = 0.7;
+inline constexpr double kCompoundWeight = 0.5;
+inline constexpr double kStopWordWeight = 0.5;
 inline constexpr double kEndingWeight = 0.5;
 inline constexpr double kCompletionWeight = 0.4;
 /// Low enough for a near spelling in a short text to stay below the word itself in a long one.
@@ -45,9 +52,7 @@ inline constexpr std::uint32_t kNearbySlack = 3;
 double idf(std::uint64_t matching, std::uint64_t documents);
 
 /// The weight that makes one occurrence in a field of average length score `score`.
-inline float saturated(double score) {
-  return static_cast<float>(score * (1 + kSaturation));
-}
+float saturated(double score, const TextPlan& plan, FieldIndex field);
 
 std::vector<TextPlan::FieldScoring> field_scoring(std::span<const FieldIndex> fields, const TermStats& sizes);
 

@@ -6,6 +6,7 @@
 
 #include "searchnode/analysis/spellings.h"
 #include "searchnode/analysis/word_breaks.h"
+#include "searchnode/rewrite/expansion_list.h"
 #include "searchnode/rewrite/ranking.h"
 
 namespace freshet::rewrite {
@@ -18,7 +19,8 @@ constexpr std::size_t kShortestHalf = 3;
 void append_loosened_run(const Unit& run, TermStatsCache& stats, std::vector<Unit>& units) {
   std::vector<std::size_t> seams;
   for (std::size_t at = 1; at < run.words.size(); ++at) {
-    if (stats.find(TermLookup::Kind::term, run.words[at - 1].term + run.words[at].term).empty()) seams.push_back(at);
+    const std::string pair = run.words[at - 1].term + run.words[at].term;
+    if (find_variants(stats, TermLookup::Kind::term, pair).empty()) seams.push_back(at);
   }
   if (seams.size() + 1 == run.words.size()) seams.clear();
   units.push_back({.words = {run.words.front()}});
@@ -129,12 +131,13 @@ void append_corrected(Unit unit, TermStatsCache& stats, std::vector<Unit>& units
     units.push_back(std::move(unit));
     return;
   }
-  units.push_back({.words = {{.term = word.term.substr(0, cut)}}});
-  units.push_back({.words = {{.term = word.term.substr(cut)}}, .prefix = unit.prefix});
+  units.push_back({.words = {{.term = word.term.substr(0, cut), .begin = word.begin, .end = word.end}}});
+  units.push_back({.words = {{.term = word.term.substr(cut), .begin = word.begin, .end = word.end, .cut_off = true}},
+                   .prefix = unit.prefix});
 }
 
 bool is_correctable(const Unit& unit) {
-  return unit.is_plain() && !unit.starred && std::ranges::all_of(unit.words, [](const Word& word) {
+  return unit.is_plain() && !unit.starred && !unit.stop_word && std::ranges::all_of(unit.words, [](const Word& word) {
            return word.kind == analysis::TokenKind::word && !word.has_signs();
          });
 }
@@ -179,6 +182,27 @@ bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansio
   if (stats.stats_request() != nullptr) return false;
   units = std::move(corrected);
   return true;
+}
+
+std::vector<Interpretation::Change> corrections_of(std::span<const Unit> units, std::string_view q) {
+  std::vector<Interpretation::Change> corrections;
+  const Word* before = nullptr;
+  for (const Unit& unit : units) {
+    for (const Word& word : unit.words) {
+      const auto best = std::ranges::max_element(word.spellings, {}, &Spelling::weight);
+      std::string meant;
+      if (word.cut_off && before != nullptr) {
+        meant = before->term + ' ' + word.term;
+      } else if (best != word.spellings.end() && best->weight > kNearSpellingWeight) {
+        meant = best->term;
+      } else if (!word.beginnings.empty()) {
+        meant = *std::ranges::max_element(word.beginnings, {}, &std::string::size);
+      }
+      if (!meant.empty()) corrections.push_back({word.begin, std::string(word.typed(q)), std::move(meant)});
+      before = &word;
+    }
+  }
+  return corrections;
 }
 
 }  // namespace freshet::rewrite

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "searchnode/rewrite/expansions.h"
+#include "searchnode/rewrite/interpretation.h"
 
 // What is done about units that find nothing as they were typed. Each function leaves the units alone while it has
 // left a request in `stats`, and returns whether it changed them.
@@ -15,5 +16,8 @@ bool loosen_units(std::vector<Unit>& units, TermStatsCache& stats);
 /// Gives words their near spellings, or cuts them in two. `expansions` are those of `units`.
 bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansions, TypoMode typos,
                    TermStatsCache& stats);
+
+/// What each corrected word is most likely to have meant.
+std::vector<Interpretation::Change> corrections_of(std::span<const Unit> units, std::string_view q);
 
 }  // namespace freshet::rewrite

@@ -34,7 +34,7 @@ std::vector<Synonyms::Phrase> analysed(const std::vector<std::string>& group) {
 
 Synonyms::Synonyms(const Collection& collection) {
   for (const Field& field : collection.fields) {
-    if (field.type == FieldType::text && std::ranges::find(languages_, field.language) == languages_.end()) {
+    if (field.has_terms() && std::ranges::find(languages_, field.language) == languages_.end()) {
       languages_.push_back(field.language);
     }
   }

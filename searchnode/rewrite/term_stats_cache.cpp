@@ -1,6 +1,8 @@
 #include "searchnode/rewrite/term_stats_cache.h"
 
 #include <algorithm>
+#include <iterator>
+#include <tuple>
 
 namespace freshet::rewrite {
 
@@ -14,6 +16,13 @@ FoundTerms TermStatsCache::find(TermLookup::Kind kind, std::string_view text) {
     stats_request_.lookups.push_back({kind, std::string(text)});
   }
   return {};
+}
+
+FoundTerms TermStatsCache::unite(FoundTerms a, FoundTerms b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  const auto place = [](const FoundTerm& found) { return std::tie(found.field, found.text); };
+  std::ranges::set_union(a, b, std::back_inserter(unions_.emplace_back()), {}, place, place);
+  return unions_.back();
 }
 
 void TermStatsCache::accept(TermStats merged) {

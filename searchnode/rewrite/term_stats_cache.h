@@ -16,8 +16,11 @@ class TermStatsCache {
  public:
   explicit TermStatsCache(std::vector<FieldIndex> fields) : stats_request_{.fields = std::move(fields)} {}
 
-  /// Empty until the lookup is answered. Findings are valid as long as this object.
+  /// Empty until the lookup is answered. What it finds is valid as long as this object.
   FoundTerms find(TermLookup::Kind kind, std::string_view text);
+
+  /// The terms of both, each once and in the order of one lookup's.
+  FoundTerms unite(FoundTerms a, FoundTerms b);
 
   /// The lookups that missed, or null.
   const TermStatsRequest* stats_request() const { return stats_request_.lookups.empty() ? nullptr : &stats_request_; }
@@ -36,12 +39,13 @@ class TermStatsCache {
   TermStatsRequest stats_request_;
   std::vector<Answered> answered_;
   std::vector<TermStats> answers_;
+  std::vector<std::vector<FoundTerm>> unions_;
 };
 
-/// The terms found of one lookup that are in `field`.
+/// Those of one lookup's terms that are in `field`.
 FoundTerms in_field(FoundTerms found_terms, FieldIndex field);
 
-/// How many documents have any of the terms found, estimated as the sum in the field where that is greatest. One figure
+/// How many documents have any of the terms, estimated as the sum in the field where that is greatest. One figure
 /// for all fields keeps a word that is rare only in titles from outweighing the others.
 std::uint64_t doc_freq(FoundTerms found_terms);
 

@@ -4,6 +4,7 @@
 
 #include "searchnode/query/term_stats.h"
 #include "searchnode/query/text_plan.h"
+#include "searchnode/rewrite/interpretation.h"
 #include "searchnode/rewrite/synonyms.h"
 #include "searchnode/rewrite/text_request.h"
 
@@ -11,7 +12,7 @@ namespace freshet::rewrite {
 
 /// Turns `q` into a plan that every column runs alike. Holds no socket:
 ///
-///     while (const LexiconQuestion* request = planner.request()) {
+///     while (const TermStatsRequest* request = planner.stats_request()) {
 ///       planner.accept(/* every column's collect_term_stats(*request, ...), merged */);
 ///     }
 ///     TextPlan plan = planner.plan();
@@ -30,6 +31,13 @@ class TextPlanner {
   const TermStatsRequest* stats_request() const;
   void accept(TermStats merged);
   TextPlan plan() const;
+
+  /// With `WordMatch::relax`: whether the caller must try the plan, and call `relax` if it finds nothing. After the
+  /// last attempt, the plan is that of all words again.
+  bool is_on_trial() const;
+  void relax();
+  /// Of the present plan.
+  Interpretation interpretation() const;
 
  private:
   class Rounds;

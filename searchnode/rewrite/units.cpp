@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "searchnode/analysis/scripts.h"
 #include "searchnode/analysis/word_breaks.h"
 #include "searchnode/query/term_stats.h"
 
@@ -78,8 +79,28 @@ void cut_into_words(std::vector<Unit>& units) {
   units = std::move(cut);
 }
 
+/// `text` is the part of `q` that gave the token.
+Word word_of(const analysis::Token& token, std::string_view text, std::string_view q) {
+  const auto offset = static_cast<std::uint32_t>(text.data() - q.data());
+  return {
+      .term = std::string(token.term),
+      .kind = token.kind,
+      .attached = token.attached,
+      .mark = token.kind == analysis::TokenKind::number ? analysis::Measures::marked(text.substr(token.end)) : nullptr,
+      .begin = offset + token.begin,
+      .end = offset + token.end,
+      .after_ampersand = token.attached && token.begin > 0 && text[token.begin - 1] == '&'};
+}
+
+void spell_out_umlauts(Word& word, std::string_view q) {
+  if (word.kind != analysis::TokenKind::word || word.end - word.begin <= word.term.size()) return;
+  const std::span<const analysis::Token> tokens =
+      analysis::Analyzer::of_this_thread().analyze(analysis::with_umlauts_spelled_out(word.typed(q)));
+  if (!tokens.empty()) word.spelled_out = tokens.front().term;
+}
+
 /// Returns how many words the passage has.
-std::size_t append_units(const Passage& passage, std::vector<Unit>& units) {
+std::size_t append_units(const Passage& passage, std::string_view q, std::vector<Unit>& units) {
   const std::span<const analysis::Token> tokens = analysis::Analyzer::of_this_thread().analyze(passage.text);
   const bool one_unit = passage.quoted || passage.excluded;
   for (const analysis::Token& token : tokens) {
@@ -91,7 +112,7 @@ std::size_t append_units(const Passage& passage, std::vector<Unit>& units) {
     if (token.position == 0 || !(one_unit || token.attached)) {
       units.push_back({.quoted = passage.quoted, .excluded = passage.excluded});
     }
-    units.back().words.push_back({.term = std::string(token.term), .kind = token.kind, .attached = token.attached});
+    units.back().words.push_back(word_of(token, passage.text, q));
   }
   if (passage.prefix && !tokens.empty()) units.back().prefix = units.back().starred = true;
   return position_count(tokens);
@@ -104,6 +125,15 @@ void check_limit(std::size_t size, std::size_t limit, const char* what) {
 }
 
 }  // namespace
+
+bool same_clause(const Unit& a, const Unit& b) {
+  return a.quoted == b.quoted && a.excluded == b.excluded && a.prefix == b.prefix && a.stop_word == b.stop_word &&
+         std::ranges::equal(a.words, b.words, {}, &Word::term, &Word::term);
+}
+
+bool is_repeated(std::span<const Unit> units, std::size_t at) {
+  return std::ranges::any_of(units.first(at), [&](const Unit& other) { return same_clause(other, units[at]); });
+}
 
 bool is_blank(const TextRequest& request) {
   std::string_view rest = request.q;
@@ -118,15 +148,21 @@ std::vector<Unit> parse_units(const TextRequest& request) {
   std::size_t words = 0;
   if (request.operators) {
     for (std::string_view rest = request.q; !rest.empty();) {
-      if (!take(rest, kSpaces)) words += append_units(take_passage(rest), units);
+      if (!take(rest, kSpaces)) words += append_units(take_passage(rest), request.q, units);
     }
   } else {
-    words = append_units({.text = request.q}, units);
+    words = append_units({.text = request.q}, request.q, units);
   }
   check_limit(words, kMaxQueryTokens, "words");
   if (request.prefix && !units.empty() && units.back().is_plain()) units.back().prefix = true;
-  // Characters are found inside words anyway, and an emoji has no continuation.
-  for (Unit& unit : units) unit.prefix = unit.prefix && unit.words.back().kind < analysis::TokenKind::character;
+  for (Unit& unit : units) {
+    for (Word& word : unit.words) spell_out_umlauts(word, request.q);
+    Word& last = unit.words.back();
+    last.composing =
+        unit.prefix && last.kind == analysis::TokenKind::character && (unit.starred || last.end == request.q.size());
+    // Characters are found inside words anyway, and an emoji has no continuation.
+    unit.prefix = unit.prefix && last.kind < analysis::TokenKind::character;
+  }
   cut_into_words(units);
   return units;
 }

@@ -5,42 +5,20 @@
 #include <utility>
 
 #include "searchnode/api/instantsearch/attribute.h"
+#include "searchnode/api/response/highlighter.h"
 #include "searchnode/api/response/values.h"
 #include "searchnode/coordinate/search.h"
-#include "searchnode/index/segment/attributes.h"
 
 namespace freshet::api::instantsearch {
 namespace {
 
-/// Calls `write_text` within an object for each member, or within an array for each of a member's values.
-template <typename WriteText>
-void write_each_member(JsonWriter& json, std::string_view object, WriteText write_text) {
-  std::optional<std::string> open_array;
-  json.begin_object();
-  index::for_each_member(object, [&](std::string_view member, std::optional<std::string_view> text) {
-    if (open_array != member) {
-      if (std::exchange(open_array, text ? std::nullopt : std::optional<std::string>(member))) {
-        json.end_array();
-      }
-      text ? json.key(member) : json.key(member).begin_array();
-    }
-    if (text) {
-      write_text(*text);
-    }
-  });
-  open_array ? json.end_array().end_object() : json.end_object();
-}
-
 /// Calls `write_text` for a value as the hit shows it, or for each of its parts, in the value's own shape.
 template <typename WriteText>
 void write_each_text(JsonWriter& json, const Field& field, const Value& value, WriteText write_text) {
-  if (const auto* texts = std::get_if<std::vector<std::string>>(&value)) {
-    json.begin_array();
-    std::ranges::for_each(*texts, write_text);
-    json.end_array();
-  } else if (const auto* text = std::get_if<std::string>(&value)) {
-    field.type == FieldType::attributes ? write_each_member(json, *text, write_text) : write_text(*text);
-  } else if (const auto* number = std::get_if<std::int64_t>(&value)) {
+  if (write_each_string(json, field, value, write_text)) {
+    return;
+  }
+  if (const auto* number = std::get_if<std::int64_t>(&value)) {
     write_text(field.type == FieldType::timestamp ? text_of(field, *number) : value_name(field, *number));
   } else {
     const auto* real = std::get_if<double>(&value);
@@ -81,6 +59,7 @@ class IndexHandler final : public RequestHandler {
       write_facets(json, meter);
       write_stats(json);
       json.key("query").string(format_.query).key("params").string("").key("index").string(format_.index);
+      write_interpretation(json);
       json.key("exhaustiveNbHits").boolean(!freshness.partial);
     }
     json.key("exhaustiveFacetsCount").boolean(!freshness.partial);
@@ -109,7 +88,7 @@ class IndexHandler final : public RequestHandler {
   MarkedText marked(FieldIndex field, std::string_view text, AnswerMeter& meter) const {
     static const TextPlan kNoWords;
     meter.count();
-    return {field_at(field).type == FieldType::text ? search_.query().text : kNoWords, text, format_.tags,
+    return {field_at(field).has_terms() ? search_.query().text : kNoWords, field_at(field), text, format_.tags,
             meter.deadline()};
   }
 
@@ -138,6 +117,28 @@ class IndexHandler final : public RequestHandler {
                       });
     }
     json.end_object();
+  }
+
+  void write_interpretation(JsonWriter& json) const {
+    const rewrite::Interpretation& interpretation = search_.result().interpretation;
+    if (!interpretation.corrections.empty()) {
+      json.key("parsedQuery").string(interpretation.with(interpretation.corrections));
+    }
+    if (interpretation.dropped.empty()) {
+      return;
+    }
+    // This is markup, so all of the query is escaped.
+    std::string marked;
+    std::size_t copied = 0;
+    for (const rewrite::Interpretation::Change& change : interpretation.dropped) {
+      append_escaped(interpretation.q.substr(copied, change.begin - std::min<std::size_t>(copied, change.begin)),
+                     marked);
+      append_escaped(change.typed, marked += "<em>");
+      marked += "</em>";
+      copied = change.begin + change.typed.size();
+    }
+    append_escaped(interpretation.q.substr(copied), marked);
+    json.key("queryAfterRemoval").string(marked);
   }
 
   void write_paging(JsonWriter& json) const {
@@ -212,7 +213,7 @@ class IndexHandler final : public RequestHandler {
         break;
       }
       const std::string name = value_name(field, bucket->value);
-      const MarkedText text(*format_.facet_query, name, format_.tags, meter.deadline());
+      const MarkedText text(*format_.facet_query, field, name, format_.tags, meter.deadline());
       if (text.matches_all()) {
         json.begin_object().key("value").string(name).key("highlighted").string(text.whole());
         json.key("count").integer(bucket->count).end_object();

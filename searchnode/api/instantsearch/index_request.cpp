@@ -92,10 +92,15 @@ class IndexRequestReader {
     text.operators = parameters_.flag("advancedSyntax").value_or(false);
     const bool exact = parameters_.choice("typoTolerance", {"true", "false", "min", "strict"}) == 1;
     text.typos = exact ? rewrite::TypoMode::off : rewrite::TypoMode::fallback;
+    // After the first, these are in the order of `DropOrder`.
+    const auto removal =
+        parameters_.choice("removeWordsIfNoResults", {"none", "lastWords", "firstWords", "allOptional"});
+    text.match = removal == 0 ? rewrite::WordMatch::all : rewrite::WordMatch::relax;
+    text.drop_order = static_cast<rewrite::DropOrder>(removal);
     for (const std::string& name : names_in("restrictSearchableAttributes").value_or(std::vector<std::string>{})) {
       const parse::NamedField field = scoped_.names().find(name);
-      if (!field.is(FieldType::text)) {
-        throw QueryError("restrictSearchableAttributes takes text fields, not " + field.describe());
+      if (field.is_key() || field.member || !field.field().has_terms()) {
+        throw QueryError("restrictSearchableAttributes takes text fields and searchable ones, not " + field.describe());
       }
       parse::place_among(text.fields, *field.index);
     }

@@ -75,7 +75,7 @@ void CountWriter::write_facets(std::span<const FacetResult> results, std::span<c
       const TextPlan& plan = plans[search - searches.begin()];
       for (auto bucket = results[i].buckets.begin(); bucket != results[i].buckets.end() && found.size() < search->limit;
            ++bucket) {
-        if (MarkedText(plan, text_of(field, bucket->value), Tags(), meter.deadline()).matches_all()) {
+        if (MarkedText(plan, field, text_of(field, bucket->value), Tags(), meter.deadline()).matches_all()) {
           found.push_back(*bucket);
         }
       }

@@ -40,11 +40,12 @@ void HitWriter::write_highlights(const Hit& hit) const {
   json.key("highlight").begin_object();
   for (const std::size_t place : presentation.highlighted) {
     json.key(field_in(place).name);
-    if (const auto* text = std::get_if<std::string>(&hit.values.at(place))) {
+    const auto write_marked = [&](std::string_view text) {
       marked.clear();
-      highlight(query.text, *text, {}, marked, meter.deadline());
+      highlight(query.text, field_in(place), text, {}, marked, meter.deadline());
       json.string(marked);
-    } else {
+    };
+    if (!write_each_string(json, field_in(place), hit.values.at(place), std::cref(write_marked))) {
       json.null();
     }
   }
@@ -54,10 +55,14 @@ void HitWriter::write_highlights(const Hit& hit) const {
 void HitWriter::write_snippets(const Hit& hit) const {
   const Tags tags{"<mark>", "</mark>"};
   json.key("snippet").begin_object();
-  for (const auto [place, words] : presentation.snippets) {
-    json.key(field_in(place).name);
-    const auto* text = std::get_if<std::string>(&hit.values.at(place));
-    text != nullptr ? json.string(MarkedText(query.text, *text, tags, meter.deadline()).snippet(words)) : json.null();
+  for (const parse::Snippet& snippet : presentation.snippets) {
+    json.key(field_in(snippet.place).name);
+    const auto write_passage = [&](std::string_view text) {
+      json.string(MarkedText(query.text, field_in(snippet.place), text, tags, meter.deadline()).snippet(snippet.words));
+    };
+    if (!write_each_string(json, field_in(snippet.place), hit.values.at(snippet.place), std::cref(write_passage))) {
+      json.null();
+    }
   }
   json.end_object();
 }

@@ -8,6 +8,26 @@
 #include "searchnode/api/response/marked_text.h"
 
 namespace freshet::api {
+namespace {
+
+void write_interpretation(JsonWriter& json, const rewrite::Interpretation& interpretation) {
+  if (!interpretation.corrections.empty()) {
+    json.key("corrected_q").string(interpretation.with(interpretation.corrections)).key("corrections").begin_array();
+    for (const rewrite::Interpretation::Change& change : interpretation.corrections) {
+      json.begin_object().key("from").string(change.typed).key("to").string(change.replacement).end_object();
+    }
+    json.end_array();
+  }
+  if (!interpretation.dropped.empty()) {
+    json.key("dropped").begin_array();
+    for (const rewrite::Interpretation::Change& change : interpretation.dropped) {
+      json.string(change.typed);
+    }
+    json.end_array();
+  }
+}
+
+}  // namespace
 
 SearchHandler::SearchHandler(parse::ScopedCollection scoped, parse::SearchRequest request)
     : scoped_(std::move(scoped)),
@@ -31,6 +51,7 @@ void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& /*fresh
   result().more ? json.string(encode_cursor(presentation_.origin, result().hits.back().position, query().text))
                 : json.null();
   write_counts(json, meter);
+  write_interpretation(json, result().interpretation);
 }
 
 void SearchHandler::write_total(JsonWriter& json) const {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "searchnode/analysis/analyzer.h"
+#include "searchnode/analysis/field_analyzer.h"
+#include "searchnode/analysis/html.h"
 
 namespace freshet::api {
 namespace {
@@ -55,9 +56,9 @@ void find_stretches(std::span<const TextPlan::Slot> slots, std::span<const analy
   }
 }
 
-std::span<const analysis::Token> tokens_in_window(analysis::Analyzer& analyzer, std::string_view text,
-                                                  std::size_t from) {
-  std::span<const analysis::Token> tokens = analyzer.analyze(text.substr(from, kWindowBytes));
+std::span<const analysis::Token> tokens_in_window(analysis::FieldAnalyzer& analyzer, const Field& field,
+                                                  std::string_view text, std::size_t from) {
+  std::span<const analysis::Token> tokens = analyzer.analyze(field, text.substr(from, kWindowBytes));
   while (from > 0 && !tokens.empty() && tokens.front().begin < kWindowMargin) tokens = tokens.subspan(1);
   while (from + kWindowBytes < text.size() && !tokens.empty() && tokens.back().end > kWindowBytes - kWindowMargin) {
     tokens = tokens.first(tokens.size() - 1);
@@ -70,12 +71,12 @@ struct Marks {
   std::vector<bool> found;  ///< for each of the plan's clauses
 };
 
-Marks find_marks(const TextPlan& plan, std::string_view text, analysis::Analyzer& analyzer,
+Marks find_marks(const TextPlan& plan, const Field& field, std::string_view text, analysis::FieldAnalyzer& analyzer,
                  execute::Deadline& deadline) {
   Marks marks{.found = std::vector<bool>(plan.clauses.size())};
   execute::HeldMemory held(deadline);
   for (std::size_t from = 0; from == 0 || from + kWindowOverlap < text.size(); from += kWindowBytes - kWindowOverlap) {
-    const std::span<const analysis::Token> tokens = tokens_in_window(analyzer, text, from);
+    const std::span<const analysis::Token> tokens = tokens_in_window(analyzer, field, text, from);
     for (std::size_t place = 0; place < plan.clauses.size(); ++place) {
       const TextPlan::Clause& clause = plan.clauses[place];
       if (clause.role != TextPlan::Role::required && clause.role != TextPlan::Role::optional) continue;
@@ -97,21 +98,10 @@ Marks find_marks(const TextPlan& plan, std::string_view text, analysis::Analyzer
 }
 
 void append_text(std::string_view text, bool escape_html, std::string& out) {
-  if (!escape_html) {
+  if (escape_html) {
+    append_escaped(text, out);
+  } else {
     out += text;
-    return;
-  }
-  for (const char c : text) {
-    // clang-format off
-    switch (c) {
-      case '&': out += "&amp;"; break;
-      case '<': out += "&lt;"; break;
-      case '>': out += "&gt;"; break;
-      case '"': out += "&quot;"; break;
-      case '\'': out += "&#39;"; break;
-      default: out += c;
-    }
-    // clang-format on
   }
 }
 
@@ -132,16 +122,36 @@ void append_marked(std::string_view text, std::vector<Stretch> marks, const High
 
 }  // namespace
 
-std::size_t highlight(const TextPlan& plan, std::string_view text, const HighlightStyle& style, std::string& out,
-                      execute::Deadline& deadline) {
+void append_escaped(std::string_view text, std::string& out) {
+  for (const char c : text) {
+    // clang-format off
+    switch (c) {
+      case '&': out += "&amp;"; break;
+      case '<': out += "&lt;"; break;
+      case '>': out += "&gt;"; break;
+      case '"': out += "&quot;"; break;
+      case '\'': out += "&#39;"; break;
+      default: out += c;
+    }
+    // clang-format on
+  }
+}
+
+std::size_t highlight(const TextPlan& plan, const Field& field, std::string_view text, const HighlightStyle& style,
+                      std::string& out, execute::Deadline& deadline) {
+  const std::string visible = field.html ? analysis::visible_text(text) : "";
+  if (field.html) {
+    deadline.spend(text.size());
+    text = visible;
+  }
   Marks marks;
   if (text.size() <= kShortTextBytes) {
     execute::Deadline never;
-    marks = find_marks(plan, text, analysis::Analyzer::of_this_thread(), never);
+    marks = find_marks(plan, field, text, analysis::FieldAnalyzer::of_this_thread(), never);
     deadline.spend(text.size() * plan.clauses.size());
   } else if (!plan.clauses.empty()) {
-    analysis::Analyzer analyzer;
-    marks = find_marks(plan, text, analyzer, deadline);
+    analysis::FieldAnalyzer analyzer;
+    marks = find_marks(plan, field, text, analyzer, deadline);
   }
   append_marked(text, std::move(marks.stretches), style, out);
   return std::ranges::count(marks.found, true);

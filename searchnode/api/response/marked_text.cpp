@@ -11,11 +11,14 @@
 
 namespace freshet::api {
 
-MarkedText::MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags, execute::Deadline& deadline)
+MarkedText::MarkedText(const TextPlan& plan, const Field& field, std::string_view text, const Tags& tags,
+                       execute::Deadline& deadline)
     : plan_(plan),
+      field_(field),
       tags_(tags),
       deadline_(deadline),
-      clauses_found_(highlight(plan, text, {{&kOpenMark, 1}, {&kCloseMark, 1}, tags.are_html()}, marked_, deadline)) {}
+      clauses_found_(
+          highlight(plan, field, text, {{&kOpenMark, 1}, {&kCloseMark, 1}, tags.are_html()}, marked_, deadline)) {}
 
 std::string_view MarkedText::match_level() const {
   const std::size_t words = std::ranges::count_if(plan_.clauses, [](const TextPlan::Clause& clause) {
@@ -49,7 +52,7 @@ std::string MarkedText::snippet(std::size_t words) const {
     return whole();
   }
   execute::Deadline deadline = deadline_;
-  const std::size_t first = best_passage(plan_, all, words, deadline);
+  const std::size_t first = best_passage(plan_, field_, all, words, deadline);
   std::string cut(all[first].begin(), all[first + words - 1].end());
   if (cut.find(kCloseMark) < cut.find(kOpenMark)) {
     cut.insert(cut.begin(), kOpenMark);

@@ -21,10 +21,11 @@ struct Tags {
   bool are_html() const { return open.find('<') != std::string::npos; }
 };
 
-/// A text with the places where a plan matches it. `plan` and `tags` must outlive it.
+/// A text with the places where a plan matches it. `plan`, `field` and `tags` must outlive it.
 class MarkedText {
  public:
-  MarkedText(const TextPlan& plan, std::string_view text, const Tags& tags, execute::Deadline& deadline);
+  MarkedText(const TextPlan& plan, const Field& field, std::string_view text, const Tags& tags,
+             execute::Deadline& deadline);
 
   /// `none`, `partial` or `full`: how many of the query's words it has.
   std::string_view match_level() const;
@@ -42,6 +43,7 @@ class MarkedText {
   std::string with_tags(std::string_view marked) const;
 
   const TextPlan& plan_;
+  const Field& field_;
   const Tags& tags_;
   execute::Deadline deadline_;
   std::string marked_;  ///< with two bytes that UTF-8 never uses in place of the tags

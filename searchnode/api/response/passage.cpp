@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "searchnode/analysis/analyzer.h"
+#include "searchnode/analysis/field_analyzer.h"
 
 namespace freshet::api {
 namespace {
@@ -32,8 +32,8 @@ bool has_term(const TextPlan::Clause& clause, std::string_view term) {
 }
 
 /// The first that has one of the stretch's terms, or the number of clauses.
-std::size_t clause_of(const TextPlan& plan, std::string_view stretch) {
-  const std::span<const analysis::Token> tokens = analysis::Analyzer::of_this_thread().analyze(stretch);
+std::size_t clause_of(const TextPlan& plan, const Field& field, std::string_view stretch) {
+  const std::span<const analysis::Token> tokens = analysis::FieldAnalyzer::of_this_thread().analyze(field, stretch);
   const auto found = std::ranges::find_if(plan.clauses, [&](const TextPlan::Clause& clause) {
     return (clause.role == TextPlan::Role::required || clause.role == TextPlan::Role::optional) &&
            std::ranges::any_of(tokens, [&](const analysis::Token& token) { return has_term(clause, token.term); });
@@ -41,8 +41,8 @@ std::size_t clause_of(const TextPlan& plan, std::string_view stretch) {
   return found - plan.clauses.begin();
 }
 
-std::vector<WordMatch> find_matches(const TextPlan& plan, const std::vector<std::string_view>& words,
-                                    execute::Deadline& deadline) {
+std::vector<WordMatch> find_matches(const TextPlan& plan, const Field& field,
+                                    const std::vector<std::string_view>& words, execute::Deadline& deadline) {
   std::vector<WordMatch> matches;
   std::map<std::string_view, std::size_t> clauses;
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -50,7 +50,7 @@ std::vector<WordMatch> find_matches(const TextPlan& plan, const std::vector<std:
       const std::string_view rest = words[i].substr(++at);
       const auto [known, is_new] = clauses.try_emplace(rest.substr(0, rest.find(kCloseMark)));
       if (is_new) {
-        known->second = clause_of(plan, known->first);
+        known->second = clause_of(plan, field, known->first);
       }
       matches.push_back({i, known->second});
       deadline.spend(is_new ? 16 * plan.clauses.size() : 16);
@@ -101,9 +101,9 @@ std::vector<std::string_view> words_of(std::string_view marked) {
   return words;
 }
 
-std::size_t best_passage(const TextPlan& plan, const std::vector<std::string_view>& words, std::size_t length,
-                         execute::Deadline& deadline) {
-  const auto [first, last] = densest(find_matches(plan, words, deadline), plan.clauses.size(), length);
+std::size_t best_passage(const TextPlan& plan, const Field& field, const std::vector<std::string_view>& words,
+                         std::size_t length, execute::Deadline& deadline) {
+  const auto [first, last] = densest(find_matches(plan, field, words, deadline), plan.clauses.size(), length);
   const std::size_t slack = length - (last - first + 1);
   std::size_t begin = first;
   while (begin > 0 && first - begin <= slack && !ends_sentence(words[begin - 1])) {

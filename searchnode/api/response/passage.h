@@ -19,7 +19,7 @@ std::vector<std::string_view> words_of(std::string_view marked);
 
 /// Where the best `length` of the marked `words` begin: those with most of the plan's clauses, then with most matches,
 /// then the first. They begin with their sentence if that leaves no match out; else the matches stand in the middle.
-std::size_t best_passage(const TextPlan& plan, const std::vector<std::string_view>& words, std::size_t length,
-                         execute::Deadline& deadline);
+std::size_t best_passage(const TextPlan& plan, const Field& field, const std::vector<std::string_view>& words,
+                         std::size_t length, execute::Deadline& deadline);
 
 }  // namespace freshet::api

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "common/schema/keyword.h"
 #include "common/schema/vector.h"
+#include "searchnode/index/segment/attributes.h"
 
 namespace freshet::api {
 namespace {
@@ -71,7 +74,39 @@ void write_chosen_members(JsonWriter& json, std::string_view object, const std::
   json.end_object();
 }
 
+/// Calls `write_text` within an object for each member, or within an array for each of a member's values.
+void write_each_member(JsonWriter& json, std::string_view object, const TextWriter& write_text) {
+  std::optional<std::string> open_array;
+  json.begin_object();
+  index::for_each_member(object, [&](std::string_view member, std::optional<std::string_view> text) {
+    if (open_array != member) {
+      if (std::exchange(open_array, text ? std::nullopt : std::optional<std::string>(member))) {
+        json.end_array();
+      }
+      text ? json.key(member) : json.key(member).begin_array();
+    }
+    if (text) {
+      write_text(*text);
+    }
+  });
+  open_array ? json.end_array().end_object() : json.end_object();
+}
+
 }  // namespace
+
+bool write_each_string(JsonWriter& json, const Field& field, const Value& value, const TextWriter& write_text) {
+  if (const auto* texts = std::get_if<std::vector<std::string>>(&value)) {
+    json.begin_array();
+    std::ranges::for_each(*texts, write_text);
+    json.end_array();
+    return true;
+  }
+  const auto* text = std::get_if<std::string>(&value);
+  if (text != nullptr) {
+    field.type == FieldType::attributes ? write_each_member(json, *text, write_text) : write_text(*text);
+  }
+  return text != nullptr;
+}
 
 void write_value(JsonWriter& json, const Field& field, const Value& value) {
   const std::string* text = std::get_if<std::string>(&value);

@@ -28,12 +28,14 @@ class Bm25 {
   Bm25(const TextPlan::FieldScoring& field, float weight, bool constant)
       : scale_(weight > 0 ? std::min(weight, kMaxWeight) * kPointsPerUnit : 0),
         fixed_(constant ? 0 : field.k1 * (1 - double{field.b})),
-        per_token_(constant || !(field.average_length > 0) ? 0 : double{field.k1} * field.b / field.average_length) {}
+        per_token_(constant || !(field.average_length > 0) ? 0 : double{field.k1} * field.b / field.average_length),
+        max_tf_(field.b == TextPlan::FieldScoring::kCountOnce ? 1 : UINT32_MAX) {}
 
   bool is_constant() const { return fixed_ == 0 && per_token_ == 0; }
   Points max_score() const { return static_cast<Points>(scale_); }
   /// `tf` is not 0.
   Points operator()(std::uint32_t tf, std::uint32_t length) const {
+    tf = std::min(tf, max_tf_);
     return static_cast<Points>(scale_ * (tf / (tf + (fixed_ + per_token_ * length))));
   }
 
@@ -43,6 +45,7 @@ class Bm25 {
   double scale_;
   double fixed_;
   double per_token_;
+  std::uint32_t max_tf_;
 };
 
 }  // namespace freshet::execute

@@ -36,6 +36,10 @@ void rank_ordinals(std::span<Number> ordinals, std::span<const Ordinal> ranks) {
 }  // namespace
 
 bool changes_in_place(const Field& field) {
+  return has_doc_values(field) && !field.searchable;
+}
+
+bool has_doc_values(const Field& field) {
   return !field.array && field.type != FieldType::text && field.type != FieldType::json &&
          field.type != FieldType::attributes && field.type != FieldType::vector;
 }

@@ -7,7 +7,8 @@
 
 namespace freshet::index {
 
-/// Whether a field lives in `DocValues`. A change to any other makes a new document.
+bool has_doc_values(const Field& field);
+/// Whether a field lives in `DocValues` alone. A change to any other makes a new document.
 bool changes_in_place(const Field& field);
 
 /// A field that has one value in each document, as a number: a keyword or path by its ordinal, a float by `ordered`, a

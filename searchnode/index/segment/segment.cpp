@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "searchnode/analysis/analyzer.h"
+#include "searchnode/index/segment/field_terms.h"
 
 namespace freshet::index {
 
@@ -100,12 +100,11 @@ void Segment::erase_text(DocId doc, FieldIndex field, DeadText& dead) const {
   ++dead.documents;
   dead.length += index.lengths[doc];
 
-  const Value content = value(doc, field);
   std::vector<Ordinal> terms;
-  for (const analysis::Token& token : analysis::Analyzer::of_this_thread().analyze(std::get<std::string>(content))) {
-    terms.push_back(index.terms.find(token.term));
+  for_each_term(index.field, value(doc, field), [&](std::string_view term, std::uint32_t /*position*/) {
+    terms.push_back(index.terms.find(term));
     invariant(terms.back() != kNoOrdinal, "a text gives the same terms whenever it is analysed");
-  }
+  });
   sort_unique(terms);
   for (const Ordinal term : terms) {
     dead.doc_freq.set(term, dead.doc_freq[term].value_or(0) + 1);

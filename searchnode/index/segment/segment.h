@@ -75,6 +75,8 @@ class Segment {
   std::size_t memory_bytes() const;
   void save(ArchiveWriter& out) const;
   void restore(ArchiveReader& in, const Collection& collection);
+  /// Indexes the stored text again, for a segment that was restored from under another analysis.
+  void reanalyze();
 
  private:
   struct FrozenField {

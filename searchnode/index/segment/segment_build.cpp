@@ -58,15 +58,16 @@ Segment::Segment(const Collection& collection, std::span<const Update* const> do
       values[doc] = present ? &listed[taken[doc]++].value : &null;
     }
     const Field& field = collection.fields[index];
-    if (changes_in_place(field)) {
+    if (field.has_terms()) {
+      frozen.fields[index].text.emplace(field, values);
+    }
+    if (has_doc_values(field)) {
       add_values(DocValues(field.type, values), ordered_from);
       continue;
     }
     values_.emplace_back();
     frozen.fields[index].stored.emplace(values);
-    if (field.type == FieldType::text) {
-      frozen.fields[index].text.emplace(field.language, values);
-    } else if (has_lists(field)) {
+    if (has_lists(field)) {
       frozen.fields[index].lists.emplace(values);
     }
   }
@@ -78,15 +79,16 @@ Segment::Segment(std::span<const Segment> sources, DocId ordered_from, DocMap& m
   frozen.keys = merge_keys(sources, map);
   frozen.fields.resize(model.fields());
   for (FieldIndex field = 0; field < model.fields(); ++field) {
+    if (model.text(field) != nullptr) {
+      frozen.fields[field].text.emplace(parts_of(sources, &Segment::text, field), map);
+    }
     if (model.values(field) != nullptr) {
       add_values(DocValues(parts_of(sources, &Segment::values, field), map.origins), ordered_from);
       continue;
     }
     values_.emplace_back();
     frozen.fields[field].stored.emplace(parts_of(sources, &Segment::stored, field), map);
-    if (model.text(field) != nullptr) {
-      frozen.fields[field].text.emplace(parts_of(sources, &Segment::text, field), map);
-    } else if (model.lists(field) != nullptr) {
+    if (model.lists(field) != nullptr) {
       frozen.fields[field].lists.emplace(parts_of(sources, &Segment::lists, field), map);
     }
   }
@@ -130,18 +132,38 @@ void Segment::restore(ArchiveReader& in, const Collection& collection) {
   for (const Field& field : collection.fields) {
     FrozenField& parts = frozen.fields.emplace_back();
     values_.emplace_back();
-    if (changes_in_place(field)) {
+    if (has_doc_values(field)) {
       values_.back().edit().restore(in, field.type, size());
-      continue;
+    } else {
+      parts.stored.emplace().restore(in, size());
     }
-    parts.stored.emplace().restore(in, size());
-    if (field.type == FieldType::text) {
-      parts.text.emplace().restore(in, size());
-    } else if (has_lists(field)) {
+    if (field.has_terms()) {
+      parts.text.emplace().restore(in, field, size());
+    }
+    if (has_lists(field)) {
       parts.lists.emplace().restore(in, size());
     }
   }
   restore_deletions(in);
+}
+
+void Segment::reanalyze() {
+  std::vector<Value> values(size());
+  std::vector<const Value*> pointers(size());
+  for (FieldIndex field = 0; field < fields(); ++field) {
+    if (text(field) == nullptr) {
+      continue;
+    }
+    for (DocId doc = 0; doc < size(); ++doc) {
+      pointers[doc] = &(values[doc] = value(doc, field));
+    }
+    frozen_.edit().fields[field].text = TextIndex(text(field)->field, pointers);
+  }
+  const std::vector<DocId> dead = deleted_since(Segment());
+  deletions_ = {};
+  for (const DocId doc : dead) {
+    erase(doc);
+  }
 }
 
 void Segment::restore_deletions(ArchiveReader& in) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "searchnode/analysis/analyzer.h"
 #include "searchnode/analysis/stemmer.h"
+#include "searchnode/index/segment/field_terms.h"
 #include "searchnode/index/storage/merge_sorted.h"
 #include "searchnode/index/storage/radix_sort.h"
 
@@ -48,24 +48,20 @@ void renumber(std::vector<Occurrence>& occurrences, std::size_t begin, std::span
 
 }  // namespace
 
-TextIndex::TextIndex(std::string_view language, ValuesByDoc values) : lengths(values.size()) {
+TextIndex::TextIndex(const Field& indexed, ValuesByDoc values) : field(indexed), lengths(values.size()) {
   StringTable seen;
   std::vector<TermOccurrence> tokens;
-  analysis::Analyzer& analyzer = analysis::Analyzer::of_this_thread();
   for (DocId doc = 0; doc < values.size(); ++doc) {
-    if (const auto* text = std::get_if<std::string>(values[doc])) {
-      const std::span<const analysis::Token> analyzed = analyzer.analyze(*text);
-      lengths[doc] = std::min<std::uint32_t>(position_count(analyzed), std::numeric_limits<Length>::max());
-      for (const analysis::Token& token : analyzed) {
-        tokens.push_back({seen.intern(token.term), {doc, token.position}});
-      }
-    }
+    const std::uint32_t length = for_each_term(field, *values[doc], [&](std::string_view term, std::uint32_t position) {
+      tokens.push_back({seen.intern(term), {doc, position}});
+    });
+    lengths[doc] = std::min<std::uint32_t>(length, std::numeric_limits<Length>::max());
   }
   std::vector<Ordinal> ranks;
   terms = seen.sorted(ranks);
   postings = invert(tokens, ranks, lengths);
 
-  analysis::Stemmer& stemmer = analysis::Stemmer::of_this_thread(language);
+  analysis::Stemmer& stemmer = analysis::Stemmer::of_this_thread(field.language);
   for (Ordinal term = 0; term < terms.size(); ++term) {
     const std::string_view stem = stemmer.stem(terms[term]);
     stems.push_back(stem == terms[term] ? std::nullopt : std::optional(stem));
@@ -73,7 +69,7 @@ TextIndex::TextIndex(std::string_view language, ValuesByDoc values) : lengths(va
   derive();
 }
 
-TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& map) {
+TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& map) : field(sources.front()->field) {
   lengths.reserve(map.origins.size());
   for (const auto [source, doc] : map.origins) {
     lengths.push_back(sources[source]->lengths[doc]);
@@ -136,7 +132,8 @@ void TextIndex::save(ArchiveWriter& out) const {
   out.array(lengths);
 }
 
-void TextIndex::restore(ArchiveReader& in, DocId documents) {
+void TextIndex::restore(ArchiveReader& in, const Field& indexed, DocId documents) {
+  field = indexed;
   terms.restore(in);
   stems.restore(in, terms.size());
   postings.restore(in, terms.size(), documents);

@@ -7,17 +7,18 @@
 
 namespace freshet::index {
 
-/// The inverted index of one text field in one segment. Immutable: its counts include deleted documents.
+/// The inverted index of one field in one segment. Immutable: its counts include deleted documents.
 struct TextIndex {
   TextIndex() = default;
-  TextIndex(std::string_view language, ValuesByDoc values);
+  TextIndex(const Field& indexed, ValuesByDoc values);
   /// Analyses nothing again. Terms that only dropped documents held are dropped too.
   TextIndex(std::span<const TextIndex* const> sources, const DocMap& map);
 
   std::size_t memory_bytes() const;
   void save(ArchiveWriter& out) const;
-  void restore(ArchiveReader& in, DocId documents);
+  void restore(ArchiveReader& in, const Field& indexed, DocId documents);
 
+  Field field;        ///< how its text is analysed
   StringTable terms;  ///< sorted
   Stems stems;
   Postings postings;

@@ -150,7 +150,7 @@ bool UpdateWriter::plan_put_in_place(const Segment& segment, DocAddress address,
   auto listed = put.values.begin();
   for (FieldIndex field = 0; field < segment.fields(); ++field) {
     const Value& value = listed != put.values.end() && listed->field == field ? (listed++)->value : null_;
-    if (segment.values(field) != nullptr) {
+    if (segment.values(field) != nullptr && segment.text(field) == nullptr) {
       stores_.push_back({put.collection, field, address, &value});
     } else if (segment.value(address.doc, field) != value) {
       stores_.resize(planned);

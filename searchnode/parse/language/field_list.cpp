@@ -13,12 +13,12 @@ std::vector<FieldIndex> take_text_fields(TokenStream& tokens, const FieldNames& 
   const expression::Token start = tokens.peek();
   if (tokens.accept("*")) {
     std::vector<FieldIndex> fields = names.all();
-    std::erase_if(fields, [&](FieldIndex field) { return names.collection().fields[field].type != FieldType::text; });
+    std::erase_if(fields, [&](FieldIndex field) { return !names.collection().fields[field].has_terms(); });
     return fields;
   }
   const NamedField field = names.take(tokens);
-  if (!field.is(FieldType::text)) {
-    tokens.fail(start, "takes text fields, not " + field.describe());
+  if (field.is_key() || field.member || !field.field().has_terms()) {
+    tokens.fail(start, "takes text fields and searchable ones, not " + field.describe());
   }
   return {*field.index};
 }

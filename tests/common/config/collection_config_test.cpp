@@ -11,6 +11,23 @@ std::vector<CollectionConfig> collections_in(const std::string& text) {
   return read_collections(Config(ConfigValue::parse(text, "f.toml")));
 }
 
+TEST_CASE("a language is named in any usual way, and Snowball's names are stored as they are") {
+  const auto [written, stored] = GENERATE(table<std::string, std::string>({{"EN", "en"},
+                                                                           {"en-US", "en"},
+                                                                           {"pt_BR", "pt"},
+                                                                           {"English", "en"},
+                                                                           {"english", "english"},
+                                                                           {"ger", "ger"},
+                                                                           {"nb-NO", "no"},
+                                                                           {"Polish", "pl"},
+                                                                           {"cs", "cs"},
+                                                                           {"ukr", "uk"},
+                                                                           {"he-IL", "he"},
+                                                                           {"None", "none"}}));
+  const std::string config = "[collections.c]\ntable = 't'\nfields.a = 'text'\nlanguage = '" + written + "'";
+  CHECK(collections_in(config).at(0).collection.fields.at(0).language == stored);
+}
+
 }  // namespace
 
 TEST_CASE("the short form watches its own table, and fields are sorted by name") {
@@ -51,6 +68,8 @@ TEST_CASE("a mistake is reported with its line and its remedy") {
       {"fields.a = 'text'\nexpires = 'a'", "f.toml:4: collections.c.expires: \"a\" is not a timestamp field"},
       {"fields.a = 'float'\ndistinct = 'a'", "\"a\" is not an integer or keyword field"},
       {"fields.a = { type = 'keyword', collation = 'german' }", "\"german\" is no language tag"},
+      {"fields.a = {type = 'keyword', weight = 2}", "has no effect without `searchable = true`"},
+      {"fields.a = {type = 'keyword', searchable = true, html = true}", "html: unknown key"},
       {"language = 'klingon'", "no Snowball language"},
       {"source = 'select 1'", "either `table` or `source`"},
       {"boost = '${FRESHET_TEST_UNSET}'", "FRESHET_TEST_UNSET, which is not set"},

@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "common/runtime/error.h"
-#include "searchnode/analysis/analyzer.h"
 #include "tests/fuzz/fuzzed_items.h"
 #include "tests/searchnode/coordinate/reference.h"
 #include "tests/support/catch.h"
@@ -49,13 +48,6 @@ TEST_CASE("an index that came from a checkpoint answers and goes on like one tha
 TEST_CASE("version 1 of a checkpoint stays readable") {
   const index::ReadView expected = fuzzed_items().view(Column{});
   std::ifstream file("tests/searchnode/coordinate/version_1.checkpoint", std::ios::binary);
-  constexpr std::uint32_t kUnicode15 = 0x0F00;
-  if ((analysis::analysis_version() & 0xFFFF) != kUnicode15) {
-    // Another ICU may cut text differently, so the node must rebuild from the search DB.
-    CHECK_THROWS_WITH(index::ColumnIndex(expected.generation(), Column{}, file),
-                      "the checkpoint is of text analysis 69376, not " + std::to_string(analysis::analysis_version()));
-    return;
-  }
   const index::ColumnIndex index(expected.generation(), Column{}, file);
   CHECK(index.next() == expected.next());
   CHECK(documents_in(index.read()) == documents_in(expected));

@@ -36,7 +36,9 @@ void run_case(const json::object& test, std::uint32_t columns) {
   const Shelf shelf(json::value_to<std::vector<std::string>>(test.at("titles")),
                     {.columns = columns,
                      .language = member_or<std::string>(test, "language", "en"),
-                     .synonyms = member_or<std::vector<std::vector<std::string>>>(test, "synonyms", {})});
+                     .synonyms = member_or<std::vector<std::vector<std::string>>>(test, "synonyms", {}),
+                     .html = member_or(test, "html", false),
+                     .infix = member_or(test, "infix", false)});
   const Ids hits = shelf.ranked(request_of(test));
   CAPTURE(columns, hits);
   for (const std::int64_t id : json::value_to<Ids>(test.at("finds"))) CHECK(std::ranges::count(hits, id) == 1);
@@ -45,7 +47,7 @@ void run_case(const json::object& test, std::uint32_t columns) {
 }
 
 TEST_CASE("text is found as marketplaces write it") {
-  for (const char* name : {"basic_cases.jsonl", "cases.jsonl"}) {
+  for (const char* name : {"basic_cases.jsonl", "cases.jsonl", "language_cases.jsonl", "precision_cases.jsonl"}) {
     std::ifstream file(std::filesystem::path("tests/searchnode/rewrite") / name);
     REQUIRE(file.is_open());
     for (std::string line; std::getline(file, line);) {

@@ -9,10 +9,16 @@ namespace {
 
 using Suggestions = std::vector<rewrite::Suggestion>;
 
-std::string marked(const std::string& q, const std::string& title, const api::HighlightStyle& style = {"[", "]"}) {
+std::string marked_in(const ShelfOptions& options, const std::string& q, const std::string& title,
+                      const api::HighlightStyle& style = {"[", "]"}) {
+  const Shelf shelf({title}, options);
   std::string out;
-  highlight(Shelf({title}, {.synonyms = {{"tv", "television"}}}).plan({.q = q}), title, style, out);
+  highlight(shelf.plan({.q = q}), shelf.collection().fields[Shelf::kTitle], title, style, out);
   return out;
+}
+
+std::string marked(const std::string& q, const std::string& title, const api::HighlightStyle& style = {"[", "]"}) {
+  return marked_in({.synonyms = {{"tv", "television"}}}, q, title, style);
 }
 
 TEST_CASE("a highlight covers the original characters") {
@@ -28,6 +34,22 @@ TEST_CASE("a highlight covers the original characters") {
 TEST_CASE("a highlight shows forms, corrections, synonyms and completions") {
   CHECK(marked("battery camrea tv ru*", "Batteries camera television rug") ==
         "[Batteries] [camera] [television] [rug]");
+}
+
+TEST_CASE("a highlight shows codes, quantities, parts of words and other scripts") {
+  CHECK(marked("9783161484100 451", "ISBN 978-3-16-148410-0, lot 000451") == "ISBN [978-3-16-148410-0], lot [000451]");
+  CHECK(marked("500ml 60 watt", "Lamp 60W, 0.5 l of oil") == "Lamp [60W], [0.5 l] of oil");
+  CHECK(marked("knife for mueller", "Knives for Müller") == "[Knives] [for] [Müller]");
+  CHECK(marked("りんご 手机", "リンゴと手機") == "[リンゴ]と[手機]");
+  CHECK(marked("운ㄷ*", "운동화") == "[운동]화");
+  CHECK(marked_in({.language = "de"}, "jacke leder", "Lederjacke, braun") == "[Lederjacke], braun");
+  CHECK(marked_in({.infix = true}, "x884", "Lamp LX884213") == "Lamp [LX884213]");
+}
+
+TEST_CASE("the highlight of HTML is its visible text, escaped") {
+  CHECK(
+      marked_in({.html = true}, "creme", "<p class=creme>Cr&egrave;me &amp;<br>&lt;b&gt;</p><script>creme</script>") ==
+      "[Crème] &amp; &lt;b&gt;");
 }
 
 TEST_CASE("a phrase is highlighted only where it is whole, and an excluded word nowhere") {

@@ -18,8 +18,9 @@ std::string repeated(std::string_view text, std::size_t times) {
 /// Few fragments, so that forms, joins, splits and near spellings abound.
 std::string random_text(std::mt19937& random, unsigned most_words) {
   constexpr auto kFragments = std::to_array<std::string_view>(
-      {"back", "pack", "packs", "backpack", "t",   "shirt", "tshirt", "skirt", "shrit", "tv", "television", "men's",
-       "16",   "gb",   "x",     "4",        "1/2", "c++",   "运动",   "鞋",    "包",    "🔥", "gal",        "gallon"});
+      {"back",  "pack",   "packs", "backpack", "t",     "shirt",  "tshirt", "skirt", "shrit", "tv",  "television",
+       "men's", "16",     "gb",    "x",        "4",     "1/2",    "c++",    "运动",  "鞋",    "包",  "🔥",
+       "gal",   "gallon", "for",   "a",        "knife", "knives", "in",     "978",   "0042",  "運動"});
   constexpr auto kJoints = std::to_array<std::string_view>({" ", " ", " ", " ", "-", "", " -", "* ", " \"", "\" "});
   std::string text;
   for (unsigned words = 1 + random() % most_words; words > 0; --words) {
@@ -38,7 +39,7 @@ TEST_CASE("hits and scores are the same on any number of columns") {
     const Shelf three(listings, {.columns = 3, .synonyms = {{"tv", "television", "back pack"}}});
     for (int queries = 0; queries < 100; ++queries) {
       const rewrite::TextRequest request{.q = random_text(random, 3),
-                                         .match = static_cast<rewrite::WordMatch>(random() % 2),
+                                         .match = static_cast<rewrite::WordMatch>(random() % 3),
                                          .typos = static_cast<rewrite::TypoMode>(random() % 3),
                                          .prefix = random() % 3 == 0};
       INFO(request.q);
@@ -70,6 +71,12 @@ TEST_CASE("a blank query asks nothing, and known words ask once") {
   CHECK(shelf.rounds() == 1);
   CHECK(shelf.found({.q = "wh1000xm4"}) == Ids{2});
   CHECK(shelf.rounds() == 2);
+}
+
+TEST_CASE("plain English takes two lookups for each word, and one for each two") {
+  const Shelf shelf({"Blue running shoes"});
+  CHECK(shelf.found({.q = "blue running shoes"}) == Ids{1});
+  CHECK(shelf.lookups() == 8);
 }
 
 TEST_CASE("a word counts for more in a heavier field, and only the named fields are searched") {

@@ -11,11 +11,13 @@ namespace freshet::testing {
 namespace {
 
 Generation shelf_generation(const ShelfOptions& options) {
-  const Collection listings{.name = "listings",
-                            .key = {KeyType::integer},
-                            .fields = {{.name = "title", .weight = 3, .language = options.language},
-                                       {.name = "description", .language = options.language}},
-                            .synonyms = options.synonyms};
+  const Collection listings{
+      .name = "listings",
+      .key = {KeyType::integer},
+      .fields =
+          {{.name = "title", .weight = 3, .language = options.language, .html = options.html, .infix = options.infix},
+           {.name = "description", .language = options.language}},
+      .synonyms = options.synonyms};
   return {.columns = options.columns, .schema = {{listings}}};
 }
 
@@ -69,6 +71,7 @@ void Shelf::restrict_to(std::int64_t id) {
 
 TermStats Shelf::ask(const TermStatsRequest& stats_request, TextPlan within) const {
   ++rounds_;
+  lookups_ += stats_request.lookups.size();
   const ColumnQuery scope{.text = std::move(within), .filter = filter_};
   TermStats merged;
   for (const auto& column : columns_) {
@@ -78,10 +81,15 @@ TermStats Shelf::ask(const TermStatsRequest& stats_request, TextPlan within) con
 }
 
 TextPlan Shelf::plan(rewrite::TextRequest request) const {
+  return planned(std::move(request)).plan();
+}
+
+rewrite::TextPlanner Shelf::planned(rewrite::TextRequest request) const {
   if (request.fields.empty()) request.fields = {kTitle, kDescription};
   rewrite::TextPlanner planner(collection(), synonyms_, request);
   while (const TermStatsRequest* stats_request = planner.stats_request()) planner.accept(ask(*stats_request));
-  return planner.plan();
+  while (planner.is_on_trial() && hits(planner.plan()).empty()) planner.relax();
+  return planner;
 }
 
 std::vector<Hit> Shelf::hits(const TextPlan& plan) const {

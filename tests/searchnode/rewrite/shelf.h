@@ -15,6 +15,8 @@ struct ShelfOptions {
   std::uint32_t columns = 1;
   std::string language = "en";
   std::vector<std::vector<std::string>> synonyms = {};
+  bool html = false;
+  bool infix = false;
 };
 
 using Ids = std::vector<std::int64_t>;
@@ -30,6 +32,8 @@ class Shelf {
 
   /// Searches both fields, unless the request names some.
   TextPlan plan(rewrite::TextRequest request) const;
+  /// The planner once it has the plan that the search would run.
+  rewrite::TextPlanner planned(rewrite::TextRequest request) const;
   std::vector<Hit> hits(const TextPlan& plan) const;
   /// The best first.
   Ids ranked(const rewrite::TextRequest& request) const;
@@ -41,11 +45,12 @@ class Shelf {
   void erase(std::int64_t id);
   /// Makes the planner see only this listing, as a key's filter would.
   void restrict_to(std::int64_t id);
-  /// How many questions the columns have been asked.
+  /// How often the columns have been asked for statistics, and for how many lookups.
   int rounds() const { return rounds_; }
+  std::size_t lookups() const { return lookups_; }
+  const Collection& collection() const { return generation_.schema.collections.front(); }
 
  private:
-  const Collection& collection() const { return generation_.schema.collections.front(); }
   std::vector<FieldValue> values_of(std::int64_t id) const;
   void apply(const std::vector<Update>& updates);
   TermStats ask(const TermStatsRequest& stats_request, TextPlan within = {}) const;
@@ -56,6 +61,7 @@ class Shelf {
   std::vector<std::unique_ptr<index::ColumnIndex>> columns_;
   Filter filter_;
   mutable int rounds_ = 0;
+  mutable std::size_t lookups_ = 0;
 };
 
 }  // namespace freshet::testing

@@ -1,6 +1,6 @@
 """Real titles and real shoppers' queries, from PostgreSQL to HTTP."""
 
-from bench.relevance_bench import CONFIG, SCHEMA, load_titles, mean_ndcg, read_gains
+from bench.relevance_bench import CONFIG, SCHEMA, half_of, load_titles, measure, read_gains
 
 
 def test_each_auction_title_finds_itself(make_cluster, shared):
@@ -26,4 +26,6 @@ def test_each_auction_title_finds_itself(make_cluster, shared):
 def test_judged_products_rank_high(make_cluster, shared):
     cluster = make_cluster(CONFIG, SCHEMA)
     load_titles(cluster, shared / "data/relevance/products.csv")
-    assert mean_ndcg(cluster.start().node, read_gains(shared / "data/relevance/judgments.csv")) >= 0.41
+    gains = half_of(read_gains(shared / "data/relevance/judgments.csv"), "held-out")
+    ndcg, _ = measure(cluster.start().node, gains, "any")
+    assert ndcg >= 0.43
