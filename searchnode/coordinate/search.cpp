@@ -127,7 +127,7 @@ void Search::accept_liked(std::span<TaskResult> replies) {
   for (std::size_t i = 0; i < spec_.text.fields.size(); ++i) {
     document.push_back({spec_.text.fields[i], std::move(holder->result.hits[0].values.at(i))});
   }
-  like_planner_.emplace(scoped_.collection(), spec_.text.fields, document);
+  like_planner_.emplace(scoped_.collection(), spec_.text.fields, document, spec_.text.weights);
   stage_ = Stage::weighing_liked;
   asked_ = term_stats_task(scoped_.everything(), like_planner_->stats_request());
 }

@@ -85,8 +85,11 @@ class SearchReader {
     rewrite::TextRequest& text = spec_.text;
     text.q = defining(parameters_.text("q").value_or(""));
     const std::string fields = parameters_.comma_list("search_fields").value_or("");
-    text.fields = is_blank(defining(fields)) ? scoped_.text_fields()
-                                             : parse_text_fields("search_fields", fields, scoped_.names());
+    if (is_blank(defining(fields))) {
+      text.fields = scoped_.text_fields();
+    } else {
+      parse_search_fields(fields, scoped_.names(), text);
+    }
     text.match = static_cast<rewrite::WordMatch>(parameters_.choice("match", {"all", "any", "relax"}));
     text.typos = static_cast<rewrite::TypoMode>(parameters_.choice("typos", {"fallback", "always", "off"}));
     text.prefix = parameters_.flag("prefix").value_or(false);

@@ -49,9 +49,9 @@ double idf_of(std::size_t unit, std::span<const Expansion> expansions, std::uint
 
 class ClauseWriter {
  public:
-  ClauseWriter(const Collection& collection, std::span<const Unit> units, std::span<const Expansion> expansions,
+  ClauseWriter(const SearchedFields& fields, std::span<const Unit> units, std::span<const Expansion> expansions,
                const TermStatsCache& stats)
-      : collection_(collection),
+      : fields_(fields),
         units_(units),
         expansions_(expansions),
         stats_(stats),
@@ -113,7 +113,7 @@ class ClauseWriter {
       has_others = has_others || slot.terms.size() > 1 || slot.terms.front() != piece.text;
       loose.slots.push_back(std::move(slot));
     }
-    const double score = weight * expansion.weight * collection_.fields[field].weight;
+    const double score = weight * expansion.weight * fields_.weight(field);
     loose.constant = is_unfinished(expansion);
     const auto weigh = [&](double share) {
       return loose.constant ? static_cast<float>(score * share) : saturated(score * share, plan_, field);
@@ -151,7 +151,7 @@ class ClauseWriter {
     TextPlan::Clause bonus{.role = TextPlan::Role::bonus};
     const double mean = (weights_[left] + weights_[right]) / 2;
     for (const FieldIndex field : stats_.fields()) {
-      add_neighbours(left, right, field, mean * collection_.fields[field].weight, bonus);
+      add_neighbours(left, right, field, mean * fields_.weight(field), bonus);
       // What stands for both units at once is as close as they can be.
       for (const Expansion& expansion : expansions_) {
         if (expansion.covers(left) && expansion.covers(right)) {
@@ -177,7 +177,7 @@ class ClauseWriter {
     bonus.alternatives.push_back(std::move(pair));
   }
 
-  const Collection& collection_;
+  const SearchedFields& fields_;
   std::span<const Unit> units_;
   std::span<const Expansion> expansions_;
   const TermStatsCache& stats_;
@@ -195,9 +195,9 @@ std::vector<double> unit_idfs(std::span<const Unit> units, std::span<const Expan
   return idfs;
 }
 
-TextPlan write_clauses(const Collection& collection, std::span<const Unit> units, std::span<const Expansion> expansions,
+TextPlan write_clauses(const SearchedFields& fields, std::span<const Unit> units, std::span<const Expansion> expansions,
                        WordMatch match, std::span<const std::size_t> dropped, const TermStatsCache& stats) {
-  return ClauseWriter(collection, units, expansions, stats).write(match, dropped);
+  return ClauseWriter(fields, units, expansions, stats).write(match, dropped);
 }
 
 }  // namespace freshet::rewrite

@@ -44,12 +44,12 @@ void add_prominence(std::string_view text, double weight, std::map<std::string, 
 }  // namespace
 
 LikePlanner::LikePlanner(const Collection& collection, std::vector<FieldIndex> fields,
-                         std::span<const FieldValue> document)
-    : collection_(&collection), stats_request_{.fields = std::move(fields)} {
+                         std::span<const FieldValue> document, std::vector<FieldWeight> weights)
+    : collection_(&collection), weights_(std::move(weights)), stats_request_{.fields = std::move(fields)} {
   std::map<std::string, double> prominence;
   for (const auto& [field, value] : document) {
     if (std::ranges::count(stats_request_.fields, field) > 0) {
-      add_prominence(words_of(collection.fields[field], value), collection.fields[field].weight, prominence);
+      add_prominence(words_of(collection.fields[field], value), weight_of(collection, weights_, field), prominence);
     }
   }
   std::vector<std::pair<std::string, double>> terms(prominence.begin(), prominence.end());
@@ -79,7 +79,7 @@ TextPlan LikePlanner::plan(const TermStats& merged) const {
       TextPlan::Slot slot;
       for (const FoundTerm& form : in_field(forms, field)) slot.terms.push_back(form.text);
       if (slot.terms.empty()) continue;
-      const float weight = saturated(score * collection_->fields[field].weight, plan, field);
+      const float weight = saturated(score * weight_of(*collection_, weights_, field), plan, field);
       clause.alternatives.push_back({.field = field, .slots = {std::move(slot)}, .weight = weight});
     }
   }

@@ -6,6 +6,7 @@
 #include "common/schema/update.h"
 #include "searchnode/query/term_stats.h"
 #include "searchnode/query/text_plan.h"
+#include "searchnode/rewrite/text_request.h"
 
 namespace freshet::rewrite {
 
@@ -14,13 +15,15 @@ namespace freshet::rewrite {
 class LikePlanner {
  public:
   /// Reads those of `document`'s values that are in `fields`, the text fields to search.
-  LikePlanner(const Collection& collection, std::vector<FieldIndex> fields, std::span<const FieldValue> document);
+  LikePlanner(const Collection& collection, std::vector<FieldIndex> fields, std::span<const FieldValue> document,
+              std::vector<FieldWeight> weights = {});
 
   const TermStatsRequest& stats_request() const { return stats_request_; }
   TextPlan plan(const TermStats& merged) const;
 
  private:
   const Collection* collection_;
+  std::vector<FieldWeight> weights_;
   TermStatsRequest stats_request_;
   std::vector<double> prominence_;  ///< of each lookup's term in the document
 };

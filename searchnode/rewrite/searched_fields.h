@@ -1,19 +1,26 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
-#include <span>
+#include <vector>
 
-#include "common/schema/schema.h"
 #include "searchnode/analysis/language.h"
+#include "searchnode/rewrite/text_request.h"
 
 namespace freshet::rewrite {
 
-/// What the fields of a search call for. A query is read in each of their languages.
-struct SearchedFields {
-  SearchedFields(const Collection& collection, std::span<const FieldIndex> fields);
+/// What the fields of a search call for. A query is read in each of their languages. `collection` must outlive it.
+class SearchedFields {
+ public:
+  SearchedFields(const Collection& collection, const TextRequest& request);
+
+  double weight(FieldIndex field) const { return weight_of(*collection_, weights_, field); }
 
   boost::container::small_vector<const analysis::Language*, 2> languages;
   bool infix = false;
+
+ private:
+  const Collection* collection_;
+  std::vector<FieldWeight> weights_;
 };
 
 }  // namespace freshet::rewrite

@@ -11,9 +11,8 @@ namespace freshet::rewrite {
 class TextPlanner::Rounds {
  public:
   Rounds(const Collection& collection, const Synonyms& synonyms, const TextRequest& request)
-      : collection_(collection),
-        synonyms_(synonyms),
-        fields_(collection, request.fields),
+      : synonyms_(synonyms),
+        fields_(collection, request),
         q_(request.q),
         match_(request.match),
         drop_order_(request.drop_order),
@@ -35,7 +34,7 @@ class TextPlanner::Rounds {
   TextPlan plan() const {
     if (blank_) return {};
     if (units_.empty()) return {.clauses = {{.role = TextPlan::Role::required}}};
-    return write_clauses(collection_, units_, expansions_, match_, dropped(), stats_);
+    return write_clauses(fields_, units_, expansions_, match_, dropped(), stats_);
   }
 
   bool is_on_trial() const { return attempt_ < attempts_.size(); }
@@ -76,7 +75,6 @@ class TextPlanner::Rounds {
 
   void expand() { expansions_ = expand_units(units_, match_, fields_, synonyms_, stats_); }
 
-  const Collection& collection_;
   const Synonyms& synonyms_;
   SearchedFields fields_;
   std::string q_;

@@ -35,6 +35,18 @@ std::size_t take_snippet_words(TokenStream& tokens) {
   return static_cast<std::size_t>(words);
 }
 
+std::optional<double> take_field_weight(TokenStream& tokens) {
+  if (!tokens.accept("^")) {
+    return std::nullopt;
+  }
+  const expression::Token token = tokens.peek();
+  const double weight = tokens.take_number();
+  if (!(weight >= 0.001 && weight <= 1000)) {
+    tokens.fail(token, "a weight is from 0.001 to 1000");
+  }
+  return weight;
+}
+
 }  // namespace
 
 FieldSelection parse_selection(std::string_view text, const FieldNames& names) {
@@ -72,6 +84,21 @@ std::vector<FieldIndex> parse_text_fields(std::string_view label, std::string_vi
     }
   });
   return fields;
+}
+
+void parse_search_fields(std::string_view text, const FieldNames& names, rewrite::TextRequest& request) {
+  TokenStream tokens("search_fields", text);
+  take_comma_list(tokens, [&](const expression::Token&) {
+    const std::vector<FieldIndex> fields = take_text_fields(tokens, names);
+    const std::optional<double> weight = take_field_weight(tokens);
+    for (const FieldIndex field : fields) {
+      place_among(request.fields, field);
+      if (weight) {
+        std::erase_if(request.weights, [&](rewrite::FieldWeight earlier) { return earlier.field == field; });
+        request.weights.push_back({field, *weight});
+      }
+    }
+  });
 }
 
 std::vector<Snippet> parse_snippets(std::string_view text, const FieldNames& names, std::vector<FieldIndex>& read) {

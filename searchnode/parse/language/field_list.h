@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "searchnode/parse/language/literal.h"
+#include "searchnode/rewrite/text_request.h"
 
 /// The lists of a request that name fields to search or to show. Each has commas between its items, takes `*` for all,
 /// and gives no field twice. The parsers throw `ExpressionError`.
@@ -29,6 +30,8 @@ struct Snippet {
 /// Reads `title,specifics.size`.
 FieldSelection parse_selection(std::string_view text, const FieldNames& names);
 std::vector<FieldIndex> parse_text_fields(std::string_view label, std::string_view text, const FieldNames& names);
+/// Reads `title^5,description` into the fields and the weights of `request`.
+void parse_search_fields(std::string_view text, const FieldNames& names, rewrite::TextRequest& request);
 /// Reads `title,description:20`, and adds those fields to `read`.
 std::vector<Snippet> parse_snippets(std::string_view text, const FieldNames& names, std::vector<FieldIndex>& read);
 

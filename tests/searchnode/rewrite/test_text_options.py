@@ -113,3 +113,15 @@ def test_a_missing_dictionary_names_its_package_and_another_shows_in_status(make
     (tmp_path / "words").rename(tmp_path / "de_DE.dic")
     other.wait_ready()
     wait_until(lambda: "analyse text differently" in cluster.ctl("status", check=False).stdout)
+
+
+def test_a_request_has_weights_of_its_own(node):
+    def scores(fields):
+        return {hit["id"]: hit["score"] for hit in node.search("products", q="red", search_fields=fields)["hits"]}
+
+    usual = scores("*")
+    assert list(usual) == ["3", "1"] and scores("title^3,colour") == usual
+    assert list(scores("*,colour^20")) == ["1", "3"]
+    assert scores("title^1.5,colour") == pytest.approx({"3": usual["3"] / 2, "1": usual["1"]})
+    for wrong, cause in [("title^0", "from 0.001 to 1000"), ("title^", "a number"), ("price^2", "takes text fields")]:
+        assert cause in node.get("/v1/collections/products/search", search_fields=wrong).json()["detail"]
