@@ -66,7 +66,7 @@ Search::Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec)
     }
     stage_ = Stage::reading_liked;
     asked_ = query_task(scoped_.only(*spec_.like, std::move(fields)));
-  } else if (spec_.plan) {
+  } else if (spec_.plan && (!spec_.wants_notes || spec_.like || spec_.text.q.empty())) {
     start_with(std::move(*spec_.plan));
   } else if (spec_.text.q.empty()) {
     start_with({});
@@ -152,12 +152,18 @@ void Search::continue_planning() {
 
 void Search::start_with_planned() {
   result_.interpretation = planner_->interpretation();
-  start_with(planner_->plan());
+  if (spec_.wants_notes) {
+    result_.notes = planner_->notes();
+  }
+  start_with(spec_.plan ? std::move(*spec_.plan) : planner_->plan());
 }
 
 void Search::start_with(TextPlan plan) {
   ColumnQuery& query = spec_.query;
   query.text = std::move(plan);
+  if (query.probe) {
+    query.probe->text = query.text;
+  }
   facets_ = with_ticked_values(std::exchange(query.facets, {}), query.refines);
   if (query.group_by) {
     query.group_by->list = scoped_.columns() > 1 && !is_distinct();  // Those lie in one column each.
@@ -181,6 +187,7 @@ void Search::start_seeking() {
   ColumnQuery query = spec_.query;
   query.limit = spec_.offset;
   query.fields.clear();
+  query.probe.reset();
   query.count = false;
   query.aggregates.clear();
   if (query.group_by) {

@@ -20,6 +20,7 @@ struct SearchResult {
   std::vector<FacetResult> facets;
   std::vector<AggregateResult> aggregates;
   rewrite::Interpretation interpretation;  ///< empty if the plan came from a cursor
+  rewrite::PlanNotes notes;                ///< if the spec wants them, and has a `q`
 };
 
 /// Takes one search through its rounds across the columns:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "searchnode/parse/cursor.h"
+#include "searchnode/parse/explain_request.h"
 #include "searchnode/parse/language/field_list.h"
 #include "searchnode/parse/parameters.h"
 #include "searchnode/parse/scoped_collection.h"
@@ -22,10 +23,11 @@ inline constexpr std::uint32_t kMaxGroupHits = 100;
 inline constexpr std::uint32_t kMaxGroupHitsInPage = 10'000;
 
 inline constexpr auto kSearchParameters = std::to_array<std::string_view>(
-    {"q",          "operators",   "search_fields",   "boost",      "like",        "match",       "typos",    "prefix",
-     "filter",     "params",      "include_expired", "refine",     "facets",      "facet_limit", "stats",    "sort",
-     "limit",      "offset",      "cursor",          "total",      "fields",      "highlight",   "group_by", "distinct",
-     "group_hits", "group_stats", "group_values",    "aggregates", "facet_query", "snippet"});
+    {"q",           "operators", "search_fields", "boost",           "like",        "match",        "typos",
+     "prefix",      "filter",    "params",        "include_expired", "refine",      "facets",       "facet_limit",
+     "stats",       "sort",      "limit",         "offset",          "cursor",      "total",        "fields",
+     "highlight",   "group_by",  "distinct",      "group_hits",      "group_stats", "group_values", "aggregates",
+     "facet_query", "snippet",   "explain",       "why_not"});
 inline constexpr auto kSuggestParameters =
     std::to_array<std::string_view>({"q", "operators", "search_fields", "match", "typos", "filter", "params",
                                      "include_expired", "refine", "limit", "distinct"});
@@ -49,6 +51,7 @@ struct Presentation {
   std::vector<std::string> group_facet_names;
   std::vector<std::string> aggregate_names;
   CursorOrigin origin;
+  ExplainRequest explain;
 };
 
 struct SearchRequest {

@@ -17,6 +17,7 @@ struct SearchSpec {
   std::optional<TextPlan> plan;  ///< from a cursor; takes the place of both
   ColumnQuery query;             ///< as if there were one column, and without its text; `sort` is not empty
   std::uint32_t offset = 0;
+  bool wants_notes = false;  ///< on the plan, for an explanation
 };
 
 }  // namespace freshet::parse

@@ -112,6 +112,32 @@ struct Grouping {
   bool operator==(const Grouping&) const = default;
 };
 
+/// What to find out about each hit, for an explanation. It has no say in which documents are hits.
+struct Probe {
+  TextPlan text = {};
+  std::vector<Boost> boosts = {};
+  std::vector<Filter> conditions = {};
+
+  bool operator==(const Probe&) const = default;
+};
+
+/// One thing that a `Probe` found in a document.
+struct Finding {
+  enum class Kind {
+    match,    ///< a clause's best alternative in one field
+    boost,    ///< the factor that a boost gives
+    failure,  ///< a condition that is not true
+  };
+
+  Kind kind = Kind::match;
+  std::uint32_t index = 0;  ///< of the clause, the boost or the condition
+  std::uint32_t alternative = 0;
+  double score = 0;
+  std::string term = {};  ///< what the document has for the alternative
+
+  bool operator==(const Finding&) const = default;
+};
+
 /// All that one column is asked. The caller has checked that fields and values fit the schema.
 struct ColumnQuery {
   CollectionIndex collection = 0;
@@ -130,6 +156,7 @@ struct ColumnQuery {
   std::vector<FacetQuery> facets = {};
   std::optional<Grouping> group_by = {};
   std::vector<Aggregate> aggregates = {};
+  std::optional<Probe> probe = {};
 
   bool operator==(const ColumnQuery&) const = default;
 };
@@ -162,6 +189,7 @@ struct Hit {
   std::uint64_t group_count = 0;
   std::vector<Hit> group_hits = {};            ///< the group's first documents, this one among them
   std::vector<FacetResult> group_facets = {};  ///< over the group's documents
+  std::vector<Finding> findings = {};          ///< of `ColumnQuery::probe`; matches are in the order of their clauses
 
   bool operator==(const Hit&) const = default;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "searchnode/rewrite/ranking.h"
 
@@ -47,6 +49,33 @@ double idf_of(std::size_t unit, std::span<const Expansion> expansions, std::uint
   return least > 0 ? least : idf(static_cast<std::uint64_t>(std::sqrt(documents)), documents);
 }
 
+/// `other_form`: the document has the expansion's words in another form or script.
+std::string_view via_of(const Expansion& expansion, bool other_form) {
+  using Source = Expansion::Source;
+  switch (expansion.source) {
+    case Source::typed:
+      return is_unfinished(expansion) ? "prefix" : other_form ? "form" : "exact";
+    case Source::joined:
+      return "joined";
+    case Source::split:
+      return "split";
+    case Source::synonym:
+      return "synonym";
+    case Source::spelling:
+      return expansion.weight > kNearSpellingWeight ? "correction" : "near_spelling";
+    case Source::abbreviation:
+      return "abbreviation";
+    case Source::quantity:
+      return "quantity";
+    case Source::compound:
+      return "compound";
+    case Source::core:
+    case Source::part:
+      break;
+  }
+  return "part";
+}
+
 class ClauseWriter {
  public:
   ClauseWriter(const SearchedFields& fields, std::span<const Unit> units, std::span<const Expansion> expansions,
@@ -69,6 +98,7 @@ class ClauseWriter {
       if (is_repeated(units_, unit)) continue;
       const bool optional = match == WordMatch::any || std::ranges::count(dropped, unit) > 0;
       plan_.clauses.push_back(clause_of(unit, role_of(units_[unit], optional)));
+      note_clause(unit, unit);
     }
     for (std::size_t unit = 0; unit + 1 < units_.size(); ++unit) {
       add_bonus(unit, unit + 1);
@@ -80,13 +110,44 @@ class ClauseWriter {
     return std::move(plan_);
   }
 
+  PlanNotes notes(std::string_view q) && {
+    q_ = q;
+    notes_.emplace();
+    std::move(*this).write(WordMatch::all, {});
+    return std::move(*notes_);  // NOLINT(bugprone-use-after-move): `write` takes only the plan
+  }
+
  private:
+  /// Of the alternative that `clause` got last.
+  void note_alternative(const TextPlan::Clause& clause, std::string_view via, double weight) {
+    if (!notes_) return;
+    const TextPlan::Alternative& last = clause.alternatives.back();
+    noted_alternatives_.push_back({last, via, weight, fields_.weight(last.field)});
+  }
+
+  /// Of the clause that the plan got last, which is for one unit or for a pair.
+  void note_clause(std::size_t left, std::size_t right) {
+    if (!notes_) return;
+    const bool pair = left != right;
+    notes_->push_back({.words = pair ? typed_as(left) + ' ' + typed_as(right) : typed_as(left),
+                       .idf = pair ? 0 : idf_of(left, expansions_, stats_.sizes()->documents),
+                       .weight = (weights_[left] + weights_[right]) / 2,
+                       .alternatives = std::exchange(noted_alternatives_, {})});
+  }
+
+  std::string typed_as(std::size_t unit) const {
+    const std::vector<Word>& words = units_[unit].words;
+    const bool is_half = words.front().cut_off || (unit + 1 < units_.size() && units_[unit + 1].words.front().cut_off);
+    return is_half ? words.front().term
+                   : std::string(q_.substr(words.front().begin, words.back().end - words.front().begin));
+  }
+
   static TextPlan::Role role_of(const Unit& unit, bool optional) {
     if (unit.excluded) return TextPlan::Role::excluded;
     return optional || unit.stop_word ? TextPlan::Role::optional : TextPlan::Role::required;
   }
 
-  TextPlan::Clause clause_of(std::size_t unit, TextPlan::Role role) const {
+  TextPlan::Clause clause_of(std::size_t unit, TextPlan::Role role) {
     TextPlan::Clause clause{.role = role};
     for (const Expansion& expansion : expansions_) {
       bool wanted = false;
@@ -100,7 +161,7 @@ class ClauseWriter {
   }
 
   /// As written, and for less in its other forms.
-  void add_alternatives(const Expansion& expansion, FieldIndex field, double weight, TextPlan::Clause& clause) const {
+  void add_alternatives(const Expansion& expansion, FieldIndex field, double weight, TextPlan::Clause& clause) {
     TextPlan::Alternative loose{.field = field};
     bool has_exact = true;
     bool has_others = false;
@@ -124,8 +185,10 @@ class ClauseWriter {
       exact.weight = weigh(1);
       for (std::size_t i = 0; i < exact.slots.size(); ++i) exact.slots[i].terms = {expansion.pieces[i].text};
       clause.alternatives.push_back(std::move(exact));
+      note_alternative(clause, via_of(expansion, false), expansion.weight);
     }
     clause.alternatives.push_back(std::move(loose));
+    note_alternative(clause, via_of(expansion, has_others), expansion.weight * (has_others ? kOtherFormWeight : 1));
   }
 
   /// The terms with which a unit begins or ends in a field.
@@ -159,11 +222,12 @@ class ClauseWriter {
         }
       }
     }
-    if (!bonus.alternatives.empty()) plan_.clauses.push_back(std::move(bonus));
+    if (bonus.alternatives.empty()) return;
+    plan_.clauses.push_back(std::move(bonus));
+    note_clause(left, right);
   }
 
-  void add_neighbours(std::size_t left, std::size_t right, FieldIndex field, double score,
-                      TextPlan::Clause& bonus) const {
+  void add_neighbours(std::size_t left, std::size_t right, FieldIndex field, double score, TextPlan::Clause& bonus) {
     TextPlan::Alternative pair{.field = field, .weight = static_cast<float>(score * kAdjacentBonus), .constant = true};
     pair.slots.reserve(2);
     pair.slots.push_back(edge_of(left, field, false));
@@ -171,10 +235,12 @@ class ClauseWriter {
     if (pair.slots.front().terms.empty() || pair.slots.back().terms.empty()) return;
     pair.slots.back().offset = 1;
     bonus.alternatives.push_back(pair);
+    note_alternative(bonus, "adjacent", kAdjacentBonus);
     if (same_clause(units_[left], units_[right])) return;  // Any word is near itself.
     pair.slots.back().slack = kNearbySlack;
     pair.weight = static_cast<float>(score * kNearbyBonus);
     bonus.alternatives.push_back(std::move(pair));
+    note_alternative(bonus, "nearby", kNearbyBonus);
   }
 
   const SearchedFields& fields_;
@@ -183,6 +249,10 @@ class ClauseWriter {
   const TermStatsCache& stats_;
   std::vector<double> weights_;  ///< of each unit
   TextPlan plan_;
+  // Only for `notes`.
+  std::string_view q_;
+  std::optional<PlanNotes> notes_;
+  std::vector<AlternativeNote> noted_alternatives_;
 };
 
 }  // namespace
@@ -198,6 +268,11 @@ std::vector<double> unit_idfs(std::span<const Unit> units, std::span<const Expan
 TextPlan write_clauses(const SearchedFields& fields, std::span<const Unit> units, std::span<const Expansion> expansions,
                        WordMatch match, std::span<const std::size_t> dropped, const TermStatsCache& stats) {
   return ClauseWriter(fields, units, expansions, stats).write(match, dropped);
+}
+
+PlanNotes note_clauses(const SearchedFields& fields, std::span<const Unit> units, std::span<const Expansion> expansions,
+                       const TermStatsCache& stats, std::string_view q) {
+  return ClauseWriter(fields, units, expansions, stats).notes(q);
 }
 
 }  // namespace freshet::rewrite

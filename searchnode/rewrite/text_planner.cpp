@@ -37,6 +37,10 @@ class TextPlanner::Rounds {
     return write_clauses(fields_, units_, expansions_, match_, dropped(), stats_);
   }
 
+  PlanNotes notes() const {
+    return units_.empty() ? PlanNotes() : note_clauses(fields_, units_, expansions_, stats_, q_);
+  }
+
   bool is_on_trial() const { return attempt_ < attempts_.size(); }
   void relax() { ++attempt_; }
 
@@ -114,6 +118,10 @@ bool TextPlanner::is_on_trial() const {
 
 void TextPlanner::relax() {
   rounds_->relax();
+}
+
+PlanNotes TextPlanner::notes() const {
+  return rounds_->notes();
 }
 
 Interpretation TextPlanner::interpretation() const {

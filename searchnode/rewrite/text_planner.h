@@ -5,6 +5,7 @@
 #include "searchnode/query/term_stats.h"
 #include "searchnode/query/text_plan.h"
 #include "searchnode/rewrite/interpretation.h"
+#include "searchnode/rewrite/plan_notes.h"
 #include "searchnode/rewrite/synonyms.h"
 #include "searchnode/rewrite/text_request.h"
 
@@ -38,6 +39,7 @@ class TextPlanner {
   void relax();
   /// Of the present plan.
   Interpretation interpretation() const;
+  PlanNotes notes() const;
 
  private:
   class Rounds;

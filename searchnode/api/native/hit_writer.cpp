@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "searchnode/api/native/count_writer.h"
+#include "searchnode/api/native/explanation.h"
 #include "searchnode/api/response/highlighter.h"
 #include "searchnode/api/response/marked_text.h"
 #include "searchnode/api/response/values.h"
@@ -31,6 +32,10 @@ void HitWriter::write_document(const Hit& hit) const {
   if (distance != query.sort.end()) {
     write_scalar(json.key("distance_m"), collection.fields[distance->field.field],
                  hit.position.values.at(distance - query.sort.begin()));
+  }
+  if (query.probe) {
+    ExplanationWriter{collection, presentation.explain, query.text, notes, json.key("explain")}.write_tree(
+        hit.score, hit.findings);
   }
   meter.count();
 }

@@ -3,6 +3,7 @@
 #include "common/json/json_writer.h"
 #include "searchnode/api/response/answer_meter.h"
 #include "searchnode/parse/search_request.h"
+#include "searchnode/rewrite/plan_notes.h"
 
 namespace freshet::api {
 
@@ -13,6 +14,7 @@ struct HitWriter {
   const ColumnQuery& query;
   JsonWriter& json;
   AnswerMeter& meter;
+  const rewrite::PlanNotes& notes;
 
   /// The members of a hit's object.
   void write(const Hit& hit) const;

@@ -18,6 +18,7 @@ class MergedSearch final : public SearchHandler {
   void write(JsonWriter& json, const coordinate::Freshness& /*freshness*/, AnswerMeter& meter) const override {
     write_total(json);
     write_counts(json, meter);
+    write_remarks(json);
   }
 };
 
@@ -89,7 +90,8 @@ void MergedRanking::write(JsonWriter& json, AnswerMeter& meter) const {
     if (seen.size() < end && seen.emplace(search->query().collection, hit->position.key).second &&
         seen.size() > offset_) {
       json.begin_object().key("collection").string(search->collection().name);
-      HitWriter{search->collection(), search->presentation(), search->query(), json, meter}.write(*hit);
+      HitWriter{search->collection(), search->presentation(), search->query(), json, meter, search->result().notes}
+          .write(*hit);
       json.end_object();
     }
   }

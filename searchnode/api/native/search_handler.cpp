@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "searchnode/api/native/count_writer.h"
+#include "searchnode/api/native/explanation.h"
 #include "searchnode/api/native/handlers.h"
 #include "searchnode/api/native/hit_writer.h"
 #include "searchnode/api/response/marked_text.h"
@@ -38,8 +39,31 @@ SearchHandler::SearchHandler(parse::ScopedCollection scoped, parse::SearchReques
   }
 }
 
+TaskPtr SearchHandler::next_task() {
+  TaskPtr task = search_.next_task();
+  const std::optional<parse::WhyNot>& why_not = presentation_.explain.why_not;
+  if (task || !why_not || !why_not->key || std::exchange(asked_why_not_, true)) {
+    return task;
+  }
+  ColumnQuery document = scoped_.only(*why_not->key, {});
+  document.probe = why_not->probe;
+  document.probe->text = query().text;
+  return std::make_shared<const Task>(Task{.query = std::move(document)});
+}
+
+void SearchHandler::accept(std::span<TaskResult> replies) {
+  if (!asked_why_not_) {
+    return search_.accept(replies);
+  }
+  for (TaskResult& reply : replies) {
+    if (!reply.result.hits.empty()) {
+      why_not_document_ = std::move(reply.result.hits.front());
+    }
+  }
+}
+
 void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& /*freshness*/, AnswerMeter& meter) const {
-  const HitWriter writer{collection(), presentation_, query(), json, meter};
+  const HitWriter writer{collection(), presentation_, query(), json, meter, result().notes};
   json.key("hits").begin_array();
   for (const Hit& hit : result().hits) {
     json.begin_object();
@@ -51,7 +75,16 @@ void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& /*fresh
   result().more ? json.string(encode_cursor(presentation_.origin, result().hits.back().position, query().text))
                 : json.null();
   write_counts(json, meter);
+  write_remarks(json);
+}
+
+void SearchHandler::write_remarks(JsonWriter& json) const {
   write_interpretation(json, result().interpretation);
+  if (presentation_.explain.why_not) {
+    const ExplanationWriter writer{collection(), presentation_.explain, query().text, result().notes,
+                                   json.key("why_not")};
+    writer.write_why_not(why_not_document_ ? &*why_not_document_ : nullptr);
+  }
 }
 
 void SearchHandler::write_total(JsonWriter& json) const {

@@ -11,8 +11,8 @@ class SearchHandler : public RequestHandler {
  public:
   SearchHandler(parse::ScopedCollection scoped, parse::SearchRequest request);
 
-  TaskPtr next_task() override { return search_.next_task(); }
-  void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
+  TaskPtr next_task() override;
+  void accept(std::span<TaskResult> replies) override;
   void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const override;
 
   // Once complete:
@@ -26,12 +26,16 @@ class SearchHandler : public RequestHandler {
   void write_total(JsonWriter& json) const;
   /// The members `facets`, `stats` and `aggregates`.
   void write_counts(JsonWriter& json, AnswerMeter& meter) const;
+  /// What was corrected or dropped, and `why_not`.
+  void write_remarks(JsonWriter& json) const;
 
  private:
   parse::ScopedCollection scoped_;
   parse::Presentation presentation_;
   std::vector<TextPlan> facet_plans_;  ///< one for each of `Presentation::facet_searches`
   coordinate::Search search_;
+  bool asked_why_not_ = false;  ///< in a round of its own, after the search's
+  std::optional<Hit> why_not_document_;
 };
 
 }  // namespace freshet::api

@@ -2,6 +2,7 @@
 
 #include "common/schema/keyword.h"
 #include "searchnode/execute/collect/hit_order.h"
+#include "searchnode/execute/collect/probe.h"
 #include "searchnode/execute/deadline.h"
 #include "searchnode/query/heap_bytes.h"
 
@@ -19,6 +20,9 @@ inline Hit read_hit(const ReadView& view, const ColumnQuery& query, const HitOrd
     if (fields[field].is_normalized()) {
       restore_spelling(fields[field], hit.values.back());
     }
+  }
+  if (query.probe) {
+    hit.findings = run_probe(view, query, candidate.address, deadline);
   }
   const std::size_t bytes = sizeof hit + heap_bytes(hit);
   deadline.hold(bytes);

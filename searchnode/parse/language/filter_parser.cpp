@@ -42,6 +42,24 @@ class FilterParser {
     return {ref_of(*only_field_), std::move(condition)};
   }
 
+  /// `text` is the parser's own. Empty if `OR` stands at the top.
+  std::vector<Conjunct> conjuncts(std::string_view text) {
+    const auto position = [&]() -> std::size_t {
+      return tokens_.peek().kind == Token::Kind::end ? text.size() : tokens_.peek().source.data() - text.data();
+    };
+    std::vector<Conjunct> parts;
+    do {
+      const std::size_t begin = position();
+      Filter part = factor();
+      const std::string_view written = text.substr(begin, position() - begin);
+      parts.push_back({written.substr(0, written.find_last_not_of(" \t\r\n") + 1), std::move(part)});
+    } while (tokens_.accept("and"));
+    if (tokens_.peek().kind != Token::Kind::end) {
+      parts.clear();
+    }
+    return parts;
+  }
+
  private:
   Filter any() {
     Filter filter = all();
@@ -282,6 +300,14 @@ class FilterParser {
 
 Filter parse_filter(std::string_view text, const Bindings& bindings) {
   return FilterParser("filter", text, bindings).filter();
+}
+
+std::vector<Conjunct> parse_conjuncts(std::string_view text, const Bindings& bindings) {
+  std::vector<Conjunct> parts = FilterParser("filter", text, bindings).conjuncts(text);
+  if (parts.empty()) {
+    parts.push_back({text, parse_filter(text, bindings)});
+  }
+  return parts;
 }
 
 Refine parse_refine(std::string_view text, const Bindings& bindings) {

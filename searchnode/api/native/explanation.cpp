@@ -1,0 +1,143 @@
+#include "searchnode/api/native/explanation.h"
+
+#include <algorithm>
+
+namespace freshet::api {
+namespace {
+
+bool is_match_of(const Finding& finding, std::size_t clause) {
+  return finding.kind == Finding::Kind::match && finding.index == clause;
+}
+
+bool has_role(const TextPlan& plan, TextPlan::Role role) {
+  return std::ranges::count(plan.clauses, role, &TextPlan::Clause::role) > 0;
+}
+
+/// The first of a probe's boosts is the whole of the search's.
+const Finding* whole_boost(std::span<const Finding> findings) {
+  const auto found = std::ranges::find(findings, Finding::Kind::boost, &Finding::kind);
+  return found == findings.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const rewrite::ClauseNote* ExplanationWriter::note_on(std::size_t clause) const {
+  return notes.size() == plan.clauses.size() ? &notes[clause] : nullptr;
+}
+
+double ExplanationWriter::text_score(std::span<const Finding> findings) const {
+  if (!has_role(plan, TextPlan::Role::required) && !has_role(plan, TextPlan::Role::optional)) return 1;
+  double sum = 0;
+  for (const Finding& finding : findings) {
+    const bool scores =
+        finding.kind == Finding::Kind::match && plan.clauses.at(finding.index).role != TextPlan::Role::excluded;
+    sum += scores ? finding.score : 0;
+  }
+  return sum;
+}
+
+void ExplanationWriter::write_tree(double score, std::span<const Finding> findings) const {
+  json.begin_object().key("type").string("hit").key("score").number(score).key("details").begin_array();
+  json.begin_object().key("type").string("text").key("score").number(text_score(findings));
+  json.key("details").begin_array();
+  for (std::size_t clause = 0; clause < plan.clauses.size(); ++clause) write_clause(clause, findings);
+  json.end_array().end_object();
+  if (const Finding* boost = whole_boost(findings)) {
+    json.begin_object().key("type").string("boost").key("score").number(boost->score);
+    json.key("expression").string(request.boost).end_object();
+  }
+  json.end_array().end_object();
+}
+
+void ExplanationWriter::write_words(std::size_t clause) const {
+  const std::vector<TextPlan::Alternative>& alternatives = plan.clauses[clause].alternatives;
+  json.key("words");
+  if (const rewrite::ClauseNote* note = note_on(clause)) {
+    json.string(note->words);
+  } else if (!alternatives.empty() && !alternatives[0].slots.empty() && !alternatives[0].slots[0].terms.empty()) {
+    json.string(alternatives[0].slots[0].terms[0]);
+  } else {
+    json.string("");
+  }
+}
+
+void ExplanationWriter::write_clause(std::size_t clause, std::span<const Finding> findings) const {
+  const TextPlan::Role role = plan.clauses[clause].role;
+  double score = 0;
+  for (const Finding& finding : findings) score += is_match_of(finding, clause) ? finding.score : 0;
+  if (role == TextPlan::Role::excluded || (role == TextPlan::Role::bonus && score == 0)) return;
+  json.begin_object().key("type").string(role == TextPlan::Role::bonus ? "closeness" : "word");
+  write_words(clause);
+  json.key("score").number(score);
+  if (const rewrite::ClauseNote* note = note_on(clause)) {
+    if (role != TextPlan::Role::bonus) json.key("idf").number(note->idf);
+    json.key("weight").number(note->weight);
+  }
+  json.key("details").begin_array();
+  for (const Finding& finding : findings) {
+    if (is_match_of(finding, clause)) write_match(finding);
+  }
+  json.end_array().end_object();
+}
+
+void ExplanationWriter::write_match(const Finding& match) const {
+  const TextPlan::Alternative& alternative = plan.clauses[match.index].alternatives.at(match.alternative);
+  json.begin_object().key("type").string("match").key("score").number(match.score);
+  json.key("field").string(collection.fields[alternative.field].name).key("term").string(match.term);
+  if (const rewrite::ClauseNote* clause = note_on(match.index)) {
+    // A cursor's plan has the weights of its first page, and perhaps other alternatives than today's.
+    const auto is_alike = [&](const rewrite::AlternativeNote& note) {
+      return note.alternative.field == alternative.field && note.alternative.slots == alternative.slots;
+    };
+    const std::vector<rewrite::AlternativeNote>& all = clause->alternatives;
+    const bool in_place = match.alternative < all.size() && is_alike(all[match.alternative]);
+    if (const auto note = in_place ? all.begin() + match.alternative : std::ranges::find_if(all, is_alike);
+        note != all.end()) {
+      json.key("via").string(note->via).key("weight").number(note->weight);
+      json.key("field_weight").number(note->field_weight);
+    }
+  }
+  json.end_object();
+}
+
+std::size_t ExplanationWriter::write_reasons(std::span<const Finding> findings) const {
+  const auto has_optional = [&](const Finding& finding) {
+    return finding.kind == Finding::Kind::match && plan.clauses.at(finding.index).role == TextPlan::Role::optional;
+  };
+  const bool lacks_any = !has_role(plan, TextPlan::Role::required) && std::ranges::none_of(findings, has_optional);
+  std::size_t written = 0;
+  for (std::size_t clause = 0; clause < plan.clauses.size(); ++clause) {
+    const TextPlan::Role role = plan.clauses[clause].role;
+    const bool found = std::ranges::any_of(findings, [&](const Finding& one) { return is_match_of(one, clause); });
+    const bool needed = role == TextPlan::Role::required || (role == TextPlan::Role::optional && lacks_any);
+    if (found ? role != TextPlan::Role::excluded : !needed) continue;
+    json.begin_object().key("type").string(found ? "excluded_word" : "missing_word");
+    write_words(clause);
+    json.end_object();
+    ++written;
+  }
+  for (const Finding& finding : findings) {
+    if (finding.kind != Finding::Kind::failure) continue;
+    const parse::WhyNot::Reason& reason = request.why_not->reasons.at(finding.index);
+    json.begin_object().key("type").string(reason.type);
+    if (!reason.member.empty()) json.key(reason.member).string(reason.text);
+    json.end_object();
+    ++written;
+  }
+  return written;
+}
+
+void ExplanationWriter::write_why_not(const Hit* document) const {
+  json.begin_object().key("id").string(request.why_not->id).key("reasons").begin_array();
+  if (document == nullptr) json.begin_object().key("type").string("unknown_document").end_object();
+  const bool matches = document != nullptr && write_reasons(document->findings) == 0;
+  json.end_array().key("matches").boolean(matches);
+  if (matches) {
+    const Finding* boost = whole_boost(document->findings);
+    json.key("explain");
+    write_tree(text_score(document->findings) * (boost != nullptr ? boost->score : 1), document->findings);
+  }
+  json.end_object();
+}
+
+}  // namespace freshet::api
