@@ -30,6 +30,7 @@ def parse_options() -> argparse.Namespace:
     add("--most-seconds", type=float, default=20, help="of a figure that needs longer for the samples of its p99")
     add("--searches-only", action="store_true", help="leave out the checks, freshness and the burst of bids")
     add("--columns", type=int, default=1, help="of Freshet")
+    add("--analytics", action="store_true", help="let Freshet count the searches")
     add("--output", type=Path, default=Path("build/compare"), help="for OUTPUT.json and OUTPUT.svg")
     add("--keep", action="store_true", help="only load the systems, and keep them up for runs with --kept")
     add("--kept", choices=["run", "restart", "stop"], help="measure those, restart Freshet first, or end them")
@@ -74,6 +75,7 @@ def compare(options: argparse.Namespace) -> Results:
     products, queries = catalogue_of(options)
     gc.freeze()  # or a collection of these would hold up the writes
     Freshet.columns = options.columns
+    Freshet.analytics = options.analytics
     if options.keep:
         with ExitStack() as stack:
             keep({name: stack.enter_context(SYSTEMS[name](products)) for name in names}, queries)

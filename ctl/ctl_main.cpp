@@ -1,5 +1,6 @@
 #include "common/runtime/command_line.h"
 #include "ctl/commands.h"
+#include "ctl/report.h"
 #include "ctl/worker/worker_commands.h"
 
 int main(int argc, char** argv) {
@@ -67,6 +68,7 @@ int main(int argc, char** argv) {
       .option("--lang", language, "typescript or python", Command::Need::required)
       .action([&] { return ctl::types(config(), language); });
 
+  ctl::add_report_command(root);
   ctl::add_worker_commands(root);
   return root.run(argc, argv);
 }

@@ -9,6 +9,7 @@
 #include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/source/key_escape.h"
 #include "feeder/capture/state/pairing.h"
+#include "searchdb/analytics/store.h"
 #include "searchdb/migrations.h"
 
 namespace freshet::ctl {
@@ -46,6 +47,10 @@ int uninstall(const Config& config, const UninstallOptions& options) {
     log::warn("the search DB at {} stays: this primary is a copy without rows, and never fed it", ours.address);
   } else if (searchdb::has_tables(search)) {
     steps.emplace_back(&search, migration::Step{"drop the search DB's schema", searchdb::uninstall_script()});
+    if (searchdb::analytics_version(search) > 0) {
+      steps.emplace_back(&search,
+                         migration::Step{"drop the analytics", std::string(searchdb::analytics_uninstall_script())});
+    }
   }
   for (const auto& [connection, step] : steps) {
     if (!options.dry_run) migration::apply(*connection, step, std::chrono::seconds(options.lock_wait_s));

@@ -43,6 +43,7 @@ api::NodeOptions node_options(const Config& config, const NodeArguments& argumen
                            .http = api::read_http(config),
                            .keys = api::read_keys(config),
                            .threads = static_cast<std::size_t>(arguments.threads)};
+  options.analytics = searchdb::read_analytics(config);
   cluster::SupervisorOptions& supervisor = options.supervisor;
   supervisor.cluster = read_cluster(config);
   if (!arguments.interface.empty()) supervisor.cluster.interface = arguments.interface;

@@ -25,13 +25,15 @@ def key_for(request: Request) -> str:
 class Freshet(TableSystem):
     title = "Freshet"
     columns = 1
+    analytics = False
 
     def load(self) -> float:
         self.create_table()
         copying = self.fill_table()
         settle(self.database)
         self.cluster = cluster = self.resources.enter_context(Cluster(self.directory, self.database))
-        cluster.configure(CONFIG + "".join(f'{name} = "text"\n' for name in self.text_fields[1:]), columns=self.columns)
+        config = CONFIG + "".join(f'{name} = "text"\n' for name in self.text_fields[1:])
+        cluster.configure(config + ("[analytics]\n" if self.analytics else ""), columns=self.columns)
         cluster.key = KEYS["open"]
         start = time.monotonic()
         cluster.ctl("init")

@@ -15,6 +15,8 @@
 #include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/source/key_escape.h"
 #include "feeder/capture/source/source.h"
+#include "searchdb/analytics/config.h"
+#include "searchdb/analytics/store.h"
 #include "searchdb/migrations.h"
 
 namespace freshet::ctl {
@@ -22,6 +24,7 @@ namespace {
 
 constexpr int kOldestServer = 130000;  // the first with xid8
 constexpr std::string_view kMigrateSearch = "migrate the search DB";
+constexpr std::string_view kMigrateAnalytics = "set up the schema freshet_analytics in the search DB";
 
 std::string obstacle_in(pg::Connection& database, std::string_view name) {
   const pg::Result found = database.exec(
@@ -109,6 +112,11 @@ std::vector<migration::Step> Installation::search_steps() {
                      fmt::format("{}", fmt::join(scripts, "\n"))});
   }
   plan_grants(search_, "freshet_search", options_.grant, !scripts.empty(), steps);
+  if (searchdb::read_analytics(config_)) {
+    const std::string script = searchdb::pending_analytics_migration(search_);
+    if (!script.empty()) steps.push_back({std::string(kMigrateAnalytics), script});
+    plan_grants(search_, "freshet_analytics", options_.grant, !script.empty(), steps);
+  }
   return steps;
 }
 
@@ -118,7 +126,9 @@ std::string Installation::publication_obstacle(const std::vector<migration::Step
       primary_steps, [](const migration::Step& step) { return step.sql.find("create table ") != std::string::npos; });
   // A copy has the tables already, and no subscribers.
   std::string obstacle = adds_tables && !migration::is_empty_copy(primary_) ? obstacle_in(primary_, "the primary") : "";
-  return obstacle.empty() && !searchdb::has_tables(search_) ? obstacle_in(search_, "the search DB") : obstacle;
+  const bool adds_search_tables = !searchdb::has_tables(search_) ||
+                                  (searchdb::read_analytics(config_) && searchdb::analytics_version(search_) == 0);
+  return obstacle.empty() && adds_search_tables ? obstacle_in(search_, "the search DB") : obstacle;
 }
 
 std::size_t Installation::migrate(Duration patience) {

@@ -10,6 +10,7 @@
 #include "common/http/signature.h"
 #include "common/http/url.h"
 #include "common/runtime/error.h"
+#include "searchnode/api/analytics_routes.h"
 #include "searchnode/api/console/console.h"
 #include "searchnode/api/cors.h"
 #include "searchnode/api/credential.h"
@@ -167,6 +168,10 @@ void Api::dispatch(Call call, Segments segments) {
       return call.respond({.body = openapi_document(*parts_.supervisor.topology(), call.grant.scope.get())});
     case RouteId::live:
       return follow(std::move(call), segments[0]);
+    case RouteId::instant_events:
+    case RouteId::click:
+    case RouteId::analytics:
+      return serve_analytics(call, segments[0], parts_.supervisor, parts_.analytics);
     case RouteId::peer_column:
     case RouteId::peer_watch:
     case RouteId::peer_documents:
@@ -207,7 +212,8 @@ void Api::search(Call call, Segments segments) {
   const auto admission = std::make_shared<Admission>(*this);
   const auto budget = std::make_shared<execute::Budget>(reactor.capacity);
   coordinate::ScatterTask task{[route = call.route->id, segments = std::move(segments), &request = call.request(),
-                                admission](const parse::Context& context) {
+                                admission, counting = parts_.analytics](parse::Context context) {
+                                 context.analytics = counting;
                                  auto operation = start_operation(context, route, segments, request);
                                  if (operation->read_options().is_strict()) admission->make_strict();
                                  return operation;

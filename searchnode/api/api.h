@@ -25,6 +25,7 @@ class Api {
     RequestMetrics& request_metrics;
     Metrics& metrics;
     std::function<NodeStats()> stats;
+    freshet::analytics::Analytics* analytics = nullptr;  ///< may be null
   };
 
   explicit Api(Parts parts) : parts_(std::move(parts)), gauges_(parts_.reactors.size()) {}

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "common/runtime/log.h"
+#include "searchnode/analytics/analytics.h"
 
 namespace freshet::api {
 namespace {
@@ -38,10 +39,13 @@ Node::Node(NodeOptions options)
     reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_, capacity_));
     if (i < options.threads) serving.push_back(loops_.back().get());
   }
+  if (options.analytics) {
+    analytics_ = std::make_unique<analytics::Analytics>(*options.analytics, options.supervisor.searchdb_url, metrics_);
+  }
   supervisor_.emplace(std::move(options.supervisor), metrics_);
   live_.emplace(*supervisor_, *reactors_.back(), http_.max_live, metrics_);
   api_.emplace(Api::Parts{http_, keyring_, *supervisor_, reactors_, *live_, request_metrics_, metrics_,
-                          [this] { return stats(); }});
+                          [this] { return stats(); }, analytics_.get()});
   server_.emplace(
       options.listen, serving,
       http::ServerLimits{.body_bytes = kMaxPeerBodyBytes, .connections = http_.max_connections},
@@ -58,6 +62,7 @@ Node::~Node() {
   supervisor_->leave();
   for (const auto& loop : loops_) loop->stop();
   pool_.stop();
+  analytics_.reset();
   server_.reset();
   api_.reset();
   live_.reset();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "searchdb/analytics/config.h"
 #include "searchnode/api/api.h"
 
 namespace freshet::api {
@@ -14,6 +15,7 @@ struct NodeOptions {
   HttpConfig http;
   std::vector<KeyConfig> keys;
   std::size_t threads = 1;
+  std::optional<searchdb::AnalyticsConfig> analytics = {};
 };
 
 /// A running search node: its threads, its replicas and its HTTP server, put together and taken apart in order.
@@ -46,6 +48,7 @@ class Node {
   std::vector<std::unique_ptr<cluster::Reactor>> reactors_;
   std::optional<cluster::Supervisor> supervisor_;
   std::optional<live::LiveHub> live_;
+  std::unique_ptr<analytics::Analytics> analytics_;
   std::optional<Api> api_;
   std::optional<http::Server> server_;
 };

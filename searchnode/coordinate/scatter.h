@@ -12,7 +12,7 @@ namespace freshet::coordinate {
 
 struct ScatterTask {
   /// Reads the request. It is called again if the generation changes under the search.
-  std::function<std::unique_ptr<Operation>(const parse::Context&)> start;
+  std::function<std::unique_ptr<Operation>(parse::Context)> start;
   std::shared_ptr<const parse::Scope> scope;
   /// Gets its deadline from the request. Cancelling it ends the search with a failure.
   std::shared_ptr<execute::Budget> budget;

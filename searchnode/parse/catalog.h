@@ -7,6 +7,10 @@
 #include "common/schema/schema.h"
 #include "searchnode/parse/scope.h"
 
+namespace freshet::analytics {
+struct Analytics;
+}
+
 namespace freshet::parse {
 
 struct PreparedCollection;
@@ -34,8 +38,9 @@ class Catalog {
 /// What the node that takes a request knows of it.
 struct Context {
   std::shared_ptr<const Catalog> catalog;
-  std::shared_ptr<const Scope> scope;  ///< null sees everything
-  WallTime now{};                      ///< for `now()` and for expiry, in every column
+  std::shared_ptr<const Scope> scope;                  ///< null sees everything
+  WallTime now{};                                      ///< for `now()` and for expiry, in every column
+  freshet::analytics::Analytics* analytics = nullptr;  ///< null where searches are not counted
 };
 
 }  // namespace freshet::parse

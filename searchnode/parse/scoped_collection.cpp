@@ -86,6 +86,7 @@ ScopedCollection::ScopedCollection(const Context& context, std::string_view coll
     : catalog_(context.catalog.get()),
       index_(find_shown(context, collection)),
       now_(context.now),
+      analytics_(context.analytics),
       names_(shown_fields(context.scope.get(), catalog_->generation().schema.collections[index_])) {
   try {
     if (context.scope) {

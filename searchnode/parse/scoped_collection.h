@@ -36,6 +36,7 @@ class ScopedCollection {
   const PreparedCollection& prepared() const { return catalog_->prepared(index_); }
   std::uint32_t columns() const { return catalog_->generation().columns; }
   WallTime now() const { return now_; }
+  freshet::analytics::Analytics* analytics() const { return analytics_; }
 
   const FieldNames& names() const { return names_; }
   std::vector<FieldIndex> text_fields() const;
@@ -54,6 +55,7 @@ class ScopedCollection {
   const Catalog* catalog_;
   CollectionIndex index_;
   WallTime now_;
+  freshet::analytics::Analytics* analytics_;
   FieldNames names_;
   Filter filter_;
 };

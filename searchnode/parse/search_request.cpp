@@ -60,6 +60,7 @@ class SearchReader {
     read_aggregates();
     read_fields();
     read_group_details();
+    spec_.counted = parameters_.flag("analytics").value_or(true);
     presentation_.explain = read_explain(scoped_, parameters_, bindings_, spec_);
     return {std::move(spec_), std::move(presentation_)};
   }

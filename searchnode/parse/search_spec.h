@@ -17,7 +17,9 @@ struct SearchSpec {
   std::optional<TextPlan> plan;  ///< from a cursor; takes the place of both
   ColumnQuery query;             ///< as if there were one column, and without its text; `sort` is not empty
   std::uint32_t offset = 0;
-  bool wants_notes = false;  ///< on the plan, for an explanation
+  bool wants_notes = false;   ///< on the plan, for an explanation
+  bool counted = true;        ///< in the analytics
+  std::uint64_t visitor = 0;  ///< a hash of what the client calls its user, or 0
 };
 
 }  // namespace freshet::parse

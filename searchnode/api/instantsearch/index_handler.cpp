@@ -6,6 +6,7 @@
 
 #include "searchnode/api/instantsearch/attribute.h"
 #include "searchnode/api/response/highlighter.h"
+#include "searchnode/api/response/search_counter.h"
 #include "searchnode/api/response/values.h"
 #include "searchnode/coordinate/search.h"
 
@@ -34,7 +35,10 @@ bool is_finite(const Scalar& value) {
 class IndexHandler final : public RequestHandler {
  public:
   IndexHandler(parse::ScopedCollection scoped, IndexRequest request)
-      : scoped_(std::move(scoped)), format_(std::move(request.format)), search_(scoped_, std::move(request.spec)) {}
+      : scoped_(std::move(scoped)),
+        format_(std::move(request.format)),
+        counter_(scoped_, request.spec),
+        search_(scoped_, std::move(request.spec)) {}
 
   TaskPtr next_task() override { return search_.next_task(); }
   void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
@@ -60,6 +64,7 @@ class IndexHandler final : public RequestHandler {
       write_stats(json);
       json.key("query").string(format_.query).key("params").string("").key("index").string(format_.index);
       write_interpretation(json);
+      counter_.count(!search_.result().hits.empty(), freshness, "queryID", json);
       json.key("exhaustiveNbHits").boolean(!freshness.partial);
     }
     json.key("exhaustiveFacetsCount").boolean(!freshness.partial);
@@ -225,6 +230,7 @@ class IndexHandler final : public RequestHandler {
 
   parse::ScopedCollection scoped_;
   ResultFormat format_;
+  SearchCounter counter_;
   coordinate::Search search_;
 };
 

@@ -46,6 +46,7 @@ class IndexRequestReader {
       read_page();
       read_facets();
       read_attributes();
+      read_analytics();
     }
     return {std::move(spec_), std::move(format_)};
   }
@@ -107,6 +108,12 @@ class IndexRequestReader {
     if (text.fields.empty()) {
       text.fields = scoped_.text_fields();
     }
+  }
+
+  void read_analytics() {
+    spec_.counted = parameters_.flag("analytics").value_or(true);
+    const std::optional<std::string_view> user = parameters_.filled("userToken");
+    spec_.visitor = user ? std::hash<std::string_view>()(*user) : 0;
   }
 
   void require(Filter filter) {

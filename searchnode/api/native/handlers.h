@@ -10,7 +10,9 @@
 namespace freshet::api {
 
 HandlerPtr search_handler(parse::ScopedCollection scoped, const parse::Parameters& parameters);
-HandlerPtr suggest_handler(parse::ScopedCollection scoped, const parse::Parameters& parameters);
+/// Adds to `helpers` the handlers that must share its operation.
+HandlerPtr suggest_handler(parse::ScopedCollection scoped, const parse::Parameters& parameters,
+                           std::vector<HandlerPtr>& helpers);
 HandlerPtr document_handler(const parse::ScopedCollection& scoped, const Key& key, const parse::Parameters& parameters);
 
 }  // namespace freshet::api

@@ -15,10 +15,10 @@ class MergedSearch final : public SearchHandler {
  public:
   using SearchHandler::SearchHandler;
 
-  void write(JsonWriter& json, const coordinate::Freshness& /*freshness*/, AnswerMeter& meter) const override {
+  void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const override {
     write_total(json);
     write_counts(json, meter);
-    write_remarks(json);
+    write_remarks(json, freshness);
   }
 };
 

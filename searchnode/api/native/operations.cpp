@@ -58,7 +58,9 @@ std::unique_ptr<coordinate::Operation> start_suggest(const parse::Context& conte
     const parse::Parameters parameters(request);
     parameters.allow_only({parse::kSuggestParameters, parse::kReadOptionParameters});
     parse::ReadOptions read_options = parse_read_options(parameters, scoped.index());
-    return operation_of(context, std::move(read_options), suggest_handler(std::move(scoped), parameters));
+    std::vector<HandlerPtr> helpers;
+    HandlerPtr handler = suggest_handler(std::move(scoped), parameters, helpers);
+    return operation_of(context, std::move(read_options), std::move(handler), std::move(helpers));
   });
 }
 

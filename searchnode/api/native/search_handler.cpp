@@ -33,6 +33,7 @@ void write_interpretation(JsonWriter& json, const rewrite::Interpretation& inter
 SearchHandler::SearchHandler(parse::ScopedCollection scoped, parse::SearchRequest request)
     : scoped_(std::move(scoped)),
       presentation_(std::move(request.presentation)),
+      counter_(scoped_, request.spec),
       search_(scoped_, std::move(request.spec)) {
   for (const parse::FacetSearch& search : presentation_.facet_searches) {
     facet_plans_.push_back(plan_of_beginnings("facet_query", search.typed));
@@ -62,7 +63,7 @@ void SearchHandler::accept(std::span<TaskResult> replies) {
   }
 }
 
-void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& /*freshness*/, AnswerMeter& meter) const {
+void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const {
   const HitWriter writer{collection(), presentation_, query(), json, meter, result().notes};
   json.key("hits").begin_array();
   for (const Hit& hit : result().hits) {
@@ -75,16 +76,17 @@ void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& /*fresh
   result().more ? json.string(encode_cursor(presentation_.origin, result().hits.back().position, query().text))
                 : json.null();
   write_counts(json, meter);
-  write_remarks(json);
+  write_remarks(json, freshness);
 }
 
-void SearchHandler::write_remarks(JsonWriter& json) const {
+void SearchHandler::write_remarks(JsonWriter& json, const coordinate::Freshness& freshness) const {
   write_interpretation(json, result().interpretation);
   if (presentation_.explain.why_not) {
     const ExplanationWriter writer{collection(), presentation_.explain, query().text, result().notes,
                                    json.key("why_not")};
     writer.write_why_not(why_not_document_ ? &*why_not_document_ : nullptr);
   }
+  counter_.count(!result().hits.empty(), freshness, "query_id", json);
 }
 
 void SearchHandler::write_total(JsonWriter& json) const {

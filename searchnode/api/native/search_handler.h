@@ -1,6 +1,7 @@
 #pragma once
 
 #include "searchnode/api/response/request_handler.h"
+#include "searchnode/api/response/search_counter.h"
 #include "searchnode/coordinate/search.h"
 #include "searchnode/parse/search_request.h"
 
@@ -26,13 +27,14 @@ class SearchHandler : public RequestHandler {
   void write_total(JsonWriter& json) const;
   /// The members `facets`, `stats` and `aggregates`.
   void write_counts(JsonWriter& json, AnswerMeter& meter) const;
-  /// What was corrected or dropped, and `why_not`.
-  void write_remarks(JsonWriter& json) const;
+  /// What was corrected or dropped, `why_not` and `query_id`.
+  void write_remarks(JsonWriter& json, const coordinate::Freshness& freshness) const;
 
  private:
   parse::ScopedCollection scoped_;
   parse::Presentation presentation_;
   std::vector<TextPlan> facet_plans_;  ///< one for each of `Presentation::facet_searches`
+  SearchCounter counter_;
   coordinate::Search search_;
   bool asked_why_not_ = false;  ///< in a round of its own, after the search's
   std::optional<Hit> why_not_document_;

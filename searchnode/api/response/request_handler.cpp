@@ -97,10 +97,9 @@ class JointOperation final : public coordinate::Operation {
 }  // namespace
 
 std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    HandlerPtr handler) {
-  std::vector<HandlerPtr> handlers;
-  handlers.push_back(std::move(handler));
-  return std::make_unique<JointOperation>(context, std::move(read_options), std::move(handlers), false);
+                                                    HandlerPtr handler, std::vector<HandlerPtr> helpers) {
+  helpers.insert(helpers.begin(), std::move(handler));
+  return std::make_unique<JointOperation>(context, std::move(read_options), std::move(helpers), false);
 }
 
 std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,

@@ -38,9 +38,9 @@ using Summary = std::function<void(JsonWriter& json, AnswerMeter& meter)>;
 
 // Both keep the context's catalog alive for their handlers.
 
-/// Answers with the handler's own object.
+/// Answers with the handler's own object. `helpers` share its rounds, and write nothing.
 std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    HandlerPtr handler);
+                                                    HandlerPtr handler, std::vector<HandlerPtr> helpers = {});
 /// Answers with `{"results": […]}`.
 std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
                                                     std::vector<HandlerPtr> handlers, Summary summary = {});
