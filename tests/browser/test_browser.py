@@ -34,6 +34,22 @@ vendor = { type = "keyword", fold = true }
 price = "decimal"
 options = "attributes"
 """
+TUNING_SCHEMA = """
+create table items (id int primary key, title text, body text, price int);
+insert into items values (1, 'Brass lamp', 'Old', 40), (2, 'Desk lamp', 'Of brass', 20), (3, 'Oak lamp', 'Tall', 90);
+"""
+TUNING_CONFIG = """
+[collections.items]
+table = "items"
+fields = { title = { type = "text", weight = 3 }, body = "text", price = "integer" }
+[collections.others]
+table = "items"
+fields = { title = "text" }
+[analytics]
+flush_interval = "100ms"
+[http]
+cors_origins = ["*"]
+"""
 
 
 def add_keys(cluster):
@@ -105,6 +121,11 @@ def test_instantsearch(market):
         configure(market, [origin])
         add_keys(market)
         run_in_node("instantsearch.js", market.start(), files=origin, key=SHOPPER)
+
+
+def test_console_for_tuning(make_cluster):
+    with serving_checkout() as origin:
+        run_in_node("tuning.js", make_cluster(TUNING_CONFIG, TUNING_SCHEMA).start(), files=origin)
 
 
 def test_console(market):

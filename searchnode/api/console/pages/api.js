@@ -84,10 +84,13 @@ export function setKey(secret) {
   else delete sessionStorage.freshetKey;
 }
 
-/** @param {string | URL} url */
-export function get(url) {
+/**
+ * @param {string | URL} url
+ * @param {number} [timeoutMs]
+ */
+export function get(url, timeoutMs = TIMEOUT_MS) {
   const headers = hasKey() ? { Authorization: `Bearer ${sessionStorage.freshetKey}` } : undefined;
-  return fetch(url, { headers, cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
+  return fetch(url, { headers, cache: "no-store", signal: AbortSignal.timeout(timeoutMs) });
 }
 
 /**

@@ -1,4 +1,5 @@
 import { get, hasKey, served, setKey } from "./api.js";
+import { offerReports } from "./analytics.js";
 import { showCharts } from "./charts.js";
 import { showGrid } from "./grid.js";
 import { offerCollections } from "./playground.js";
@@ -29,6 +30,7 @@ function show(status) {
   showGrid(status);
   showTables(status);
   offerCollections(served(status)?.collections ?? []);
+  offerReports(served(status)?.collections ?? []);
 }
 
 /** @param {string} refusal */

@@ -1,19 +1,25 @@
-// Searches as you type, and shows the same request for a shell.
+// Searches as you type, explains the hits under one or two settings, and shows the same request for a shell.
 
 import { get, hasKey } from "./api.js";
+import { rankingOf } from "./ranking.js";
 import { element, fill, part, several, timeSpan } from "./view.js";
 
 /** @import { Collection } from "./api.js" */
+/** @import { Answer } from "./ranking.js" */
 
 const form = /** @type {HTMLFormElement} */ (part("query"));
 const chooser = /** @type {HTMLSelectElement} */ (part("collection"));
+const compare = /** @type {HTMLInputElement} */ (part("compare"));
 /** @type {Collection[]} */
 let collections = [];
 let latest = 0;
 
-function searchUrl() {
+/** @param {"a" | "b"} side */
+function searchUrl(side) {
   const url = new URL(`v1/collections/${encodeURIComponent(chooser.value)}/search`, location.href);
-  for (const [name, value] of new FormData(form)) if (value) url.searchParams.set(name, String(value));
+  const settings = new FormData(/** @type {HTMLFormElement} */ (part(`settings-${side}`)));
+  for (const [name, value] of [...new FormData(form), ...settings])
+    if (value) url.searchParams.set(name, String(value));
   return url;
 }
 
@@ -43,34 +49,51 @@ function indented(json) {
 }
 
 /**
+ * An operator's trials are left out of the analytics.
  * @param {URL} url
- * @returns {Promise<[outcome: HTMLElement, answer: string]>}
+ * @param {boolean} explain
+ * @returns {Promise<{outcome: HTMLElement, text: string, answer?: Answer}>}
  */
-async function ask(url) {
+async function ask(url, explain) {
   try {
-    const response = await get(url);
+    const sent = new URL(url);
+    sent.searchParams.set("analytics", "false");
+    if (explain) sent.searchParams.set("explain", "true");
+    const response = await get(sent);
     const text = await response.text();
-    const { total, took_ms, lag_ms, detail } = JSON.parse(text);
-    if (!response.ok) return [element("span.bad", detail), indented(text)];
-    return [
-      element("span", `${several(total, "hit")} in ${timeSpan(took_ms)}, lag ${timeSpan(lag_ms)}`),
-      indented(text),
-    ];
+    const answer = JSON.parse(text);
+    if (!response.ok) return { outcome: element("span.bad", answer.detail), text };
+    const summary = `${several(answer.total, "hit")} in ${timeSpan(answer.took_ms)}, lag ${timeSpan(answer.lag_ms)}`;
+    return { outcome: element("span", summary), text, answer };
   } catch (error) {
-    return [element("span.bad", `No answer: ${/** @type {Error} */ (error).message}`), ""];
+    return { outcome: element("span.bad", `No answer: ${/** @type {Error} */ (error).message}`), text: "" };
   }
+}
+
+/** @param {Collection["fields"]} fields */
+function textFieldsOf(fields) {
+  const names = fields.filter(({ type }) => type === "text").map(({ name }) => name);
+  return [...names.filter((name) => /title|name/i.test(name)), ...names];
 }
 
 async function search() {
   const fields = collections.find(({ name }) => name === chooser.value)?.fields ?? [];
   fill("schema", ...fields.map(({ name, type }) => element("code", name, element("span.quiet", ` ${type}`))));
-  const url = searchUrl();
+  part("settings-b").hidden = part("ranking-b").hidden = !compare.checked;
+  const url = searchUrl("a");
   fill("curl", curlLine(url));
   const number = ++latest;
-  const [outcome, answer] = await ask(url);
+  const [plain, a, b] = await Promise.all([
+    ask(url, false),
+    ask(url, true),
+    compare.checked ? ask(searchUrl("b"), true) : null,
+  ]);
   if (number !== latest) return;
-  fill("outcome", outcome);
-  fill("answer", answer);
+  fill("outcome", plain.outcome);
+  fill("answer", indented(plain.text));
+  const titles = textFieldsOf(fields);
+  fill("ranking-a", ...(a.answer ? rankingOf(a.answer, titles) : [a.outcome]));
+  if (b) fill("ranking-b", ...(b.answer ? rankingOf(b.answer, titles, a.answer) : [b.outcome]));
 }
 
 /** @param {Collection[]} current */
@@ -81,5 +104,10 @@ export function offerCollections(current) {
   search();
 }
 
-form.oninput = search;
-form.addEventListener("keydown", (event) => event.key === "Enter" && search());
+for (const id of ["settings-a", "settings-b"]) {
+  part(id).append(/** @type {HTMLTemplateElement} */ (part("settings")).content.cloneNode(true));
+}
+for (const controls of [form, part("settings-a"), part("settings-b"), compare]) {
+  controls.oninput = search;
+  controls.addEventListener("keydown", (event) => /** @type {KeyboardEvent} */ (event).key === "Enter" && search());
+}

@@ -14,7 +14,7 @@ const unwanted = (count) => (count ? badge("bad", figure(count)) : "0");
  * @param {(Node | string)[][]} rows
  * @param {string} ifEmpty
  */
-function showTable(id, headings, rows, ifEmpty) {
+export function showTable(id, headings, rows, ifEmpty) {
   const head = element("tr", ...headings.map((heading) => element("th", heading)));
   const body = rows.map((cells) => element("tr", ...cells.map((cell) => element("td", cell))));
   fill(id, rows.length ? element("table", head, ...body) : element("p.empty", ifEmpty));
