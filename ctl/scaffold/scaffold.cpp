@@ -72,6 +72,7 @@ std::string field_line(pg::Connection& primary, const Candidate& column) {
       return fmt::format("# {} is left out: it has no vector yet to tell its dimensions", toml_value(column.name));
     options = ", dimensions = " + size[0].text(0);
   }
+  if (type == FieldType::text && sample.boolean(4)) options += ", html = true";
   if (type == FieldType::decimal) {
     // An unconstrained quotient has twenty digits after the point, which would leave none before it.
     const std::int64_t scale =
