@@ -65,7 +65,7 @@ freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::c
 freshet_folder(searchdb common)
 freshet_folder(feeder common searchdb)
 freshet_folder(worker common searchdb PkgConfig::ICU ${CSV})
-freshet_folder(ctl feeder worker)
+freshet_folder(ctl feeder worker searchnode)
 freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY PkgConfig::LIBXML ${ROARING} ${STEMMER})
 set_source_files_properties(common/runtime/command_line.cpp
                             PROPERTIES COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

@@ -22,6 +22,15 @@ struct InitOptions {
 };
 int init(const Config& config, const InitOptions& options);
 
+struct ApplyOptions {
+  bool dry_run = false;
+  bool no_wait = false;
+  std::vector<std::string> grant;
+  std::int64_t lock_wait_s = kDefaultLockWaitSeconds;
+  std::int64_t timeout_s = 30;  ///< for the nodes to take the settings
+};
+int apply(const Config& config, const ApplyOptions& options);
+
 struct ReindexOptions {
   bool no_wait = false;
   bool cancel = false;

@@ -20,6 +20,15 @@ int main(int argc, char** argv) {
       .option("--lock-wait", init.lock_wait_s, lock_wait_help)
       .action([&] { return ctl::init(config(), init); });
 
+  ctl::ApplyOptions apply;
+  root.subcommand("apply", "Make the running cluster match the config, by the cheapest way")
+      .flag("--dry-run", apply.dry_run, "Say what it would do, and change nothing")
+      .flag("--no-wait", apply.no_wait, "If a collection must be rebuilt, return once that has begun")
+      .option("--grant", apply.grant, "Let this role run the feeder, nodes and workers")
+      .option("--lock-wait", apply.lock_wait_s, lock_wait_help)
+      .option("--timeout", apply.timeout_s, "Seconds to wait for the nodes to take the settings")
+      .action([&] { return ctl::apply(config(), apply); });
+
   std::string url;
   std::string table;
   bool follow = false;

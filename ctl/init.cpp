@@ -10,7 +10,8 @@ namespace freshet::ctl {
 namespace {
 
 constexpr std::string_view kReindexAdvice =
-    "the config's collections or columns differ from those that are served; run `freshetctl reindex` to apply them";
+    "the config's collections or columns differ from those that are served; run `freshetctl reindex` or `freshetctl "
+    "apply`";
 
 enum class GenerationNeed { none, first, reindex };
 

@@ -125,22 +125,33 @@ StatusSection outbox_section(pg::Connection& primary) {
                       bytes / 1000)};
 }
 
-StatusSection set_aside_section(pg::Connection& primary, GenerationId generation) {
+StatusSection set_aside_section(pg::Connection& primary, const Observation& seen) {
   StatusSection section{"set_aside"};
   JsonWriter json(section.json);
   json.begin_array();
-  std::string collection;
-  for (const pg::Row& row : primary.exec(embedded::ctl_status_set_aside_sql, {raw(generation)})) {
-    json.begin_object().key("collection").string(row.view(0)).key("id").string(row.view(1));
-    json.key("problem").string(row.view(2)).key("since").string(row.view(3));
-    json.key("total").integer(row.integer(4)).end_object();
-    if (std::exchange(collection, row.text(0)) != row.view(0)) {
-      section.text += fmt::format("set aside in {}: {} (all are in freshet.set_aside)\n", collection, row.integer(4));
+  std::string listed;
+  const auto add = [&](const std::string& collection, std::string_view id, std::string_view problem, std::int64_t total,
+                       std::optional<std::string_view> since) {
+    json.begin_object().key("collection").string(collection).key("id").string(id);
+    json.key("problem").string(problem).key("since");
+    since ? json.string(*since) : json.null();
+    json.key("total").integer(total).end_object();
+    if (std::exchange(listed, collection) != collection) {
+      section.text +=
+          fmt::format("set aside in {}: {}{}\n", collection, total, since ? " (all are in freshet.set_aside)" : "");
     }
     // Quoted, so that a row's text cannot pass for a line of ours or steer the terminal.
-    JsonWriter(section.text.append("  ")).string(row.view(1));
-    JsonWriter(section.text.append(": ")).string(row.view(2));
+    JsonWriter(section.text.append("  ")).string(id);
+    JsonWriter(section.text.append(": ")).string(problem);
     section.text += "\n";
+  };
+  const GenerationId generation = seen.served ? seen.served->generation : GenerationId{};
+  for (const pg::Row& row : primary.exec(embedded::ctl_status_set_aside_sql, {raw(generation)})) {
+    add(row.text(0), row.view(1), row.view(2), row.integer(4), row.view(3));
+  }
+  const Health health(seen);
+  for (const StatusView& row : health.bad_rows()) {
+    add(row.text("collection"), row.text("id"), row.text("problem"), row.count("total"), std::nullopt);
   }
   json.end_array();
   return section;
@@ -160,7 +171,7 @@ void observe_primary(const Config& config, Observation& seen, std::vector<Status
   pg::Connection primary(config.primary_url(), kStatusConnection);
   if (!capture::read_pairing(primary)) throw pg::Error("it is not set up; run `freshetctl init`", "", false);
   sections.push_back(outbox_section(primary));
-  sections.push_back(set_aside_section(primary, seen.served ? seen.served->generation : GenerationId{}));
+  sections.push_back(set_aside_section(primary, seen));
   for (StatusSection& section : worker_status(primary)) sections.push_back(std::move(section));
   seen.worker_tasks = audit::count_worker_tasks(primary);
 }

@@ -6,6 +6,7 @@
 #include "searchdb/generations.h"
 #include "searchdb/membership.h"
 #include "searchdb/migrations.h"
+#include "searchdb/settings.h"
 
 namespace freshet::searchdb {
 
@@ -15,6 +16,7 @@ struct Directory {
   std::vector<StoredGeneration> generations;
   std::vector<Member> members;
   std::optional<TimePoint> read_at;  ///< empty if it is remembered from an earlier run
+  Settings settings = {};
 };
 
 }  // namespace freshet::searchdb

@@ -84,6 +84,11 @@ GenerationState add_generation(pg::Connection& connection, const Generation& gen
   return parse_state(added[0].view(0));
 }
 
+void change_settings(pg::Connection& connection, GenerationId id, const Schema& schema, std::string definition) {
+  connection.exec("update freshet_search.generation set schema = $2, definition = $3 where id = $1",
+                  {raw(id), pg::Param::binary(encode_schema(schema)), pg::Param::binary(std::move(definition))});
+}
+
 void mark_scanned(pg::Connection& connection, GenerationId id) {
   connection.exec("update freshet_search.generation set scanned = true where id = $1 and not scanned", {raw(id)});
 }

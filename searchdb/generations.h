@@ -27,6 +27,9 @@ GenerationId new_generation_id();
 /// Adds a generation with an empty log: as current if there is none, else as building, retiring any that was building.
 GenerationState add_generation(pg::Connection& connection, const Generation& generation, std::string definition);
 
+/// Replaces the schema and the definition by ones that differ only in the collections' settings.
+void change_settings(pg::Connection& connection, GenerationId id, const Schema& schema, std::string definition);
+
 void mark_scanned(pg::Connection& connection, GenerationId id);
 
 /// Why a building generation cannot become current yet, such as "column 2 has no ready node"; empty if it can. It must

@@ -34,14 +34,40 @@ void require_range(std::string_view option, double value, double least, double m
   }
 }
 
-api::NodeOptions node_options(const Config& config, const NodeArguments& arguments) {
+/// Whether `freshetctl apply` has stored any, as the search DB says, or failing that the data directory.
+bool has_applied_keys(const Config& config, const NodeArguments& arguments) {
+  searchdb::Settings settings;
+  try {
+    pg::Connection search(config.searchdb_url(), {.application = "freshet-node", .timeout = std::chrono::seconds(5)});
+    if (searchdb::has_tables(search)) settings = searchdb::read_settings(search);
+  } catch (const pg::Error& error) {
+    log::warn("cannot ask the search DB for keys: {}", error.what());
+    if (arguments.data_dir.empty()) return false;
+    const replica::DataDirectory data(arguments.data_dir, static_cast<Column>(arguments.column));
+    settings = data.recall().value_or(searchdb::Directory{}).settings;
+  }
+  return !ConfigValue::parse(settings.config, "the applied config")["keys"].members().empty();
+}
+
+void require_keys(api::NodeOptions& options, const NodeArguments& arguments) {
+  options.may_be_open = options.listen.is_loopback() || arguments.allow_anonymous;
+  if (options.may_be_open || !api::read_keys(options.config).empty() || has_applied_keys(options.config, arguments))
+    return;
+  throw UsageError(
+      fmt::format("without [keys], whoever reaches {} could read everything; define a key in this config or in one "
+                  "for `freshetctl apply`, or pass --allow-anonymous",
+                  options.listen.to_string()));
+}
+
+api::NodeOptions node_options(const std::string& config_path, const NodeArguments& arguments) {
+  const Config config = Config::load(config_path);
   require_range("--column", static_cast<double>(arguments.column), 0, kMaxColumns - 1);
   require_range("--threads", static_cast<double>(arguments.threads), 1, 1024);
   require_range("--checkpoint-seconds", arguments.checkpoint_seconds, 0.1, 86'400);
   require_range("--merge-mb", static_cast<double>(arguments.merge_mb), 1, 1024);
   api::NodeOptions options{.listen = Endpoint::parse_named(arguments.listen),
-                           .http = api::read_http(config),
-                           .keys = api::read_keys(config),
+                           .config_path = config_path,
+                           .config = config,
                            .threads = static_cast<std::size_t>(arguments.threads)};
   options.analytics = searchdb::read_analytics(config);
   cluster::SupervisorOptions& supervisor = options.supervisor;
@@ -66,12 +92,7 @@ bool settle_addresses(api::NodeOptions& options, const NodeArguments& arguments,
   const std::optional<Endpoint> listen = wire::await_listen_address(options.listen, stop);
   if (!listen) return false;
   options.listen = *listen;
-  if (options.keys.empty() && !listen->is_loopback() && !arguments.allow_anonymous) {
-    throw UsageError(
-        fmt::format("without [keys], whoever reaches {} could read everything; define a key in the config, "
-                    "or pass --allow-anonymous",
-                    listen->to_string()));
-  }
+  require_keys(options, arguments);
   cluster::SupervisorOptions& supervisor = options.supervisor;
   if (!settle_interface(supervisor.cluster, stop)) return false;
   Endpoint& advertised = supervisor.address;
@@ -110,27 +131,20 @@ sigset_t block_sighup() {
   return signals;
 }
 
-void read_keys_on_sighup(api::Node& node, const std::string& config_path, const sigset_t& sighup,
-                         const std::stop_token& stop) {
+void reload_on_sighup(api::Node& node, const sigset_t& sighup, const std::stop_token& stop) {
   const std::stop_callback wake(stop, [waiting = pthread_self()] { pthread_kill(waiting, SIGHUP); });
-  for (int number = 0; sigwait(&sighup, &number) == 0 && !stop.stop_requested();) {
-    try {
-      node.replace_keys(api::read_keys(Config::load(config_path)));
-    } catch (const UsageError& error) {
-      log::error("{}; the keys that were read before stay in force", error.what());
-    }
-  }
+  for (int number = 0; sigwait(&sighup, &number) == 0 && !stop.stop_requested();) node.reload();
 }
 
 int serve_as_node(const std::string& config_path, const NodeArguments& arguments) {
-  api::NodeOptions options = node_options(Config::load(config_path), arguments);
+  api::NodeOptions options = node_options(config_path, arguments);
   raise_descriptor_limit();
   limit_spare_memory();
   const sigset_t sighup = block_sighup();
   const std::stop_source stop = stop_on_signal();
   if (!settle_addresses(options, arguments, stop.get_token())) return 0;
   api::Node node(std::move(options));
-  read_keys_on_sighup(node, config_path, sighup, stop.get_token());
+  reload_on_sighup(node, sighup, stop.get_token());
   node.drain();
   return 0;
 }

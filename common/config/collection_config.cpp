@@ -11,6 +11,7 @@
 #include "common/schema/decimal.h"
 #include "common/schema/keyword.h"
 #include "common/schema/language.h"
+#include "common/schema/side_table.h"
 #include "common/schema/vector.h"
 
 namespace freshet {
@@ -190,8 +191,8 @@ void read_source(const ConfigValue& value, CollectionSource& source) {
 }
 
 CollectionConfig read_collection(const ConfigValue& value) {
-  value.allow_only({"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms", "distinct",
-                    "semantic"});
+  value.allow_only({"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms",
+                    "synonyms_from", "rules_from", "distinct", "semantic"});
   const auto fits_url = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   if (value.key().empty() || value.key().size() > kMaxNameBytes || !std::ranges::all_of(value.key(), fits_url)) {
     value.fail("a collection's name has 1 to 63 letters, digits, hyphens and underscores");
@@ -222,6 +223,16 @@ CollectionConfig read_collection(const ConfigValue& value) {
   return config;
 }
 
+/// Only the primary can tell its key and its field.
+CollectionConfig read_side_table(std::string_view kind, const ConfigValue& collection, const ConfigValue& query) {
+  CollectionConfig config{.collection = {.name = side_table_name(kind, collection.key())},
+                          .source = {.query = query.string()},
+                          .where = query.where()};
+  config.source.query.erase(config.source.query.find_last_not_of("; \t\r\n") + 1);
+  if (config.source.query.empty()) query.fail("is empty; write a query, or remove the line");
+  return config;
+}
+
 }  // namespace
 
 std::vector<CollectionConfig> read_collections(const Config& config) {
@@ -229,6 +240,10 @@ std::vector<CollectionConfig> read_collections(const Config& config) {
   for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
     collections.push_back(read_collection(value));
     link_embedders(value["fields"], read_embedders(config), collections.back().collection);
+  }
+  for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
+    if (value["synonyms_from"]) collections.push_back(read_side_table(kSynonymsKind, value, value["synonyms_from"]));
+    if (value["rules_from"]) collections.push_back(read_side_table(kRulesKind, value, value["rules_from"]));
   }
   return collections;
 }

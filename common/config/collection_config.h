@@ -40,6 +40,7 @@ struct CollectionConfig {
   std::string where;  ///< file and line, for messages
 };
 
+/// The collections, and then their side tables.
 std::vector<CollectionConfig> read_collections(const Config& config);
 
 }  // namespace freshet

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 #include "common/config/environment.h"
+#include "common/json/json_writer.h"
 #include "common/runtime/error.h"
 #include "common/runtime/near_miss.h"
 #include "common/runtime/time.h"
@@ -165,6 +167,31 @@ std::size_t ConfigValue::one_of(const std::vector<std::string_view>& choices,
   const auto found = std::ranges::find(choices, value);
   if (found == choices.end()) fail(fmt::format("\"{}\" is not {}{}", value, expected, did_you_mean(value, choices)));
   return found - choices.begin();
+}
+
+std::string ConfigValue::to_toml() const {
+  const auto in_quotes = [](std::string_view text) {
+    std::string json;
+    JsonWriter(json).string(text);
+    return json;
+  };
+  std::vector<std::string> parts;
+  if (is_table()) {
+    for (const ConfigValue& member : members()) parts.push_back(in_quotes(member.key()) + " = " + member.to_toml());
+    return fmt::format("{{{}}}", fmt::join(parts, ", "));
+  }
+  if (is_array()) {
+    for (const ConfigValue& element : elements()) parts.push_back(element.to_toml());
+    return fmt::format("[{}]", fmt::join(parts, ", "));
+  }
+  if (is_string()) {
+    std::string text = string();
+    for (std::size_t at = 0; (at = text.find("${", at)) != std::string::npos; at += 3) text.insert(at, "$");
+    return in_quotes(text);
+  }
+  std::ostringstream out;
+  out << toml::toml_formatter(as_node(node_));
+  return out.str();
 }
 
 std::string ConfigValue::where() const {

@@ -47,6 +47,9 @@ class ConfigValue {
   /// The position of the string among `choices`.
   std::size_t one_of(const std::vector<std::string_view>& choices, std::optional<std::size_t> fallback = {}) const;
 
+  /// On one line, with the environment put into its strings, so that it reads back alike anywhere.
+  std::string to_toml() const;
+
   /// `freshet.toml:12: collections.items.key`
   std::string where() const;
   [[noreturn]] void fail(const std::string& problem) const;

@@ -63,8 +63,8 @@ void Connection::choose_protocol(const std::shared_ptr<asio::ssl::context>& tls)
 
 void Connection::begin() {
   if (surplus_) {
-    return refuse(
-        problem(Problem::overloaded, fmt::format("overloaded: {} connections are open", server_->limits.connections)));
+    return refuse(problem(Problem::overloaded,
+                          fmt::format("overloaded: {} connections are open", server_->most_connections.load())));
   }
   read();
 }

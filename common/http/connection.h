@@ -17,6 +17,7 @@ namespace freshet::http {
 /// What a server shares with its connections, which may outlive it.
 struct ServerState {
   ServerLimits limits;
+  std::atomic<std::size_t> most_connections = 0;  ///< in place of that of `limits`, which cannot change
   Server::Handler handler;
   std::vector<std::atomic<std::size_t>> open;  ///< connections, for each of the server's loops
   std::atomic<bool> draining = false;

@@ -27,6 +27,7 @@ class Server::Listener {
         endpoint_(listen),
         certificate_(std::move(certificate)) {
     state_->limits = limits;
+    state_->most_connections = limits.connections;
     state_->handler = std::move(handler);
     state_->open = std::vector<std::atomic<std::size_t>>(loops_.size());
     try {
@@ -48,6 +49,11 @@ class Server::Listener {
 
   const Endpoint& endpoint() const { return endpoint_; }
   std::size_t connections() const { return std::accumulate(state_->open.begin(), state_->open.end(), std::size_t{0}); }
+
+  void reconfigure(std::size_t most_connections, std::optional<Certificate> certificate) {
+    state_->most_connections = most_connections;
+    loops_.front()->post([this, certificate = std::move(certificate)] { certificate_ = certificate; });
+  }
 
   void drain() {
     state_->draining = true;
@@ -71,7 +77,7 @@ class Server::Listener {
   }
 
   void admit(Socket socket, std::size_t slot) {
-    const bool full = connections() >= state_->limits.connections;
+    const bool full = connections() >= state_->most_connections;
     Loop& loop = *loops_[slot];
     loop.post([full, tls = certificate_ ? certificate_->context() : nullptr,
                connection = std::make_shared<Connection>(std::move(socket), loop, state_, slot)] {
@@ -103,6 +109,10 @@ const Endpoint& Server::endpoint() const {
 
 std::size_t Server::connections() const {
   return listener_->connections();
+}
+
+void Server::reconfigure(std::size_t most_connections, std::optional<Certificate> certificate) {
+  listener_->reconfigure(most_connections, std::move(certificate));
 }
 
 void Server::drain() {

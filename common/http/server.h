@@ -70,6 +70,8 @@ class Server {
   /// With the port that the system chose, where it was 0.
   const Endpoint& endpoint() const;
   std::size_t connections() const;
+  /// For the connections that come from now on. Thread-safe.
+  void reconfigure(std::size_t most_connections, std::optional<Certificate> certificate);
   /// Refuses new connections, and closes each open one after its next answer. Thread-safe.
   void drain();
 

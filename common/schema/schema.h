@@ -91,7 +91,7 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
-/// All that fixes the meaning of a log. Immutable: a change of any of it makes a new generation.
+/// All that fixes the meaning of a log. A change of anything but the settings (settings.h) makes a new generation.
 struct Generation {
   GenerationId id{};
   std::uint32_t columns = 1;

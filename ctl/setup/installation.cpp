@@ -151,8 +151,7 @@ std::size_t Installation::migrate(Duration patience) {
   return on_primary.size() + on_search.size();
 }
 
-GenerationId Installation::add_generation() {
-  const GenerationId id = searchdb::new_generation_id();
+GenerationId Installation::add_generation(GenerationId id) {
   searchdb::add_generation(search_, {id, definition_.columns, definition_.schema}, encoded_);
   return id;
 }

@@ -32,6 +32,7 @@ class Installation {
   /// The current generation, then the one that is being built, as far as they exist.
   std::vector<searchdb::StoredGeneration> generations();
   bool matches_config(const searchdb::StoredGeneration& stored) const { return stored.definition == encoded_; }
+  const capture::Definition& definition() const { return definition_; }
   bool is_paired();
   const std::vector<WatchRules>& watch_rules() const { return watch_rules_; }
 
@@ -45,7 +46,9 @@ class Installation {
   std::size_t migrate(Duration patience);
 
   /// Has the feeder build the config's collections: as the current generation if there is none, else as the next.
-  GenerationId add_generation();
+  GenerationId add_generation(GenerationId id = searchdb::new_generation_id());
+  /// Gives the config's weights, boosts and synonyms to a generation that differs in nothing else.
+  void change_settings(GenerationId id) { searchdb::change_settings(search_, id, definition_.schema, encoded_); }
   /// Records in the primary which search DB it feeds, and that one's newest generation.
   void record_pairing();
 

@@ -10,6 +10,8 @@
 #include "common/expression/formula.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "common/schema/side_table.h"
+#include "ctl/setup/side_tables.h"
 #include "feeder/capture/catalogue/table.h"
 #include "feeder/capture/outbox/trigger_specs.h"
 #include "feeder/capture/source/columns.h"
@@ -168,6 +170,7 @@ Resolution resolve(const Config& config, pg::Connection& primary) {
   Resolution resolution{{read_cluster(config).columns}};
   for (CollectionConfig& collection : read_collections(config)) {
     about(collection.where, [&] {
+      if (is_in_every_column(collection.collection)) shape_side_table(primary, collection);
       resolve_collection(primary, collection);
       resolution.rules.push_back(review_watch_rules(primary, collection));
     });

@@ -6,6 +6,7 @@
 
 #include "common/pg/sql_text.h"
 #include "common/runtime/log.h"
+#include "common/schema/side_table.h"
 #include "ctl/setup/has_index.sql.h"
 #include "ctl/toml_text.h"
 #include "feeder/capture/source/source.h"
@@ -80,6 +81,7 @@ WatchRules review_watch_rules(pg::Connection& primary, const CollectionConfig& c
     log::warn("{}: {}. The derived rule is used beside it; remove the entry", config.where, mistake);
   }
   for (const std::string& warning : rules.derivation.warnings) log::warn("{}: {}", config.where, warning);
+  if (is_in_buckets(config.collection)) return rules;
   for (const derive::Rule& rule : rules.derivation.rules) {
     if (rule.cause.empty()) continue;
     log::warn(
@@ -96,7 +98,9 @@ WatchRules review_watch_rules(pg::Connection& primary, const CollectionConfig& c
 }
 
 std::string sql_comment_of(const WatchRules& rules) {
-  std::string text = fmt::format("[collections.{}]\nwatch = [\n", rules.collection);
+  // A side table takes no `watch` from the config.
+  const std::string_view section = rules.collection.find('.') == std::string::npos ? "collections." : "";
+  std::string text = fmt::format("[{}{}]\nwatch = [\n", section, rules.collection);
   for (const derive::Rule& rule : rules.derivation.rules) {
     const std::string remark = rule.hand_written ? "from the config" : rule.cause;
     text += fmt::format("  {},{}{}\n", toml_of(rule.watch), remark.empty() ? "" : "  # ", remark);

@@ -20,7 +20,8 @@ std::uint64_t digest_of(const Document& document) {
 
 }  // namespace
 
-Digests::Digests(capture::Source& source, const Collection& collection, std::uint32_t columns) {
+Digests::Digests(capture::Source& source, const Collection& collection, std::uint32_t columns)
+    : collection_(collection) {
   capture::ChunkSize size;
   std::optional<Key> after;
   do {
@@ -45,7 +46,7 @@ std::vector<Key> Digests::suspects(audit::NodeReader& node, Xid barrier, Column 
   std::vector<bool> matched(expected_.size());
   node.walk(barrier, [&](const Document& document) {
     const auto found = std::ranges::lower_bound(expected_, document.key, {}, &Expected::key);
-    if (found != expected_.end() && found->key == document.key && found->column == column &&
+    if (found != expected_.end() && found->key == document.key && holds(column, collection_, found->column) &&
         found->digest == digest_of(document)) {
       matched[found - expected_.begin()] = true;
     } else {
@@ -53,7 +54,7 @@ std::vector<Key> Digests::suspects(audit::NodeReader& node, Xid barrier, Column 
     }
   });
   for (std::size_t i = 0; i < expected_.size(); ++i) {
-    if (!matched[i] && expected_[i].column == column) keys.push_back(expected_[i].key);
+    if (!matched[i] && holds(column, collection_, expected_[i].column)) keys.push_back(expected_[i].key);
   }
   std::ranges::sort(keys);
   keys.erase(std::ranges::unique(keys).begin(), keys.end());

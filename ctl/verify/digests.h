@@ -11,7 +11,7 @@ namespace freshet::ctl {
 /// The key and a digest of each document that the primary holds of one collection.
 class Digests {
  public:
-  /// Scans the source.
+  /// Scans the source. The collection must outlive it.
   Digests(capture::Source& source, const Collection& collection, std::uint32_t columns);
 
   std::size_t documents() const { return expected_.size(); }
@@ -29,6 +29,7 @@ class Digests {
     Column column{};
   };
 
+  const Collection& collection_;
   std::vector<Expected> expected_;  ///< by key
   std::size_t unfit_ = 0;
   std::vector<capture::Document> unfit_sample_;

@@ -66,6 +66,7 @@ def generate(db: Database, count: int, seed: int = 1) -> None:
         _copy(db, "items", items)
         _copy(db, "bids", sorted(bids, key=itemgetter("placed_at")))
     finish_loading(db)
+    db.execute((FOLDER / "loading" / "promotion.sql").read_bytes())
 
 
 def _seller(number: int, chance: random.Random) -> Row:

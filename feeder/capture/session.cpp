@@ -10,6 +10,7 @@
 #include "common/runtime/log.h"
 #include "feeder/capture/end_predecessors.sql.h"
 #include "feeder/capture/session_settings.sql.h"
+#include "searchdb/settings.h"
 
 namespace freshet::capture {
 namespace {
@@ -284,6 +285,9 @@ void Session::follow(const std::vector<searchdb::StoredGeneration>& live) {
   for (const searchdb::StoredGeneration& stored : live) {
     if (std::ranges::find(generations_, stored.generation.id, &GenerationFeed::id) != generations_.end()) continue;
     generations_.emplace_back(context_, lease_, stored);
+    if (&stored != &live.front() && searchdb::read_settings(connections_.search).copying == stored.generation.id) {
+      generations_.back().copy_from(*std::ranges::find(generations_, live.front().generation.id, &GenerationFeed::id));
+    }
     log::info("feeding generation {}", raw(stored.generation.id));
   }
   if (retired == 0 && generations_.size() == kept) return;

@@ -59,6 +59,7 @@ Health::Health(Observation observation) : seen_(std::move(observation)) {
   if (seen_.served && seen_.searchdb_problem.empty()) {
     check_analysis();
     check_feeders();
+    check_side_tables();
     check_workers();
   }
   std::ranges::stable_sort(problems_, std::greater(), &Problem::severity);
@@ -143,6 +144,9 @@ void Health::check_columns() {
 void Health::check_node(const Entry& node, bool column_is_fresh) {
   const std::string& id = node.member.id;
   const StatusView replica = served_replica(node);
+  if (const std::string problem = node.status()["settings"].text("problem"); node.is_running() && !problem.empty()) {
+    add(Verdict::degraded, "settings_refused", fmt::format("Node {} keeps earlier settings: {}", id, problem));
+  }
   if (node.state == "down") {
     add(Verdict::degraded, "node_down", fmt::format("Node {} is down.", id));
   } else if (node.state == "lagging" && column_is_fresh) {
@@ -178,6 +182,23 @@ void Health::check_analysis() {
   for (const auto& [version, nodes] : nodes_by_version) detail += fmt::format(" {} ({});", nodes, version);
   detail.back() = '.';
   add(Verdict::degraded, "analysis_differs", std::move(detail));
+}
+
+std::vector<StatusView> Health::bad_rows() const {
+  for (const Entry* node : members(Role::node)) {
+    if (node->state == "ready" || node->state == "lagging") return served_replica(*node).list("set_aside");
+  }
+  return {};
+}
+
+void Health::check_side_tables() {
+  std::string table;
+  for (const StatusView& row : bad_rows()) {
+    if (std::exchange(table, row.text("collection")) == row.text("collection")) continue;
+    add(Verdict::degraded, "rows_set_aside",
+        fmt::format("{} has {} set aside, such as {}: {}", table, several(row.count("total"), "row"), row.text("id"),
+                    row.text("problem")));
+  }
 }
 
 void Health::check_feeders() {

@@ -72,6 +72,8 @@ class Health {
     bool is_running() const { return state != "unknown" && member.alive(); }
   };
   std::vector<const Entry*> members(Role role) const;
+  /// The first synonyms and rules of each table that nodes have set aside, as one that is ready lists them.
+  std::vector<StatusView> bad_rows() const;
 
   void write(JsonWriter& json) const;
   void write_members(JsonWriter& json, Role role) const;
@@ -86,6 +88,7 @@ class Health {
   void check_columns();
   void check_node(const Entry& node, bool column_is_fresh);
   void check_analysis();
+  void check_side_tables();
   void check_feeders();
   void check_collection(const StatusView& collection);
   void check_audit(const StatusView& audit);

@@ -61,7 +61,7 @@ class Api::Admission {
   /// Throws `QueryError`. Those that really wait have a limit of their own, at the column; this one only bounds how
   /// many can wait for other nodes.
   void make_strict() {
-    const HttpConfig& config = api_.parts_.config;
+    const HttpConfig& config = api_.parts_.settings.http();
     if (api_.strict_ >= config.max_pending + config.limits.waiting) {
       throw QueryError(cluster::too_many_waiting(config.limits).detail, Problem::overloaded);
     }
@@ -83,16 +83,17 @@ class Api::Admission {
 
 void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
   const http::Request& request = exchange->request();
-  Call call{exchange, &parts_.request_metrics, Clock::now(), cors_headers(parts_.config.cors_origins, request)};
+  Call call{exchange, &parts_.request_metrics, Clock::now(),
+            cors_headers(parts_.settings.http().cors_origins, request)};
   const std::optional<Match> match = match_route(request.path());
   const bool is_for_clients =
       !match || match->route->audience == Audience::keys || match->route->audience == Audience::admins;
-  if (is_for_clients && !parts_.config.tls_cert.empty() && !exchange->is_encrypted()) {
+  if (is_for_clients && !parts_.settings.http().tls_cert.empty() && !exchange->is_encrypted()) {
     return call.refuse(Problem::tls_required, "this node has a certificate; use https://");
   }
   if (!match) return serve_unrouted(call);
   if (request.method == "OPTIONS") {
-    return call.respond(preflight(parts_.config.cors_origins, request, match->route->methods));
+    return call.respond(preflight(parts_.settings.http().cors_origins, request, match->route->methods));
   }
   call.route = match->route;
   if (!call.route->allows(request.method)) {
@@ -182,7 +183,7 @@ void Api::dispatch(Call call, Segments segments) {
 }
 
 bool Api::has_room(const Call& call) {
-  const HttpConfig& config = parts_.config;
+  const HttpConfig& config = parts_.settings.http();
   if (plain_.load(std::memory_order_relaxed) >= config.max_pending) {
     call.refuse(Problem::overloaded, fmt::format("overloaded: {} searches are in progress", config.max_pending));
     return false;

@@ -7,6 +7,7 @@
 #include "searchnode/api/busy_gauge.h"
 #include "searchnode/api/call.h"
 #include "searchnode/api/keyring.h"
+#include "searchnode/api/node_settings.h"
 #include "searchnode/api/status.h"
 #include "searchnode/live/live_hub.h"
 
@@ -17,7 +18,7 @@ class Api {
  public:
   /// All of them outlive the API.
   struct Parts {
-    const HttpConfig& config;
+    const NodeSettings& settings;
     const Keyring& keyring;
     const cluster::Supervisor& supervisor;
     std::span<const std::unique_ptr<cluster::Reactor>> reactors;  ///< by the index of their loop

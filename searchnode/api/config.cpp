@@ -50,11 +50,11 @@ KeyConfig read_key(const ConfigValue& table) {
 
 }  // namespace
 
-HttpConfig read_http(const Config& config) {
+HttpConfig read_http(const Config& config, HttpConfig http) {
   const ConfigValue table = config["http"];
   table.allow_only({"cors_origins", "max_connections", "max_pending", "max_live", "max_queue_time", "max_waiting",
                     "max_answer_mb", "max_memory_mb", "tls_cert", "tls_key"});
-  HttpConfig http;
+  if (table["cors_origins"]) http.cors_origins.clear();
   for (const std::string& origin : table["cors_origins"].strings()) {
     http.cors_origins.push_back(normal_origin(origin, table["cors_origins"]));
   }
@@ -62,7 +62,8 @@ HttpConfig read_http(const Config& config) {
   http.max_pending = table["max_pending"].integer(1, 1'000'000, http.max_pending);
   http.max_live = table["max_live"].integer(0, 20'000, http.max_live);
   http.max_queue_time = table["max_queue_time"].duration(http.max_queue_time);
-  http.limits.waiting = table["max_waiting"].integer(0, 1'000'000, http.max_pending);
+  if (table["max_pending"]) http.limits.waiting = http.max_pending;
+  http.limits.waiting = table["max_waiting"].integer(0, 1'000'000, http.limits.waiting);
   http.limits.answer_bytes = table["max_answer_mb"].integer(1, 1024, http.limits.answer_bytes >> 20) << 20;
   http.limits.memory_bytes = table["max_memory_mb"].integer(8, 1'000'000, http.limits.memory_bytes >> 20) << 20;
   if (table["tls_cert"] || table["tls_key"]) {

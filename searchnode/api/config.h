@@ -20,6 +20,8 @@ struct HttpConfig {
   execute::Capacity::Limits limits;
   std::string tls_cert;  ///< both empty, or both paths
   std::string tls_key;
+
+  bool operator==(const HttpConfig&) const = default;
 };
 
 /// `[keys.NAME]`
@@ -29,9 +31,12 @@ struct KeyConfig {
   std::string audience;  ///< that its tokens must name, unless empty
   parse::Scope scope;
   bool admin = false;
+
+  bool operator==(const KeyConfig&) const = default;
 };
 
-HttpConfig read_http(const Config& config);
+/// What the config leaves out is as in `http`.
+HttpConfig read_http(const Config& config, HttpConfig http = {});
 std::vector<KeyConfig> read_keys(const Config& config);
 
 }  // namespace freshet::api

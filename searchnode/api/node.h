@@ -12,8 +12,9 @@ namespace freshet::api {
 struct NodeOptions {
   cluster::SupervisorOptions supervisor;
   Endpoint listen;
-  HttpConfig http;
-  std::vector<KeyConfig> keys;
+  std::string config_path;
+  Config config;            ///< as that file was at the start
+  bool may_be_open = true;  ///< to everybody, for as long as it has had no key
   std::size_t threads = 1;
   std::optional<searchdb::AnalyticsConfig> analytics = {};
 };
@@ -27,14 +28,18 @@ class Node {
 
   /// Leaves the cluster, takes no more connections, and gives the searches in progress a moment to end.
   void drain();
-  /// Live searches end if the new keys do not grant what the old did. A node that had keys never becomes open.
-  void replace_keys(std::vector<KeyConfig> keys);
+  /// Reads `[keys]` and `[http]` from its file again.
+  void reload() { update_settings(nullptr); }
 
  private:
+  void update_settings(const searchdb::Settings* stored);
+  /// Live searches end if the new keys do not grant what the old did. A node that had keys never becomes open.
+  void replace_keys(std::vector<KeyConfig> keys);
+  void replace_http(const HttpConfig& http);
   NodeStats stats() const;
 
   const TimePoint started_at_ = Clock::now();
-  const HttpConfig http_;
+  NodeSettings settings_;
   const Column column_;
   const Endpoint address_;
   const std::string name_;

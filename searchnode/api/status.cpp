@@ -63,15 +63,39 @@ void write_contents(JsonWriter& json, const Schema& schema, const std::optional<
   json.end_array();
 }
 
+/// Rows of side tables that the feeder could read, and that make no sense.
+void write_bad_rows(JsonWriter& json, const parse::SideRows* rows) {
+  json.begin_array();
+  for (std::size_t i = 0; rows != nullptr && i < rows->set_aside.size(); ++i) {
+    const parse::SideRows::SetAside& table = rows->set_aside[i];
+    for (const parse::SideRows::BadRow& row : table.first) {
+      json.begin_object().key("collection").string(table.table).key("id").string(row.id);
+      json.key("problem").string(row.problem).key("total").integer(table.count).end_object();
+    }
+  }
+  json.end_array();
+}
+
 void write_replica(JsonWriter& json, const NodeReport::Held& held) {
   const Generation& generation = held.catalog->generation();
   const replica::SubscriptionStatus& subscription = held.subscription;
   json.begin_object().key("generation").string(std::to_string(raw(generation.id)));
   json.key("ready").boolean(held.replica->is_ready()).key("sequence").integer(raw(subscription.next));
   write_contents(json, generation.schema, held.replica->read());
+  write_bad_rows(json.key("set_aside"), held.side_rows.get());
   json.key("analysis").string(held.analysis).key("source").string(name_of(subscription.source));
   write_text_or_null(json.key("note"), subscription.reason);
   json.key("naks").integer(subscription.naks).key("repairs").integer(subscription.repairs).end_object();
+}
+
+void write_settings(JsonWriter& json, const NodeReport& report, const NodeSettings::Status& settings) {
+  json.begin_object().key("revision").string(std::to_string(settings.revision)).key("generation");
+  report.generations.empty() ? json.null()
+                             : json.string(std::to_string(raw(report.generations[0].catalog->generation().id)));
+  json.key("keys_from").string(settings.has_own_keys ? "file" : "search DB").key("overridden").begin_array();
+  for (const std::string& section : settings.overridden) json.string(section);
+  write_text_or_null(json.end_array().key("problem"), settings.problem);
+  json.end_object();
 }
 
 void write_generation(JsonWriter& json, const NodeReport::Held& held) {
@@ -140,6 +164,7 @@ std::string node_status(const NodeReport& report, const NodeStats& stats) {
   json.key("version").string(version()).key("uptime_s").integer(whole_ms(stats.uptime) / 1000);
   json.key("requests").integer(stats.requests).key("errors").integer(stats.errors);
   json.key("live_subscribers").integer(stats.live_subscribers).key("resident_bytes").integer(resident_bytes());
+  write_settings(json.key("settings"), report, stats.settings);
   json.key("replicas").begin_array();
   for (const NodeReport::Held& held : report.generations) {
     if (held.replica) write_replica(json, held);
@@ -184,6 +209,12 @@ void update_gauges(Metrics& metrics, const NodeReport& report, const NodeStats& 
   set("freshet_live_searches", "Different searches among those streams", stats.live_searches);
   set("process_resident_memory_bytes", "Resident memory", resident_bytes());
   if (report.generations.empty() || !report.generations.front().replica) return;
+  if (const std::shared_ptr<const parse::SideRows>& rows = report.generations.front().side_rows) {
+    for (const parse::SideRows::SetAside& table : rows->set_aside) {
+      metrics.gauge("freshet_set_aside_rows", "Synonyms or rules that are ignored", {{"collection", table.table}})
+          .Set(static_cast<double>(table.count));
+    }
+  }
   if (const std::optional<ReplicaView> reading = report.generations.front().replica->read()) {
     update_replica_gauges(metrics, *reading);
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "common/runtime/metrics.h"
+#include "searchnode/api/node_settings.h"
 #include "searchnode/cluster/supervisor.h"
 
 namespace freshet::api {
@@ -23,6 +24,7 @@ struct NodeStats {
   std::size_t expensive = 0;
   std::size_t live_subscribers = 0;
   std::size_t live_searches = 0;
+  NodeSettings::Status settings = {};
 };
 
 /// The JSON that a node announces.

@@ -30,9 +30,9 @@ Registrar::~Registrar() {
   abandon_.request_stop();
 }
 
-void Registrar::describe(searchdb::Member self) {
+void Registrar::describe(searchdb::Member self, bool is_news) {
   const std::scoped_lock lock(mutex_);
-  if (!self_ || self_->ready != self.ready) {
+  if (is_news || !self_ || self_->ready != self.ready) {
     urgent_ = true;
     changed_.notify_all();
   }
@@ -75,14 +75,23 @@ void Registrar::attend(pg::Connection& connection, const std::stop_token& stop) 
       announced_id = self->id;
       announce_at = Clock::now() + searchdb::kAnnounceInterval - kDirectoryInterval / 2;
     }
+    // First, so that the generations are no older than the revision.
+    searchdb::Settings settings = searchdb::read_settings(connection);
+    if (settings.revision == 0) settings = last_settings();
     searchdb::Directory directory{std::move(*identity), searchdb::live_generations(connection),
-                                  searchdb::list_members(connection), Clock::now()};
+                                  searchdb::list_members(connection), Clock::now(), std::move(settings)};
     // A wipe between the reads would pair the new generations with the old secret.
     if (searchdb::read_identity(connection) == directory.identity) {
       report(Link::up, "", std::make_shared<const searchdb::Directory>(std::move(directory)));
     }
   }
   if (announced_id) searchdb::withdraw(connection, searchdb::Role::node, *announced_id);
+}
+
+// A wiped search DB must not take the keys away.
+searchdb::Settings Registrar::last_settings() const {
+  const std::scoped_lock lock(mutex_);
+  return state_.directory ? state_.directory->settings : searchdb::Settings{};
 }
 
 void Registrar::report(Link link, std::string problem, std::shared_ptr<const searchdb::Directory> directory) {

@@ -28,13 +28,14 @@ class Registrar {
   /// Withdraws the node, if the search DB answers quickly.
   ~Registrar();
 
-  /// What to announce from now on. A change of `ready` goes out at once.
-  void describe(searchdb::Member self);
+  /// What to announce from now on. News, or a change of `ready`, goes out at once.
+  void describe(searchdb::Member self, bool is_news = false);
   State state() const;
 
  private:
   void run(const std::stop_token& stop);
   void attend(pg::Connection& connection, const std::stop_token& stop);
+  searchdb::Settings last_settings() const;
   void report(Link link, std::string problem, std::shared_ptr<const searchdb::Directory> directory = nullptr);
   void pause(const std::stop_token& stop);
 

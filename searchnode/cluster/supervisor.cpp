@@ -104,6 +104,10 @@ std::shared_ptr<const searchdb::Directory> Supervisor::choose_directory(const Re
 }
 
 void Supervisor::adopt(const searchdb::Directory& directory) {
+  const searchdb::Settings& settings = directory.settings;
+  if (settings.revision != 0 && std::exchange(revision_, settings.revision) != settings.revision) {
+    hooks_.on_settings(settings);
+  }
   for (auto& [id, kept] : kept_) kept.state = GenerationState::retired;
   current_.reset();
   bool grown = false;
@@ -112,12 +116,14 @@ void Supervisor::adopt(const searchdb::Directory& directory) {
     const GenerationId id = stored.generation.id;
     if (!kept_.contains(id)) {
       try {
-        kept_.emplace(id, take_on(stored.generation, directory.identity.secret));
+        kept_.emplace(id, take_on(stored.generation, directory));
       } catch (const UsageError& missing) {  // It is tried again with the next directory.
         refusal = fmt::format("generation {} cannot be loaded: {}", raw(id), missing.what());
         continue;
       }
       grown = true;
+    } else if (auto& catalog = kept_.at(id).catalog; !catalog->is_of(stored.generation, settings.earlier)) {
+      catalog = std::make_shared<const parse::Catalog>(stored.generation, settings.earlier);
     }
     kept_.at(id).state = stored.state;
     if (stored.state == GenerationState::current) current_ = id;
@@ -134,9 +140,11 @@ void Supervisor::adopt(const searchdb::Directory& directory) {
   }
 }
 
-Supervisor::Kept Supervisor::take_on(const Generation& generation, const std::string& secret) {
+Supervisor::Kept Supervisor::take_on(const Generation& generation, const searchdb::Directory& directory) {
+  const std::string& secret = directory.identity.secret;
   std::string analysis = analysis::analysis_version(generation.schema);
-  Kept kept{std::make_shared<const parse::Catalog>(generation), secret, std::move(analysis)};
+  Kept kept{std::make_shared<const parse::Catalog>(generation, directory.settings.earlier), secret,
+            std::move(analysis)};
   hooks_.on_generation(*kept.catalog);
   if (raw(options_.column) >= generation.columns) {
     log::warn("generation {} has no column {}: its columns are 0 to {}", raw(generation.id), raw(options_.column),
@@ -148,6 +156,10 @@ Supervisor::Kept Supervisor::take_on(const Generation& generation, const std::st
                                      data_ ? &*data_ : nullptr,
                                      options_.checkpoint_interval,
                                      options_.index};
+  if (const auto follower = std::make_shared<SideTableFollower>(generation.schema); follower->has_tables()) {
+    kept.side_tables = follower;
+    options.on_watermark = std::bind_front(&SideTableFollower::follow, follower);
+  }
   kept.replicator = std::make_unique<replica::Replicator>(generation, std::move(options), metrics_);
   return kept;
 }
@@ -189,7 +201,7 @@ void Supervisor::publish_topology() {
   for (const auto& [id, kept] : kept_) {
     topology->layouts.push_back(std::make_shared<const Layout>(
         Layout{kept.catalog, kept.secret, kept.replicator ? kept.replicator->replica() : nullptr,
-               members_.routes(kept.catalog->generation())}));
+               members_.routes(kept.catalog->generation()), kept.side_tables}));
     if (id == current_) topology->current = topology->layouts.back();
     if (id == serving_) topology->serving = topology->layouts.back();
   }
@@ -208,6 +220,7 @@ void Supervisor::publish_report(Registrar::State state) {
       held.replica = kept.replicator->replica();
       held.subscription = kept.replicator->status();
     }
+    if (kept.side_tables) held.side_rows = kept.side_tables->read().rows;
     report->generations.insert(id == serving_ ? report->generations.begin() : report->generations.end(), held);
   }
   const std::scoped_lock lock(mutex_);
@@ -237,14 +250,17 @@ void Supervisor::announce(TimePoint now) {
   for (const auto& [id, kept] : kept_) {
     if (kept.replicator && kept.replicator->replica()->is_ready()) ready.push_back(id);
   }
-  if (ready == announced_ready_ && now - announced_at_ < kStatusInterval) return;
+  const std::pair settings(revision_, serving_);
+  const bool is_news = std::exchange(announced_settings_, settings) != settings;
+  if (!is_news && ready == announced_ready_ && now - announced_at_ < kStatusInterval) return;
   // Loading leaves much freed memory behind.
   if (ready.size() > announced_ready_.size()) malloc_trim(0);
   announced_ready_ = ready;
   announced_at_ = now;
   const std::string address = options_.address.to_string();
   registrar_->describe({searchdb::Role::node, options_.name.empty() ? address : options_.name, address, options_.column,
-                        ready, hooks_.status(*report())});
+                        ready, hooks_.status(*report())},
+                       is_news);
 }
 
 }  // namespace freshet::cluster

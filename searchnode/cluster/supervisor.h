@@ -34,6 +34,7 @@ struct NodeReport {
     searchdb::GenerationState state{};
     std::shared_ptr<replica::Replica> replica;  ///< may be null
     replica::SubscriptionStatus subscription;
+    std::shared_ptr<const parse::SideRows> side_rows;  ///< may be null
   };
 
   Registrar::State searchdb;
@@ -51,6 +52,8 @@ class Supervisor {
     std::function<std::string(const NodeReport&)> status;  ///< the JSON to announce
     std::function<void(const parse::Catalog&)> on_generation;
     std::function<void()> on_tick;
+    /// For each revision, before any search can read what came with it.
+    std::function<void(const searchdb::Settings&)> on_settings;
   };
 
   /// Throws `UsageError`.
@@ -74,12 +77,13 @@ class Supervisor {
     std::unique_ptr<replica::Replicator> replicator;  ///< null if the generation has no column for this node
     TimePoint needed_at{};
     TimePoint fed_at = Clock::now();  ///< when it last was not retired in favour of another
+    std::shared_ptr<SideTableFollower> side_tables;
   };
 
   void tick();
   std::shared_ptr<const searchdb::Directory> choose_directory(const Registrar::State& state);
   void adopt(const searchdb::Directory& directory);
-  Kept take_on(const Generation& generation, const std::string& secret);
+  Kept take_on(const Generation& generation, const searchdb::Directory& directory);
   void choose_serving(TimePoint now);
   void drop_unneeded(TimePoint now);
   void publish_topology();
@@ -100,6 +104,8 @@ class Supervisor {
   std::optional<GenerationId> serving_;
   std::optional<TimePoint> serving_broken_since_;
   std::shared_ptr<const searchdb::Directory> directory_;
+  std::uint64_t revision_ = 0;                                                ///< of the settings that are in force
+  std::pair<std::uint64_t, std::optional<GenerationId>> announced_settings_;  ///< that, and `serving_`
   std::vector<GenerationId> announced_ready_;
   TimePoint started_at_{};
   TimePoint announced_at_{};

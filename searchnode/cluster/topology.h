@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/runtime/endpoint.h"
+#include "searchnode/cluster/side_table_follower.h"
 #include "searchnode/parse/catalog.h"
 #include "searchnode/replica/replica.h"
 
@@ -33,6 +34,7 @@ struct Layout {
   std::string secret;                              ///< signs the calls that name this generation
   std::shared_ptr<replica::Replica> replica;       ///< null if the generation has too few columns to give this node one
   std::vector<std::vector<ReplicaRoute>> columns;  ///< the nodes of each
+  std::shared_ptr<const SideTableFollower> side_tables = nullptr;  ///< null if the replica has none to follow
 
   const Generation& generation() const { return catalog->generation(); }
 };

@@ -3,6 +3,7 @@
 #include <bitset>
 
 #include "searchnode/coordinate/failover.h"
+#include "searchnode/coordinate/side_table_wait.h"
 
 namespace freshet::coordinate {
 namespace {
@@ -37,7 +38,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     if (task_.budget->deadline() == TimePoint::max()) task_.budget->set_deadline(began_ + read_options().timeout);
     make_need();
     ++reactor_.turn;
-    advance();
+    need_side_tables(true);
   }
 
  private:
@@ -45,8 +46,39 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
 
   void read_request(const std::shared_ptr<const cluster::Layout>& layout) {
     result_.layout = layout;
-    operation_ = task_.start({layout->catalog, task_.scope, wall_now()});
+    side_ = read_side_tables(*layout);
+    operation_ = task_.start({layout->catalog, task_.scope, wall_now(), nullptr, side_.rows});
     result_.read_options = operation_->read_options();
+  }
+
+  /// The request was read with this node's synonyms and rules. If they are too old for it, it is read again.
+  void need_side_tables(bool may_wait) {
+    const cluster::Layout& layout = *result_.layout;
+    const replica::Need need = need_of_side_tables(*layout.catalog, read_options(), need_);
+    if (need.collections.empty()) return advance();
+    const WallTime now = wall_now();
+    if (shortfall_of(side_.watermark.get(), need, now) == replica::Shortfall::none) {
+      note_side_tables(side_, need, now, result_.freshness);
+      if (task_.keep_dependencies) depend_on_side_tables(side_, need, result_);
+      return advance();
+    }
+    const auto again = [self = shared_from_this()] {
+      try {
+        self->read_request(self->result_.layout);
+      } catch (const std::exception&) {
+        return self->finish(Failure::of_current_exception());
+      }
+      self->need_side_tables(false);
+    };
+    if (may_wait && await_side_tables(reactor_.loop, layout, need, *task_.budget, again)) return;
+    if (!restart_if_superseded()) finish(explain_side_tables(layout, side_, need, now));
+  }
+
+  bool restart_if_superseded() {
+    if (layout_in(*supervisor_.topology())->catalog == result_.layout->catalog) return false;
+    std::make_shared<ScatterGather>(supervisor_, reactor_, std::move(task_), began_, std::exchange(done_, nullptr))
+        ->start();
+    return true;
   }
 
   void make_need() {
@@ -119,12 +151,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   }
 
   void on_failure(Column column, Failure failure) {
-    const auto topology = supervisor_.topology();
-    if (failure.kind != Failure::Kind::refused && layout_in(*topology)->catalog != result_.layout->catalog) {
-      return std::make_shared<ScatterGather>(supervisor_, reactor_, std::move(task_), began_,
-                                             std::exchange(done_, nullptr))
-          ->start();
-    }
+    if (failure.kind != Failure::Kind::refused && restart_if_superseded()) return;
     missing_.set(raw(column));
     if (failure.kind != Failure::Kind::unavailable || !read_options().allow_partial || missing_.count() >= asked_) {
       return finish(std::move(failure));
@@ -147,6 +174,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   Done done_;
   std::unique_ptr<Operation> operation_;
   Gathered result_;
+  cluster::SideTableFollower::Reading side_;
   replica::Need need_;
   cluster::SyncSender::Pending sync_;
   std::bitset<kMaxColumns> missing_;

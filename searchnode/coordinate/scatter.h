@@ -33,6 +33,7 @@ struct Gathered {
   Freshness freshness;
   std::shared_ptr<const cluster::Layout> layout;
   std::vector<Dependency> dependencies;  ///< if the task asked for them
+  bool has_timed_rules = false;          ///< likewise
 };
 
 /// Takes an operation through its rounds, across the columns of one generation. `done` is called once, on the reactor's

@@ -71,7 +71,7 @@ Search::Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec)
   } else if (spec_.text.q.empty()) {
     start_with({});
   } else {
-    planner_.emplace(scoped_.collection(), scoped_.prepared().synonyms, spec_.text);
+    planner_.emplace(scoped_.collection(), scoped_.synonyms(), spec_.text);
     continue_planning();
   }
 }

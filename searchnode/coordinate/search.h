@@ -45,6 +45,7 @@ class Search {
   // Once complete:
 
   const SearchResult& result() const { return result_; }
+  std::span<const parse::FiredRule> rules() const { return spec_.rules; }
   /// What the columns were asked. Its first facets are those of the spec, in their order.
   const ColumnQuery& query() const { return paged_->query; }
 

@@ -32,8 +32,9 @@ Budget::~Budget() {
 void Budget::take(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   const std::size_t wanted = this->bytes() + bytes;
-  const std::size_t room = room_for(wanted, capacity_.limits);
-  if (const std::size_t most = std::min(capacity_.limits.answer_bytes, room); wanted > most) {
+  const Capacity::Limits limits = capacity_.limits;
+  const std::size_t room = room_for(wanted, limits);
+  if (const std::size_t most = std::min(limits.answer_bytes, room); wanted > most) {
     throw QueryError(
         fmt::format("making the answer takes more than {} MB, which is the limit (http.max_answer_mb); ask "
                     "for fewer hits, fields, facet values or searches",
@@ -44,7 +45,7 @@ void Budget::take(std::size_t bytes) {
   if (more > 0 && capacity_.memory_bytes + more > room) {
     throw QueryError(
         fmt::format("overloaded: searches in progress and unread answers fill the {} MB that they may take",
-                    capacity_.limits.memory_bytes >> 20),
+                    limits.memory_bytes >> 20),
         Problem::overloaded);
   }
   resize(wanted);

@@ -10,15 +10,35 @@
 
 namespace freshet::execute {
 
+struct CapacityLimits {
+  std::size_t answer_bytes = std::size_t{256} << 20;  ///< for one request
+  std::size_t memory_bytes = std::size_t{512} << 20;  ///< for all
+  std::size_t waiting = 4096;                         ///< requests that wait for updates
+
+  bool operator==(const CapacityLimits&) const = default;
+};
+
 /// What all of a node's requests share. Thread-safe.
 struct Capacity {
-  struct Limits {
-    std::size_t answer_bytes = std::size_t{256} << 20;  ///< for one request
-    std::size_t memory_bytes = std::size_t{512} << 20;  ///< for all
-    std::size_t waiting = 4096;                         ///< requests that wait for updates
+  using Limits = CapacityLimits;
+
+  /// The same, for while they are in use.
+  struct SharedLimits {
+    SharedLimits(const Limits& limits) { set(limits); }
+
+    void set(const Limits& limits) {
+      answer_bytes = limits.answer_bytes;
+      memory_bytes = limits.memory_bytes;
+      waiting = limits.waiting;
+    }
+    operator Limits() const { return {answer_bytes, memory_bytes, waiting}; }
+
+    std::atomic<std::size_t> answer_bytes;
+    std::atomic<std::size_t> memory_bytes;
+    std::atomic<std::size_t> waiting;
   };
 
-  const Limits limits;
+  SharedLimits limits = Limits{};
   std::atomic<std::size_t> memory_bytes = 0;
   std::atomic<std::size_t> waiting = 0;
 };

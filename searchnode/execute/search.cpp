@@ -50,10 +50,9 @@ class Execution {
   }
 
   ColumnResult run() && {
-    for (std::uint32_t segment = 0; segment < state_.segments.size(); ++segment) {
-      if (matchers_[segment].emplace(*state_.segments[segment], rules_, deadline_).estimate() != 0) {
-        search_segment(segment);
-      }
+    search_segments(rules_);
+    if (!query_.pins.empty()) {
+      search_segments(pinned_rules_.emplace(rules_, MatchRules::Pinned{}));
     }
     std::vector<std::uint32_t> group_places;
     if (groups_) {
@@ -84,6 +83,15 @@ class Execution {
     }
     const auto known = std::ranges::find_if(loose_, [&](const LooseRefines& one) { return *one.field == refined; });
     return (known != loose_.end() ? *known : loose_.emplace_back(LooseRefines{&refined})).filters;
+  }
+
+  void search_segments(const MatchRules& rules) {
+    static_assert(kMaxPins <= kRunSize, "so few matches take no shortcut, of which none knows of pins");
+    for (std::uint32_t segment = 0; segment < state_.segments.size(); ++segment) {
+      if (matchers_[segment].emplace(*state_.segments[segment], rules, deadline_).estimate() != 0) {
+        search_segment(segment);
+      }
+    }
   }
 
   void search_segment(std::uint32_t segment) {
@@ -257,6 +265,7 @@ class Execution {
   Deadline deadline_;
   HeldMemory collectors_;
   MatchRules rules_;
+  std::optional<MatchRules> pinned_rules_;
   std::vector<LooseRefines> loose_;
   std::optional<FilterCache> filter_cache_;
   HitOrder order_;

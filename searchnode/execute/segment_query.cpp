@@ -6,6 +6,14 @@
 #include "searchnode/execute/boost.h"
 
 namespace freshet::execute {
+namespace {
+
+const TextPlan& plan_of(const MatchRules& rules) {
+  static const TextPlan kAnyWords;
+  return rules.pinned ? kAnyWords : rules.query.text;
+}
+
+}  // namespace
 
 MatchRules::MatchRules(const index::ReadView& view, const ColumnQuery& of)
     : collection(view.collection(of.collection)), query(of), filters{&of.filter} {
@@ -13,13 +21,22 @@ MatchRules::MatchRules(const index::ReadView& view, const ColumnQuery& of)
     unexpired_ = unexpired(collection, *query.now);
     filters.push_back(&unexpired_);
   }
+  if (!query.pins.empty()) {
+    unpinned_ = {.kind = Filter::Kind::negate, .children = {has_any_key(query.pins)}};
+    filters.push_back(&unpinned_);
+  }
+}
+
+MatchRules::MatchRules(const MatchRules& others, Pinned)
+    : collection(others.collection), query(others.query), filters(others.filters), pinned(true) {
+  std::ranges::replace(filters, &others.unpinned_, &others.unpinned_.children.front());
 }
 
 SegmentQuery::SegmentQuery(const Segment& segment, const MatchRules& rules, Deadline& deadline)
     : segment_(segment),
       rules_(rules),
       deadline_(deadline),
-      text_(segment, rules.query.text, deadline),
+      text_(segment, plan_of(rules), deadline),
       condition_(text_.cost() != 0 ? index::Condition::of(segment, rules.filters)
                                    : index::Condition{.kind = index::Condition::Kind::any}) {
   deadline.spend(256);
@@ -43,6 +60,13 @@ std::span<DocId> SegmentQuery::keep(std::span<DocId> docs, Origin origin) {
 }
 
 void SegmentQuery::score(Docs docs, Precision precision, double* scores) {
+  if (rules_.pinned) {
+    const std::vector<Key>& pins = rules_.query.pins;
+    for (std::size_t i = 0; i < docs.size(); ++i) {
+      scores[i] = pin_score(std::ranges::find(pins, segment_.keys()[docs[i]]) - pins.begin());
+    }
+    return;
+  }
   text_.score(docs, precision, scores);
   if (rules_.query.boost) {
     deadline_.spend(4 * docs.size());

@@ -11,16 +11,23 @@ namespace freshet::execute {
 /// What decides matching and scoring in every segment. The query must outlive it.
 class MatchRules {
  public:
+  struct Pinned {};
+
+  /// For all documents but the query's pins.
   MatchRules(const index::ReadView& view, const ColumnQuery& query);
+  /// For those, with the filters of `others`, which must outlive it.
+  MatchRules(const MatchRules& others, Pinned);
   MatchRules(const MatchRules&) = delete;
 
   const Collection& collection;
   const ColumnQuery& query;
   /// The filter and the expiry, to which a caller may add refines.
   std::vector<const Filter*> filters;
+  const bool pinned = false;
 
  private:
   Filter unexpired_;
+  Filter unpinned_;
 };
 
 /// A query's text, filters and boost in one segment. All that it is given must outlive it.
@@ -31,6 +38,7 @@ class SegmentQuery {
   const Segment& segment() const { return segment_; }
   const MatchRules& rules() const { return rules_; }
   Deadline& deadline() const { return deadline_; }
+  bool is_pinned() const { return rules_.pinned; }
   TextMatcher& text() { return text_; }
   const index::Condition& condition() const { return condition_; }
   /// No more documents match.

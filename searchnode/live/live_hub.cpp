@@ -36,8 +36,8 @@ LiveHub::LiveHub(const cluster::Supervisor& supervisor, cluster::Reactor& reacto
 
 void LiveHub::subscribe(std::shared_ptr<Subscriber> subscriber, LiveRequest request) {
   if (subscribers_ >= max_subscribers_) {
-    return subscriber->fail(
-        {Failure::Kind::overloaded, fmt::format("overloaded: this node takes {} live subscribers", max_subscribers_)});
+    return subscriber->fail({Failure::Kind::overloaded,
+                             fmt::format("overloaded: this node takes {} live subscribers", max_subscribers_.load())});
   }
   subscriber->count_in(subscribers_);
   reactor_.loop.post([this, subscriber = std::move(subscriber), request = std::move(request)] {

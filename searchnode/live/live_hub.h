@@ -21,6 +21,8 @@ class LiveHub {
   void subscribe(std::shared_ptr<Subscriber> subscriber, LiveRequest request);
   /// Ends every stream, so that clients move to another node.
   void end_all();
+  /// Those who have subscribed already stay.
+  void limit_subscribers(std::size_t most) { max_subscribers_ = most; }
 
   Monitor& monitor() { return monitor_; }
   std::size_t subscribers() const { return subscribers_; }
@@ -35,7 +37,7 @@ class LiveHub {
 
   const cluster::Supervisor& supervisor_;
   cluster::Reactor& reactor_;
-  const std::size_t max_subscribers_;
+  std::atomic<std::size_t> max_subscribers_;
   prometheus::Counter& runs_;
   Monitor monitor_;
   std::atomic<std::size_t> subscribers_ = 0;

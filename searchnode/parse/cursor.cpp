@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/runtime/crypto.h"
 #include "searchnode/query/compact_form.h"
@@ -148,7 +149,10 @@ Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collecti
     const std::size_t room = room_for_cursor(text.size(), query_bytes, searched.size());
     const std::string body = cursor_body(text, room);
     CompactReader reader(body, room);
-    if (reader.take<std::uint64_t>() != origin.search) {
+    const auto search = reader.take<std::uint64_t>();
+    const bool is_earlier = std::exchange(origin.search, search) != search;
+    const auto earlier = std::ranges::find(origin.earlier, search);
+    if (is_earlier && earlier == origin.earlier.end()) {
       throw QueryError(
           "cursor belongs to another search: send the same collection, q, filters, sort and grouping with every page, "
           "and start again if the collection's fields have changed",
@@ -156,6 +160,9 @@ Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collecti
     }
     origin.boost_time = reader.take<std::optional<WallTime>>();
     Cursor cursor{reader.take<SortPosition>(), reader.take<TextPlan>()};
+    if (is_earlier) {
+      cursor.earlier = earlier - origin.earlier.begin();
+    }
     reader.expect_end();
     check_position(cursor.after, sort, collection);
     check_plan(cursor.plan, searched);

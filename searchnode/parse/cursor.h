@@ -15,20 +15,22 @@ namespace freshet::parse {
 struct Cursor {
   SortPosition after;
   TextPlan plan;
+  std::optional<std::size_t> earlier = {};  ///< its place in `CursorOrigin::earlier`, if it is of those settings
 };
 
 /// What a cursor belongs to.
 struct CursorOrigin {
-  std::uint64_t search = 0;            ///< a hash of the schema and of the parameters that choose and order hits
-  std::optional<WallTime> boost_time;  ///< what `now()` is in the boost and the sort, if it is there
+  std::uint64_t search = 0;                 ///< a hash of the schema and of the parameters that choose and order hits
+  std::optional<WallTime> boost_time;       ///< what `now()` is in the boost and the sort, if it is there
+  std::vector<std::uint64_t> earlier = {};  ///< what `search` was under each of the collection's earlier settings
 };
 
 /// URL-safe text.
 std::string encode_cursor(const CursorOrigin& origin, const SortPosition& after, const TextPlan& plan);
 
-/// Sets `origin.boost_time`. A cursor is not signed, so its contents are checked like any other input: they must fit
-/// `sort`, search no fields but `searched`, and be no larger than a `q` of `query_bytes` could have made them. Throws
-/// `QueryError` if it is damaged or of another search.
+/// Makes `origin` that of the first page. A cursor is not signed, so its contents are checked like any other input:
+/// they must fit `sort`, search no fields but `searched`, and be no larger than a `q` of `query_bytes` could have made
+/// them. Throws `QueryError` if it is damaged or of another search.
 Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collection& collection,
                      const std::vector<SortKey>& sort, const std::vector<FieldIndex>& searched,
                      std::size_t query_bytes = 0);

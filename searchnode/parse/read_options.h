@@ -19,6 +19,7 @@ struct ReadOptions {
   std::chrono::milliseconds timeout{2000};
   bool allow_partial = false;
   std::optional<Column> only_column;  ///< if set, no other is asked
+  bool uses_side_tables = true;       ///< their synonyms and rules must be as fresh as they are
 
   /// Whether a sound column may have to wait before it answers.
   bool is_strict() const { return after_now || !after_xids.empty() || max_lag.has_value(); }

@@ -1,7 +1,5 @@
 #include "searchnode/parse/scoped_collection.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -50,9 +48,11 @@ Filter scope_filter(const Scope& scope, const Collection& collection, WallTime n
 
 }  // namespace
 
-PreparedCollection::PreparedCollection(const Collection& collection) : synonyms(collection) {
-  const std::string schema = encode_schema({{collection}});
-  layout = XXH3_64bits(schema.data(), schema.size());
+PreparedCollection::PreparedCollection(const Collection& collection, const std::vector<EarlierSettings>& replaced)
+    : synonyms(collection), layout(hash_of(collection)), earlier(replaced) {
+  std::erase_if(earlier, [fields = hash_of(without_settings(collection))](const EarlierSettings& settings) {
+    return settings.fields != fields;
+  });
   try {
     if (!collection.boost.empty()) {
       boost = expression::parse_boost(collection.boost, FieldNames(collection));
@@ -62,9 +62,11 @@ PreparedCollection::PreparedCollection(const Collection& collection) : synonyms(
   }
 }
 
-Catalog::Catalog(Generation generation) : generation_(std::move(generation)) {
+Catalog::Catalog(Generation generation, std::vector<EarlierSettings> earlier)
+    : generation_(std::move(generation)), earlier_(std::move(earlier)) {
   for (const Collection& collection : generation_.schema.collections) {
-    prepared_.push_back(std::make_unique<const PreparedCollection>(collection));
+    side_tables_.push_back(side_tables_of(generation_.schema, prepared_.size()));
+    prepared_.push_back(std::make_unique<const PreparedCollection>(collection, earlier_));
   }
 }
 
@@ -88,6 +90,11 @@ ScopedCollection::ScopedCollection(const Context& context, std::string_view coll
       now_(context.now),
       analytics_(context.analytics),
       names_(shown_fields(context.scope.get(), catalog_->generation().schema.collections[index_])) {
+  if (context.side_rows) {
+    const SideRows::Own& own = context.side_rows->of[index_];
+    rules_ = own.rules;
+    if (own.synonyms) synonyms_ = prepared().synonyms.with(own.synonyms);
+  }
   try {
     if (context.scope) {
       filter_ = scope_filter(*context.scope, names_.collection(), now_);

@@ -9,6 +9,7 @@
 #include "common/expression/formula.h"
 #include "searchnode/parse/catalog.h"
 #include "searchnode/parse/language/literal.h"
+#include "searchnode/parse/side_tables.h"
 #include "searchnode/query/column_query.h"
 #include "searchnode/rewrite/synonyms.h"
 
@@ -16,12 +17,13 @@ namespace freshet::parse {
 
 /// What a `Catalog` works out for a collection.
 struct PreparedCollection {
-  explicit PreparedCollection(const Collection& collection);
+  PreparedCollection(const Collection& collection, const std::vector<EarlierSettings>& replaced);
 
   rewrite::Synonyms synonyms;
   std::optional<expression::Formula> boost;
-  std::string boost_error;   ///< why the configured boost cannot be read, if so
-  std::uint64_t layout = 0;  ///< a hash of the schema, which gives a cursor its meaning
+  std::string boost_error;               ///< why the configured boost cannot be read, if so
+  std::uint64_t layout = 0;              ///< a hash of the schema, which gives a cursor its meaning
+  std::vector<EarlierSettings> earlier;  ///< of these very fields, whose cursors still hold
 };
 
 /// One collection as a request's scope shows it. Every route reaches fields and documents through this alone. The
@@ -37,6 +39,11 @@ class ScopedCollection {
   std::uint32_t columns() const { return catalog_->generation().columns; }
   WallTime now() const { return now_; }
   freshet::analytics::Analytics* analytics() const { return analytics_; }
+
+  /// Those of the config and of `synonyms_from`.
+  const rewrite::Synonyms& synonyms() const { return synonyms_ ? *synonyms_ : prepared().synonyms; }
+  /// May be null.
+  const rewrite::RuleSet* rules() const { return rules_.get(); }
 
   const FieldNames& names() const { return names_; }
   std::vector<FieldIndex> text_fields() const;
@@ -58,6 +65,8 @@ class ScopedCollection {
   freshet::analytics::Analytics* analytics_;
   FieldNames names_;
   Filter filter_;
+  std::optional<rewrite::Synonyms> synonyms_;
+  std::shared_ptr<const rewrite::RuleSet> rules_;
 };
 
 Filter has_key(const Key& key);

@@ -11,6 +11,7 @@
 #include "searchnode/parse/language/facet_parser.h"
 #include "searchnode/parse/language/filter_parser.h"
 #include "searchnode/parse/language/ordering.h"
+#include "searchnode/parse/rule_effects.h"
 
 namespace freshet::parse {
 namespace {
@@ -40,11 +41,17 @@ class SearchReader {
       : scoped_(scoped), parameters_(parameters), bindings_{scoped.names(), read_params(), scoped.now()} {
     spec_.query = scoped.everything();
     presentation_.origin.search = scoped.prepared().layout;
+    if (!scoped.prepared().earlier.empty() && parameters.filled("cursor")) {
+      for (const EarlierSettings& settings : scoped.prepared().earlier) {
+        presentation_.origin.earlier.push_back(settings.whole);
+      }
+    }
   }
 
   SearchSpec matching() && {
     read_text();
     read_filters();
+    read_rules();
     read_distinct();
     return std::move(spec_);
   }
@@ -53,9 +60,11 @@ class SearchReader {
     read_text();
     read_like();
     read_filters();
+    read_rules();
     read_order();
     read_page();
     read_boost();
+    rank_by_rules(scoped_, presentation_.origin.boost_time, spec_);
     read_facets();
     read_aggregates();
     read_fields();
@@ -80,6 +89,9 @@ class SearchReader {
   /// Passes on a text that chooses or orders hits, having tied cursors to it.
   std::string_view defining(std::string_view text) {
     presentation_.origin.search = hash_text(text, presentation_.origin.search);
+    for (std::uint64_t& hash : presentation_.origin.earlier) {
+      hash = hash_text(text, hash);
+    }
     return text;
   }
 
@@ -131,12 +143,28 @@ class SearchReader {
       query.refines.push_back(parse_refine(defining(text), bindings_));
     }
     if (bindings_.params != nullptr) {
-      presentation_.origin.search += hash_json(*bindings_.params);
+      const std::uint64_t params = hash_json(*bindings_.params);
+      presentation_.origin.search += params;
+      for (std::uint64_t& hash : presentation_.origin.earlier) {
+        hash += params;
+      }
     }
     if (!parameters_.flag("include_expired").value_or(false) && scoped_.collection().expires) {
       query.now = scoped_.now();
     }
     query.limit = parameters_.count("limit", kMaxLimit, "; cursor gives further pages").value_or(10);
+  }
+
+  void read_rules() {
+    const std::vector<std::string_view> contexts = conditions("rule_context");
+    for (const std::string_view context : contexts) {
+      defining(context);
+    }
+    if (parameters_.flag("rules").value_or(true)) {
+      fire_rules(scoped_, contexts, spec_);
+    } else {
+      defining("no rules");
+    }
   }
 
   void read_distinct() {
@@ -183,6 +211,9 @@ class SearchReader {
                                   spec_.text.fields, spec_.text.q.size());
     spec_.query.after = std::move(cursor.after);
     spec_.plan = std::move(cursor.plan);
+    if (cursor.earlier) {
+      earlier_ = &scoped_.prepared().earlier[*cursor.earlier];
+    }
     const std::optional<WallTime> first_page = presentation_.origin.boost_time;
     if (first_page && std::ranges::count(spec_.query.sort, SortKey::By::formula, &SortKey::by) > 0) {
       spec_.query.sort =
@@ -190,11 +221,23 @@ class SearchReader {
     }
   }
 
+  /// The config's boost, as it was for the first page. It may be put in `room`.
+  const Formula* configured_boost(std::optional<Formula>& room) const {
+    if (earlier_ == nullptr) {
+      return scoped_.boost();
+    }
+    if (earlier_->boost.empty()) {
+      return nullptr;
+    }
+    room = parse_boost(earlier_->boost, FieldNames(scoped_.collection()));
+    return is_visible(*room, scoped_.names()) ? &*room : nullptr;
+  }
+
   void read_boost() {
     const std::string_view text = parameters_.text("boost").value_or("");
     std::optional<Formula> own;
-    const Formula* formula =
-        is_blank(text) ? scoped_.boost() : &own.emplace(parse_boost(text, scoped_.names(), numbers_of(bindings_)));
+    const Formula* formula = is_blank(text) ? configured_boost(own)
+                                            : &own.emplace(parse_boost(text, scoped_.names(), numbers_of(bindings_)));
     if (formula == nullptr) {
       return;
     }
@@ -309,6 +352,7 @@ class SearchReader {
   Bindings bindings_;
   SearchSpec spec_;
   Presentation presentation_;
+  const EarlierSettings* earlier_ = nullptr;  ///< those of the cursor, unless they are today's
 };
 
 }  // namespace

@@ -27,10 +27,10 @@ inline constexpr auto kSearchParameters = std::to_array<std::string_view>(
      "prefix",      "filter",    "params",        "include_expired", "refine",      "facets",       "facet_limit",
      "stats",       "sort",      "limit",         "offset",          "cursor",      "total",        "fields",
      "highlight",   "group_by",  "distinct",      "group_hits",      "group_stats", "group_values", "aggregates",
-     "facet_query", "snippet",   "explain",       "why_not",         "analytics"});
-inline constexpr auto kSuggestParameters =
-    std::to_array<std::string_view>({"q", "operators", "search_fields", "match", "typos", "filter", "params",
-                                     "include_expired", "refine", "limit", "distinct", "popular"});
+     "facet_query", "snippet",   "explain",       "why_not",         "analytics",   "rules",        "rule_context"});
+inline constexpr auto kSuggestParameters = std::to_array<std::string_view>(
+    {"q", "operators", "search_fields", "match", "typos", "filter", "params", "include_expired", "refine", "limit",
+     "distinct", "popular", "rules", "rule_context"});
 
 /// A search among the values of a facet, which columns give in full.
 struct FacetSearch {

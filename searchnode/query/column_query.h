@@ -138,6 +138,13 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+inline constexpr std::size_t kMaxPins = 500;
+
+/// The score of `ColumnQuery::pins[place]`.
+inline double pin_score(std::size_t place) {
+  return 1e300 * static_cast<double>(kMaxPins - place);
+}
+
 /// All that one column is asked. The caller has checked that fields and values fit the schema.
 struct ColumnQuery {
   CollectionIndex collection = 0;
@@ -157,6 +164,8 @@ struct ColumnQuery {
   std::optional<Grouping> group_by = {};
   std::vector<Aggregate> aggregates = {};
   std::optional<Probe> probe = {};
+  /// These need not match `text`, and score above all else, in this order. Only where `sort` leads with the score.
+  std::vector<Key> pins = {};
 
   bool operator==(const ColumnQuery&) const = default;
 };

@@ -57,6 +57,10 @@ int compare(const Scalar& a, const Scalar& b) {
   return compare_views(view_of(a), view_of(b));
 }
 
+Filter has_any_key(const std::vector<Key>& keys) {
+  return {.kind = Filter::Kind::in, .field = {FieldRef::kKey}, .values = std::vector<Scalar>(keys.begin(), keys.end())};
+}
+
 Filter unexpired(const Collection& collection, WallTime now) {
   if (!collection.expires) {
     return {};

@@ -78,6 +78,8 @@ struct Filter {
   bool operator==(const Filter&) const = default;
 };
 
+Filter has_any_key(const std::vector<Key>& keys);
+
 /// Passes the documents that have not expired at `now`.
 Filter unexpired(const Collection& collection, WallTime now);
 

@@ -16,6 +16,12 @@ ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnRespon
           std::make_shared<const Task>(Task{.query = request.tasks[i]->query, .last = hits.back().position});
     }
   }
+  for (const TaskPtr& task : request.tasks) {
+    const ColumnQuery& query = task->query;
+    if (query.pins.empty()) continue;
+    noted->tasks.push_back(
+        std::make_shared<const Task>(Task{{.collection = query.collection, .filter = has_any_key(query.pins)}}));
+  }
   return noted;
 }
 

@@ -43,7 +43,8 @@ using ColumnResponsePtr = std::shared_ptr<ColumnResponse>;
 
 /// Whether the request only gathers statistics for a later one.
 bool only_plans(const ColumnRequest& request);
-/// The request, with where one column's hits ended: an update further down cannot change them.
+/// The request, with where one column's hits ended: an update further down cannot change them. Pins, which
+/// match whatever their words, become a task of their own.
 ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnResponse& response);
 
 }  // namespace freshet::inline query

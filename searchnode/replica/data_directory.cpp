@@ -29,6 +29,7 @@ std::string encode_directory(const searchdb::Directory& directory) {
   pb::RememberedCluster message;
   message.set_id(directory.identity.id);
   message.set_secret(directory.identity.secret);
+  message.set_settings(searchdb::encode_settings(directory.settings));
   for (const searchdb::StoredGeneration& stored : directory.generations) {
     auto& generation = *message.add_generations();
     generation.set_id(raw(stored.generation.id));
@@ -51,6 +52,7 @@ searchdb::Directory decode_directory(const std::string& bytes) {
   pb::RememberedCluster message;
   if (!message.ParseFromString(bytes)) throw FormatError("it is damaged");
   searchdb::Directory directory{.identity = {message.id(), message.secret()}};
+  directory.settings = searchdb::decode_settings(message.settings());
   for (const auto& generation : message.generations()) {
     directory.generations.push_back(
         {.generation = {GenerationId{generation.id()}, generation.columns(), decode_schema(generation.schema())},

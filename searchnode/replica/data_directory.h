@@ -33,7 +33,7 @@ class DataDirectory {
   DataDirectory(const DataDirectory&) = delete;
   DataDirectory& operator=(const DataDirectory&) = delete;
 
-  /// Writes only if the secret, the generations or the nodes differ from last time.
+  /// Writes only if the secret, the settings, the generations or the nodes differ from last time.
   void remember(const searchdb::Directory& directory);
   std::optional<searchdb::Directory> recall() const;
 

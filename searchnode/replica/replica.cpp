@@ -124,9 +124,10 @@ void Replica::apply(const Batch& batch) {
 
 void Replica::reach(const Watermark& watermark) {
   auto reached = std::make_shared<Watermark>(watermark);
+  if (watermark_) inherit_stall_times(*reached, *watermark_);
+  if (on_watermark_ && index_) on_watermark_(index_, reached);
   {
     const std::scoped_lock lock(mutex_);
-    if (watermark_) inherit_stall_times(*reached, *watermark_);
     watermark_ = std::move(reached);
   }
   wake_waiters();

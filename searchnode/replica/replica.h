@@ -29,8 +29,15 @@ struct ResumePoint {
 /// An index that is being loaded stays out of sight, and the one before it goes on answering.
 class Replica final : public Sink {
  public:
-  Replica(Generation generation, Column column, index::IndexOptions index_options = {})
-      : generation_(std::move(generation)), column_(column), index_options_(index_options) {}
+  /// Called with each watermark and the index that has reached it, before anybody else can know of that.
+  using OnWatermark =
+      std::function<void(const std::shared_ptr<const index::ColumnIndex>&, std::shared_ptr<const Watermark>)>;
+
+  Replica(Generation generation, Column column, index::IndexOptions index_options = {}, OnWatermark on_watermark = {})
+      : generation_(std::move(generation)),
+        column_(column),
+        index_options_(index_options),
+        on_watermark_(std::move(on_watermark)) {}
 
   const Generation& generation() const { return generation_; }
   Column column() const { return column_; }
@@ -84,6 +91,7 @@ class Replica final : public Sink {
   const Generation generation_;
   const Column column_;
   const index::IndexOptions index_options_;
+  const OnWatermark on_watermark_;
   // The next three are the subscription's alone.
   std::unique_ptr<index::ColumnIndex> loading_;
   bool base_is_loaded_ = false;
@@ -91,7 +99,7 @@ class Replica final : public Sink {
   std::atomic<Epoch> epoch_{};
   std::atomic<bool> retired_ = false;
 
-  mutable std::mutex mutex_;  ///< guards the rest; the subscription reads `index_` without it, being its only writer
+  mutable std::mutex mutex_;  ///< guards the rest; the subscription reads without it what only it writes
   std::shared_ptr<index::ColumnIndex> index_;
   std::shared_ptr<const Watermark> watermark_;
   std::vector<Waiter> waiters_;

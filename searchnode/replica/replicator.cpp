@@ -14,7 +14,8 @@ constexpr auto kReadinessPoll = std::chrono::milliseconds(100);
 Replicator::Replicator(const Generation& generation, ReplicatorOptions options, Metrics& metrics)
     : options_(std::move(options)),
       metrics_(metrics),
-      replica_(std::make_shared<Replica>(generation, options_.subscription.column, options_.index)),
+      replica_(
+          std::make_shared<Replica>(generation, options_.subscription.column, options_.index, options_.on_watermark)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 Replicator::~Replicator() {

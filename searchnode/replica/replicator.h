@@ -15,6 +15,7 @@ struct ReplicatorOptions {
   const DataDirectory* data = nullptr;  ///< may be null
   Duration checkpoint_interval{};
   index::IndexOptions index;
+  Replica::OnWatermark on_watermark = {};
 };
 
 /// A replica and what keeps it: a thread that restores its checkpoint, subscribes it and checkpoints it again.

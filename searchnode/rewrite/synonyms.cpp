@@ -1,64 +1,66 @@
 #include "searchnode/rewrite/synonyms.h"
 
 #include <algorithm>
-
-#include "searchnode/analysis/analyzer.h"
-#include "searchnode/analysis/stemmer.h"
+#include <utility>
 
 namespace freshet::rewrite {
-namespace {
 
-/// Leaves out the spaces between letters, so that `t-shirt` and `tshirts` have the same synonyms.
-std::string synonym_key(const std::string& language, std::span<const std::string> terms) {
-  std::string key = language + ':';
-  for (const std::string& term : terms) {
-    if (static_cast<unsigned char>(term.front()) < 'a') key += ' ';
-    key += analysis::Stemmer::of_this_thread(language).stem(term);
+void SynonymTable::add(const std::shared_ptr<const SynonymGroup>& group) {
+  for (const Phrase& phrase : group->words) {
+    ++lengths_[phrase.size()];
+    for (const std::uint64_t hash : hashes_.of(phrase)) groups_.add(hash, group);
   }
-  return key;
 }
 
-std::vector<Synonyms::Phrase> analysed(const std::vector<std::string>& group) {
-  std::vector<Synonyms::Phrase> phrases;
-  for (const std::string& synonym : group) {
-    Synonyms::Phrase phrase;
-    for (const analysis::Token& token : analysis::Analyzer::of_this_thread().analyze(synonym)) {
-      if (!token.overlay) phrase.emplace_back(token.term);
+void SynonymTable::remove(const std::shared_ptr<const SynonymGroup>& group) {
+  for (const Phrase& phrase : group->words) {
+    if (--lengths_[phrase.size()] == 0) lengths_.erase(phrase.size());
+    for (const std::uint64_t hash : hashes_.of(phrase)) groups_.remove(hash, group);
+  }
+}
+
+void SynonymTable::find(std::span<const std::string> terms, std::vector<Phrase>& found) const {
+  if (groups_.empty()) return;
+  for (const std::uint64_t hash : hashes_.of(terms)) {
+    for (const auto& entry : groups_.find(hash)) {
+      found.insert(found.end(), entry.value->words.begin(), entry.value->words.end());
+      found.insert(found.end(), entry.value->finds.begin(), entry.value->finds.end());
     }
-    if (!phrase.empty()) phrases.push_back(std::move(phrase));
   }
-  return phrases;
 }
-
-}  // namespace
 
 Synonyms::Synonyms(const Collection& collection) {
-  for (const Field& field : collection.fields) {
-    if (field.has_terms() && std::ranges::find(languages_, field.language) == languages_.end()) {
-      languages_.push_back(field.language);
+  if (collection.synonyms.empty()) return;
+  const auto table = std::make_shared<SynonymTable>(collection);
+  for (const std::vector<std::string>& texts : collection.synonyms) {
+    const auto group = std::make_shared<SynonymGroup>();
+    for (const std::string& text : texts) {
+      if (Phrase phrase = phrase_of(text); !phrase.empty()) group->words.push_back(std::move(phrase));
     }
+    table->add(group);
   }
-  for (const std::vector<std::string>& group : collection.synonyms) {
-    const std::vector<Phrase> phrases = analysed(group);
-    for (const Phrase& phrase : phrases) {
-      longest_ = std::max(longest_, phrase.size());
-      for (const std::string& language : languages_) {
-        std::vector<Phrase>& others = by_stems_[synonym_key(language, phrase)];
-        others.insert(others.end(), phrases.begin(), phrases.end());
-      }
-    }
-  }
+  longest_ = table->longest();
+  configured_ = table;
 }
 
-std::vector<Synonyms::Phrase> Synonyms::of(std::span<const std::string> terms) const {
+Synonyms Synonyms::with(std::shared_ptr<const SynonymTable> rows) const {
+  Synonyms all = *this;
+  all.longest_ = std::max(longest_, rows->longest());
+  all.rows_ = std::move(rows);
+  return all;
+}
+
+std::vector<Phrase> Synonyms::of(std::span<const std::string> terms) const {
+  std::vector<Phrase> found;
+  if (configured_) configured_->find(terms, found);
+  const auto configured = std::ssize(found);
+  if (rows_) rows_->find(terms, found);
+  // Rows reach each node in an order of its own, and all nodes must plan alike.
+  std::sort(found.begin() + configured, found.end());
   std::vector<Phrase> others;
-  for (const std::string& language : languages_) {
-    const auto found = by_stems_.find(synonym_key(language, terms));
-    if (found == by_stems_.end()) continue;
-    for (const Phrase& phrase : found->second) {
-      if (!std::ranges::equal(phrase, terms) && std::ranges::find(others, phrase) == others.end()) {
-        others.push_back(phrase);
-      }
+  for (Phrase& phrase : found) {
+    if (!std::ranges::equal(phrase, terms) && std::ranges::find(others, phrase) == others.end()) {
+      others.push_back(std::move(phrase));
     }
   }
   return others;

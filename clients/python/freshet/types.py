@@ -36,6 +36,8 @@ class Result(TypedDict, Generic[Doc]):
     facets: NotRequired[dict[str, list[dict[str, Any]]]]
     stats: NotRequired[dict[str, dict[str, Any]]]
     aggregates: NotRequired[dict[str, Any]]
+    redirect: NotRequired[str]
+    data: NotRequired[Any]
     corrected_q: NotRequired[str]
     semantic: NotRequired[dict[str, Any]]
     partial: bool

@@ -61,6 +61,8 @@ export interface Result<Doc> {
   next: string | null;
   facets?: Record<string, { value?: unknown; from?: unknown; to?: unknown; count: number }[]>;
   stats?: Record<string, { min: unknown; max: unknown }>;
+  redirect?: string;
+  data?: unknown;
   corrected_q?: string;
   semantic?: { used: boolean; reason?: string };
   partial: boolean;

@@ -41,7 +41,7 @@ class NodeReader {
   /// Whether the primary's document is one that this node must have.
   bool should_hold(const capture::Document& document) const {
     return document.state == capture::Document::State::present &&
-           column_of(collection_, document.key, document.values, share_.columns) == share_.column;
+           holds(share_.column, collection_, column_of(collection_, document.key, document.values, share_.columns));
   }
 
   /// All of them, in no order. One that changes meanwhile may be missed, or come twice.

@@ -7,6 +7,7 @@
 
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
+#include "common/schema/side_table.h"
 #include "feeder/capture/outbox/mend.h"
 #include "feeder/capture/source/key_escape.h"
 
@@ -54,6 +55,12 @@ CollectionFeed::CollectionFeed(const FeedContext& context, const Generation& gen
   if (scan_.state().scanning && !scan_.has_begun() && !log_is_empty) scan_.request(scan_.state().fresh_until);
 }
 
+void CollectionFeed::copy_from(const Generation& generation, CollectionIndex collection) {
+  if (!scan_will_cover_all_ || !watches_known_) return;
+  copy_ = std::make_unique<CollectionCopy>(generation, collection, context_.outbox.position().poll);
+  scan_will_cover_all_ = false;
+}
+
 void CollectionFeed::note(const OutboxEntry& note) {
   if (scan_will_cover_all_) return;
   if (!watches_known_) request_scan("tables changed before it was known which of them it reads");
@@ -80,7 +87,9 @@ Changes CollectionFeed::changes_of(const OutboxEntry& entry, const Position& sin
   for (std::size_t i = 0; i < watch_ids_.size(); ++i) {
     if (entry.watch != watch_ids_[i]) continue;
     const Watch& watch = config_.watches[i];
-    if (watch.rescan) {
+    if (watch.rescan && is_in_buckets(collection_)) {
+      for (int bucket = 0; bucket < kRowBuckets; ++bucket) changes.keys.push_back(integer_key(bucket));
+    } else if (watch.rescan) {
       request_scan_for(entry.xid, since, fmt::format("{} changed", watch.table));
     } else if (entry.rescan) {
       request_scan_for(entry.xid, since, fmt::format("a trigger on {} could not name the changed keys", watch.table));
@@ -190,6 +199,7 @@ void CollectionFeed::finish_read(std::vector<Document> documents, Duration took)
 std::size_t CollectionFeed::emit(std::vector<Document> documents, ChangeCache::Evict evict) {
   const std::size_t bytes = text_bytes(documents);
   for (Document& document : documents) {
+    if (copy_) copy_->pass_over(document.key);
     if (document.state != Document::State::unfit) {
       set_aside_.release(document.key);
     } else if (!set_aside_.add(document.key, std::move(document.problem))) {
@@ -246,6 +256,7 @@ void CollectionFeed::fail(const std::string& problem) {
 
 void CollectionFeed::request_scan(std::string_view why) {
   if (scan_will_cover_all_) return;
+  if (std::exchange(copy_, nullptr)) log::info("collection {} is scanned and not copied: {}", collection_.name, why);
   if (!scan_.state().scanning) {
     log::info("collection {} will be scanned again: {}", collection_.name, why);
     scan_just_requested_ = true;
@@ -302,6 +313,7 @@ std::string CollectionFeed::stall_reason() const {
   std::string reason = slow_ ? "its `source` or an `affects` is slow" : "catching up with a change to many documents";
   if (scan.scanning) reason = fmt::format("scanning, at row {}", scan.rows);
   if (scan.scanning && estimated_rows_ > scan.rows) reason += fmt::format(" of about {}", estimated_rows_);
+  if (copy_) reason = fmt::format("copying from the served generation, at document {}", copy_->copied());
   if (!reader_problem_.empty()) return fmt::format("{}; {}", reason, reader_problem_);
   if (job_ && job_->age() > kLongRead) reason += fmt::format("; a read has been running for {} s", job_->age() / 1s);
   return reason;

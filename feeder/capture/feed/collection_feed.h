@@ -13,6 +13,7 @@
 #include "feeder/capture/feed/backlog.h"
 #include "feeder/capture/feed/change_cache.h"
 #include "feeder/capture/feed/chunk_size.h"
+#include "feeder/capture/feed/collection_copy.h"
 #include "feeder/capture/feed/scan.h"
 #include "feeder/capture/feed/status.h"
 #include "feeder/capture/feed/update_sink.h"
@@ -47,6 +48,9 @@ class CollectionFeed {
  public:
   CollectionFeed(const FeedContext& context, const Generation& generation, CollectionIndex index,
                  const CollectionSource& source, UpdateSink& sink, bool log_is_empty);
+
+  /// In place of the first scan. Call it before the first note.
+  void copy_from(const Generation& generation, CollectionIndex collection);
 
   void note(const OutboxEntry& note);
 
@@ -105,6 +109,7 @@ class CollectionFeed {
   void start_keys(const std::shared_ptr<Deferred>& task);
   void judge_speed(Deferred& task);
   void start_scan_chunk();
+  void copy_chunk();
   bool start_retries();
   bool start_mending();
   void emit_chunk(std::size_t rows, std::vector<Document> documents);
@@ -139,7 +144,8 @@ class CollectionFeed {
   Backlog backlog_;
   std::span<const Key> reading_;
   Scan scan_;
-  bool scan_will_cover_all_;  ///< nothing is logged yet, so that notes add nothing to the first scan
+  std::unique_ptr<CollectionCopy> copy_;  ///< while it stands in for that
+  bool scan_will_cover_all_;              ///< nothing is logged yet, so that notes add nothing to the first scan
   bool scan_just_requested_ = false;
   std::optional<ScanCause> scan_cause_;
   TimePoint progress_logged_;

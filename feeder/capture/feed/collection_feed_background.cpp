@@ -52,6 +52,10 @@ CollectionFeed::Turn CollectionFeed::take_turn() {
   if (start_mending() || start_retries()) return Turn::started;
   const bool may_scan = scan_.state().scanning && Clock::now() >= scan_due_;
   scan_had_turn_ = may_scan && (!scan_had_turn_ || backlog_.oldest_deferred() == nullptr);
+  if (scan_had_turn_ && copy_) {
+    copy_chunk();
+    return Turn::wants_append;
+  }
   if (scan_had_turn_) {
     guarded([this] { start_scan_chunk(); });
     // The replica must show the number of the next append, so there has to be one.
@@ -149,6 +153,20 @@ void CollectionFeed::start_scan_chunk() {
       }
     };
   });
+}
+
+void CollectionFeed::copy_chunk() {
+  CollectionCopy::Step step = copy_->next(context_.polling, context_.search, context_.vouched);
+  if (!step.obstacle.empty()) return request_scan(step.obstacle);
+  if (!step.unfit.empty()) backlog_.add(Xid{}, {std::move(step.unfit)});
+  std::unique_ptr<CollectionCopy> copy = std::move(copy_);  // which has no need to hear of its own documents
+  emit(std::move(step.documents), ChangeCache::Evict::no);
+  if (step.done) {
+    scan_.advance({});
+    log::info("collection {}: copied {} documents", collection_.name, copy->copied());
+  } else {
+    copy_ = std::move(copy);
+  }
 }
 
 bool CollectionFeed::start_retries() {

@@ -17,6 +17,13 @@ GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& leas
   }
 }
 
+void GenerationFeed::copy_from(const GenerationFeed& served) {
+  for (CollectionIndex i = 0; i < collections_.size() && !served.orphaned_; ++i) {
+    const std::optional<CollectionIndex> twin = find_twin(served.definition_, definition_, i);
+    if (twin) collections_[i].copy_from(served.stored_.generation, *twin);
+  }
+}
+
 Logged GenerationFeed::append(const Position* position, bool advance) {
   std::optional<Watermark> mark;
   if (position != nullptr) mark = watermark(*position);

@@ -23,6 +23,9 @@ class GenerationFeed {
   std::int64_t progress() const { return writer_.progress(); }
   std::deque<CollectionFeed>& collections() { return collections_; }
 
+  /// Has the collections that both share copied, and not scanned, unless their log has begun.
+  void copy_from(const GenerationFeed& served);
+
   /// Logs what the collections have read, with a watermark for `position` if there is one. The log takes the
   /// state store's newest number; an empty one does so only with `advance`. Throws `Deposed`.
   Logged append(const Position* position, bool advance);

@@ -27,8 +27,11 @@ class UpdateSink {
     lists_.resize(columns_);
     lists_[raw(home)].push_back(codec_.encode(update));
     counters_.at(raw(update.kind))->Increment();
-    if (update.kind == Update::Kind::put && !is_placed_by_key(collection, columns_)) {
-      erase_everywhere({Update::Kind::erase, update.collection, update.key}, home);
+    if (is_in_every_column(collection)) {
+      add_everywhere(update, home);
+    } else if (update.kind == Update::Kind::put && !is_placed_by_key(collection, columns_)) {
+      // Nothing records which column last held a document that is placed by its group.
+      add_everywhere({Update::Kind::erase, update.collection, update.key}, home);
     }
   }
 
@@ -37,7 +40,7 @@ class UpdateSink {
       return add(collection, erasure, freshet::column_of(erasure.key, columns_));
     }
     lists_.resize(columns_);
-    erase_everywhere(erasure, std::nullopt);
+    add_everywhere(erasure, std::nullopt);
     counters_.at(raw(erasure.kind))->Increment();
   }
 
@@ -45,9 +48,8 @@ class UpdateSink {
   std::vector<UpdateList> take() { return std::exchange(lists_, {}); }
 
  private:
-  /// Nothing records which column last held a document that is placed by its group.
-  void erase_everywhere(const Update& erasure, std::optional<Column> except) {
-    const std::string_view bytes = codec_.encode(erasure);
+  void add_everywhere(const Update& update, std::optional<Column> except) {
+    const std::string_view bytes = codec_.encode(update);
     for (std::uint32_t column = 0; column < columns_; ++column) {
       if (Column{column} != except) lists_[column].push_back(bytes);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/runtime/error.h"
+#include "common/schema/settings.h"
 #include "feeder/capture/source/definition.pb.h"
 
 namespace freshet::capture {
@@ -30,7 +31,25 @@ std::vector<std::string> load(const StoredNames& stored) {
   return {stored.begin(), stored.end()};
 }
 
+std::string encode_documents(const Definition& definition, CollectionIndex collection) {
+  return encode_definition(
+      {1, {{without_settings(definition.schema.collections[collection])}}, {definition.sources[collection]}});
+}
+
 }  // namespace
+
+std::optional<CollectionIndex> find_twin(const Definition& from, const Definition& to, CollectionIndex collection) {
+  const std::optional<CollectionIndex> twin = from.schema.find_collection(to.schema.collections[collection].name);
+  return twin && encode_documents(from, *twin) == encode_documents(to, collection) ? twin : std::nullopt;
+}
+
+bool has_same_documents(const Definition& a, const Definition& b) {
+  if (a.columns != b.columns || a.sources.size() != b.sources.size()) return false;
+  for (CollectionIndex i = 0; i < b.sources.size(); ++i) {
+    if (find_twin(a, b, i) != i) return false;
+  }
+  return true;
+}
 
 std::string encode_definition(const Definition& definition) {
   pb::Definition stored;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,12 @@ struct Definition {
 
 /// How long a generation is still fed once it is retired: nodes answer from it until they hear of its successor.
 inline constexpr std::chrono::seconds kRetirementGrace{3};
+
+/// The collection of `from` that has the same documents as `to` has in that place: the two differ at most in their
+/// settings.
+std::optional<CollectionIndex> find_twin(const Definition& from, const Definition& to, CollectionIndex collection);
+/// Whether one log serves both.
+bool has_same_documents(const Definition& a, const Definition& b);
 
 /// Equal definitions give equal bytes.
 std::string encode_definition(const Definition& definition);

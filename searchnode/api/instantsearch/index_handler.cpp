@@ -6,6 +6,7 @@
 
 #include "searchnode/api/instantsearch/attribute.h"
 #include "searchnode/api/response/highlighter.h"
+#include "searchnode/api/response/rule_output.h"
 #include "searchnode/api/response/search_counter.h"
 #include "searchnode/api/response/values.h"
 #include "searchnode/coordinate/search.h"
@@ -62,6 +63,7 @@ class IndexHandler final : public RequestHandler {
       write_paging(json);
       write_facets(json, meter);
       write_stats(json);
+      write_rendering(json, search_.rules());
       json.key("query").string(format_.query).key("params").string("").key("index").string(format_.index);
       write_interpretation(json);
       counter_.count(!search_.result().hits.empty(), freshness, "queryID", json);

@@ -11,6 +11,7 @@
 #include "searchnode/api/instantsearch/supported.h"
 #include "searchnode/parse/language/facet_parser.h"
 #include "searchnode/parse/language/ordering.h"
+#include "searchnode/parse/rule_effects.h"
 #include "searchnode/parse/search_request.h"
 
 namespace freshet::api::instantsearch {
@@ -38,6 +39,7 @@ class IndexRequestReader {
     read_text();
     read_filters();
     read_order(split_index_name(index).sort);
+    read_rules();
     read_distinct();
     read_tags();
     if (facet) {
@@ -146,6 +148,16 @@ class IndexRequestReader {
     if (const expression::Formula* boost = scoped_.boost()) {
       spec_.query.boost = parse::bind_boost(*boost, scoped_.now());
     }
+  }
+
+  void read_rules() {
+    if (!parameters_.flag("enableRules").value_or(true)) {
+      return;
+    }
+    const std::vector<std::string> names = names_in("ruleContexts").value_or(std::vector<std::string>{});
+    parse::fire_rules(scoped_, std::vector<std::string_view>(names.begin(), names.end()), spec_);
+    std::optional<WallTime> now = scoped_.now();
+    parse::rank_by_rules(scoped_, now, spec_);
   }
 
   /// Keeps to `aroundRadius`, and gives the order by distance.

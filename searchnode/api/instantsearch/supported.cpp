@@ -45,13 +45,14 @@ constexpr auto kHonoured = std::to_array<std::string_view>({"indexName",
                                                             "highlightPostTag",
                                                             "analytics",
                                                             "userToken",
-                                                            "snippetEllipsisText"});
+                                                            "snippetEllipsisText",
+                                                            "enableRules",
+                                                            "ruleContexts"});
 
 /// Hits and counts are the same without these: they serve analytics, or features that cannot be set up here.
-constexpr auto kIgnored =
-    std::to_array<std::string_view>({"analyticsTags", "clickAnalytics", "enableABTest", "enableRules", "ruleContexts",
-                                     "enableReRanking", "percentileComputation", "getRankingInfo", "responseFields",
-                                     "replaceSynonymsInHighlight", "apiKey", "appId", "cacheable"});
+constexpr auto kIgnored = std::to_array<std::string_view>(
+    {"analyticsTags", "clickAnalytics", "enableABTest", "enableReRanking", "percentileComputation", "getRankingInfo",
+     "responseFields", "replaceSynonymsInHighlight", "apiKey", "appId", "cacheable"});
 
 /// These are accepted while they are empty or have the value that describes what is done anyway.
 struct Neutral {

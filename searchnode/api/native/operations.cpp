@@ -75,6 +75,7 @@ std::unique_ptr<coordinate::Operation> start_document(const parse::Context& cont
       parse::fail_no_document(scoped.collection(), id);
     }
     parse::ReadOptions read_options = parse_read_options(parameters, scoped.index());
+    read_options.uses_side_tables = false;
     if (is_placed_by_key(scoped.collection(), scoped.columns())) {
       read_options.only_column = column_of(*key, scoped.columns());
     }

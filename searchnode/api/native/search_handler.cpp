@@ -7,6 +7,7 @@
 #include "searchnode/api/native/handlers.h"
 #include "searchnode/api/native/hit_writer.h"
 #include "searchnode/api/response/marked_text.h"
+#include "searchnode/api/response/rule_output.h"
 
 namespace freshet::api {
 namespace {
@@ -99,6 +100,7 @@ void SearchHandler::write_counts(JsonWriter& json, AnswerMeter& meter) const {
   writer.write_facets(result().facets, facet_plans_);
   write_stats(json, "stats", collection(), presentation_.facet_names, query().facets, result().facets);
   writer.write_aggregates(result().aggregates);
+  write_rule_output(json, search_.rules());
 }
 
 HandlerPtr search_handler(parse::ScopedCollection scoped, const parse::Parameters& parameters) {

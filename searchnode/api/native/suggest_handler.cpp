@@ -50,7 +50,7 @@ class SuggestHandler final : public RequestHandler {
         scoped_(std::move(scoped)),
         matching_(std::move(spec.query)),
         suggester_(spec.text),
-        planner_(scoped_.collection(), scoped_.prepared().synonyms, suggester_.context()) {
+        planner_(scoped_.collection(), scoped_.synonyms(), suggester_.context()) {
     for (Refine& refine : std::exchange(matching_.refines, {})) {
       matching_.filter = parse::conjunction(std::move(matching_.filter), std::move(refine.filter));
     }

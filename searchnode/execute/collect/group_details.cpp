@@ -44,6 +44,17 @@ class GroupDetails {
     for (const Refine& refine : query_.refines) {
       rules.filters.push_back(&refine.filter);
     }
+    add_matches(rules);
+    if (!query_.pins.empty()) {
+      add_matches(MatchRules(rules, MatchRules::Pinned{}));
+    }
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      describe(groups_[i], hits[i]);
+    }
+  }
+
+ private:
+  void add_matches(const MatchRules& rules) {
     const auto& segments = view_.state(query_.collection).segments;
     for (std::uint32_t segment = 0; segment < segments.size(); ++segment) {
       SegmentQuery matcher(*segments[segment], rules, deadline_);
@@ -52,12 +63,8 @@ class GroupDetails {
       }
       count_segment(matcher.segment());
     }
-    for (std::size_t i = 0; i < hits.size(); ++i) {
-      describe(groups_[i], hits[i]);
-    }
   }
 
- private:
   void add(SegmentQuery& matcher, std::uint32_t segment, Docs docs) {
     PerDoc<std::uint32_t> places;
     ids_.identify(segment, docs, places.data());

@@ -27,6 +27,10 @@ bool TopSearch::is_shortcut() const {
 }
 
 void TopSearch::run() {
+  if (matcher_.is_pinned()) {
+    for (Matches matches(matcher_, 0, kMaxPins); !matches.done();) top_.offer(matcher_, segment_, matches.next());
+    return;
+  }
   if (walk_) {
     if (walk_->run()) return;
     top_.forget(segment_);
