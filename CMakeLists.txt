@@ -64,7 +64,7 @@ freshet_folder(common PkgConfig::COMMON_LIBS protobuf::libprotobuf-lite Boost::c
                PkgConfig::CURL Threads::Threads)
 freshet_folder(searchdb common)
 freshet_folder(feeder common searchdb)
-freshet_folder(worker common searchdb PkgConfig::ICU ${CSV})
+freshet_folder(worker common searchdb searchnode PkgConfig::ICU ${CSV})
 freshet_folder(ctl feeder worker searchnode)
 freshet_folder(searchnode common searchdb PkgConfig::ICU PkgConfig::HIGHWAY PkgConfig::LIBXML ${ROARING} ${STEMMER})
 set_source_files_properties(common/runtime/command_line.cpp

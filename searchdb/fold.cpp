@@ -43,7 +43,7 @@ std::uint64_t Fold::run(Sequence from, Sequence to) {
 Fold::End Fold::read_tail(Sequence from, Sequence to) {
   End end{from};
   while (end.next < to && tail_.memory() < static_cast<std::size_t>(limits_.max_bytes)) {
-    LogRows rows = read_rows(connection_, log_, end.next);
+    LogRows rows = read_rows(connection_, log_, end.next, to);
     if (rows.batches.empty()) {
       break;
     }

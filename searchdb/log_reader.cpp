@@ -43,15 +43,17 @@ LogPage read_head(pg::Connection& connection, LogId log, const LogPlace& from) {
 
 }  // namespace
 
-LogRows read_rows(pg::Connection& connection, LogId log, Sequence from) {
+LogRows read_rows(pg::Connection& connection, LogId log, Sequence from, Sequence to) {
   LogRows rows;
-  for (const pg::Row& row : connection.exec(embedded::searchdb_sql_log_rows_sql,
-                                            {raw(log.generation), raw(log.column), raw(from)}, pg::Format::binary)) {
+  for (const pg::Row& row :
+       connection.exec(embedded::searchdb_sql_log_rows_sql, {raw(log.generation), raw(log.column), raw(from), raw(to)},
+                       pg::Format::binary)) {
     const auto first = static_cast<Sequence>(row.integer(0));
     if (first > from) {
       fail_on_hole(log, from);
     }
     rows.batches.push_back({log.column, first, decode_block(row.view(2))});
+    rows.appends.push_back(row.integer(3));
     rows.weight = row.integer(1);
     from = rows.batches.back().next();
   }

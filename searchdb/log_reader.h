@@ -26,12 +26,14 @@ struct LogPlace {
 
 /// Some megabytes of consecutive rows.
 struct LogRows {
-  std::vector<Batch> batches;  ///< the first may begin before the sequence that was asked for
-  std::int64_t weight = 0;     ///< of the log up to their end
+  std::vector<Batch> batches;         ///< the first may begin before the sequence that was asked for
+  std::vector<std::int64_t> appends;  ///< the number of each batch's
+  std::int64_t weight = 0;            ///< of the log up to their end
 };
 
-/// No batches if `from` is the end of the log, or has been trimmed. Works inside a transaction too.
-LogRows read_rows(pg::Connection& connection, LogId log, Sequence from);
+/// No batches if `from` is the end of the log, or has been trimmed; none that ends after `to`. Works inside a
+/// transaction too.
+LogRows read_rows(pg::Connection& connection, LogId log, Sequence from, Sequence to = Sequence{INT64_MAX});
 
 struct LogPage {
   enum class Outcome {

@@ -10,6 +10,7 @@
 #include "common/runtime/metrics.h"
 #include "common/runtime/stop.h"
 #include "searchdb/membership.h"
+#include "worker/alerts/alert_schema.h"
 #include "worker/events/dead_letters.sql.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
@@ -46,6 +47,17 @@ void export_gauges(Metrics& metrics, const pg::Result& consumers, const pg::Resu
         .gauge("freshet_job_last_success_timestamp_seconds", "When a run last succeeded.",
                {{"job", row.text(0)}, {"name", row.text(0)}})
         .Set(std::chrono::duration<double>(last.time_since_epoch()).count());
+  }
+}
+
+void export_alert_gauges(Metrics& metrics, const pg::Result& alerts) {
+  for (const pg::Row row : alerts) {
+    const auto set = [&](std::string_view column, const std::string& name, const std::string& help) {
+      metrics.gauge(name, help, {{"name", row.text(0)}}).Set(row.real(column_named(alerts, column)));
+    };
+    set("lag_s", "freshet_alert_lag_seconds", "What committed before this has raised its events.");
+    set("searches", "freshet_alert_searches", "Saved searches.");
+    set("set_aside", "freshet_alert_set_aside_searches", "Saved searches that do not parse.");
   }
 }
 
@@ -104,10 +116,12 @@ void Monitor::observe(pg::Connection& primary) {
     const pg::Result jobs = query_report(primary, {.sql = embedded::worker_jobs_status_sql, .prepare = true});
     const pg::Result dead_letters = query_report(
         primary, {.sql = embedded::worker_events_dead_letters_sql, .params = {"", kDeadLettersShown}, .prepare = true});
+    const pg::Result alerts = alerts::read_status(primary);
     took = Clock::now() - start;
+    export_alert_gauges(context_.metrics, alerts);
     export_gauges(context_.metrics, consumers, jobs);
     const std::lock_guard lock(mutex_);
-    observed_ = {as_json(consumers), as_json(jobs), as_json(dead_letters)};
+    observed_ = {as_json(consumers), as_json(jobs), as_json(dead_letters), as_json(alerts)};
   } while (
       sleep_for(context_.stop, std::clamp<Duration>(took * 30, std::chrono::seconds(1), std::chrono::seconds(30))));
 }
@@ -137,6 +151,7 @@ std::string Monitor::status() {
   problem.empty() ? json.null() : json.string(problem);
   const std::lock_guard lock(mutex_);
   json.key("consumers").raw(observed_.consumers).key("jobs").raw(observed_.jobs);
+  json.key("alerts").raw(observed_.alerts);
   json.key("dead_letters").raw(observed_.dead_letters).end_object();
   return text;
 }

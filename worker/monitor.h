@@ -22,6 +22,7 @@ class Monitor {
     std::string consumers = "[]";
     std::string jobs = "[]";
     std::string dead_letters = "[]";
+    std::string alerts = "[]";
   };
 
   std::string status();

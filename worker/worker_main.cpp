@@ -9,6 +9,7 @@
 #include "common/runtime/metrics.h"
 #include "common/runtime/stop.h"
 #include "common/wire/interfaces.h"
+#include "worker/alerts/alert_runner.h"
 #include "worker/embedding/embedding_consumer.h"
 #include "worker/events/external_consumer.h"
 #include "worker/events/sql_consumer.h"
@@ -31,6 +32,7 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
   std::list<embedding::EmbeddingConsumer> embedders;
   std::list<jobs::JobRunner> runners;
   std::vector<std::jthread> job_threads;
+  std::list<alerts::AlertRunner> alert_runners;
   std::optional<worker::Monitor> monitor;
   try {
     for (jobs::JobConfig& job : jobs::read_jobs(config)) {
@@ -48,6 +50,9 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
     }
     for (jobs::JobRunner& runner : runners) {
       job_threads.emplace_back([&runner] { runner.follow_schedule(); });
+    }
+    for (AlertConfig& alert : read_alerts(config)) {
+      alert_runners.emplace_back(std::move(alert), context, config.searchdb_url());
     }
     monitor.emplace(context, config.searchdb_url(), address);
   } catch (...) {

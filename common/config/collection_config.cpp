@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/config/alert_config.h"
 #include "common/config/embedder_config.h"
 #include "common/runtime/error.h"
 #include "common/runtime/near_miss.h"
@@ -167,6 +168,18 @@ void link_embedders(const ConfigValue& fields, const std::vector<EmbedderConfig>
   }
 }
 
+void read_watches(const ConfigValue& value, CollectionSource& source) {
+  for (const ConfigValue& watch : value["watch"].elements()) {
+    watch.allow_only({"table", "key", "columns", "affects", "rescan"});
+    const bool rescan = watch["rescan"].boolean(false);
+    if (rescan && (watch["key"] || watch["affects"])) watch["rescan"].fail("takes neither `key` nor `affects`");
+    std::string affects = watch["affects"].string("");
+    affects.erase(affects.find_last_not_of("; \t\r\n") + 1);
+    source.watches.push_back(
+        {watch["table"].string(), watch["key"].strings(), watch["columns"].strings(), affects, rescan});
+  }
+}
+
 void read_source(const ConfigValue& value, CollectionSource& source) {
   if (bool(value["table"]) == bool(value["source"])) value.fail("needs either `table` or `source`, and not both");
   source.key = value["key"].strings();
@@ -179,24 +192,20 @@ void read_source(const ConfigValue& value, CollectionSource& source) {
     source.query.erase(source.query.find_last_not_of("; \t\r\n") + 1);
     if (source.key.empty()) value["key"].fail("is missing; name the column of `source` that identifies a document");
   }
-  for (const ConfigValue& watch : value["watch"].elements()) {
-    watch.allow_only({"table", "key", "columns", "affects", "rescan"});
-    const bool rescan = watch["rescan"].boolean(false);
-    if (rescan && (watch["key"] || watch["affects"])) watch["rescan"].fail("takes neither `key` nor `affects`");
-    std::string affects = watch["affects"].string("");
-    affects.erase(affects.find_last_not_of("; \t\r\n") + 1);
-    source.watches.push_back(
-        {watch["table"].string(), watch["key"].strings(), watch["columns"].strings(), affects, rescan});
+  read_watches(value, source);
+}
+
+void check_name(const ConfigValue& value, std::string_view of) {
+  const auto fits_url = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (value.key().empty() || value.key().size() > kMaxNameBytes || !std::ranges::all_of(value.key(), fits_url)) {
+    value.fail(fmt::format("{}'s name has 1 to 63 letters, digits, hyphens and underscores", of));
   }
 }
 
 CollectionConfig read_collection(const ConfigValue& value) {
   value.allow_only({"table", "source", "key", "watch", "fields", "expires", "language", "boost", "synonyms",
                     "synonyms_from", "rules_from", "distinct", "semantic"});
-  const auto fits_url = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-  if (value.key().empty() || value.key().size() > kMaxNameBytes || !std::ranges::all_of(value.key(), fits_url)) {
-    value.fail("a collection's name has 1 to 63 letters, digits, hyphens and underscores");
-  }
+  check_name(value, "a collection");
   CollectionConfig config{.collection = {.name = value.key(), .boost = value["boost"].string("")},
                           .where = value.where()};
   read_source(value, config.source);
@@ -233,6 +242,21 @@ CollectionConfig read_side_table(std::string_view kind, const ConfigValue& colle
   return config;
 }
 
+/// `init` leaves out the fields that the query has no column for.
+CollectionConfig saved_searches_of(const AlertConfig& alert) {
+  check_name(alert.table, "an alert");
+  CollectionConfig config{.collection = {.name = side_table_name(kAlertsKind, alert.name)},
+                          .source = {.query = alert.table["source"].string(), .key = {"id"}},
+                          .where = alert.table.where()};
+  config.source.query.erase(config.source.query.find_last_not_of("; \t\r\n") + 1);
+  read_watches(alert.table, config.source);
+  for (const std::string name : {"filter", "match", "params", "q"}) {
+    config.collection.fields.push_back({name, FieldType::json});
+    config.source.columns.push_back({name});
+  }
+  return config;
+}
+
 }  // namespace
 
 std::vector<CollectionConfig> read_collections(const Config& config) {
@@ -244,6 +268,12 @@ std::vector<CollectionConfig> read_collections(const Config& config) {
   for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
     if (value["synonyms_from"]) collections.push_back(read_side_table(kSynonymsKind, value, value["synonyms_from"]));
     if (value["rules_from"]) collections.push_back(read_side_table(kRulesKind, value, value["rules_from"]));
+  }
+  for (const AlertConfig& alert : read_alerts(config)) {
+    if (collections.size() == kMaxCollections) {
+      alert.table.fail(fmt::format("there may be {} collections, and each alert counts as one", kMaxCollections));
+    }
+    collections.push_back(saved_searches_of(alert));
   }
   return collections;
 }

@@ -15,8 +15,8 @@ std::optional<std::string> url_of(const ConfigValue& value, const char* variable
 }  // namespace
 
 Config::Config(ConfigValue root) : root_(std::move(root)) {
-  root_.allow_only({"primary", "searchdb", "cluster", "http", "keys", "collections", "events", "consumers", "jobs",
-                    "embedders", "analytics"});
+  root_.allow_only({"primary", "searchdb", "cluster", "http", "keys", "collections", "events", "consumers", "alerts",
+                    "jobs", "embedders", "analytics"});
   root_["primary"].allow_only({"url", "scan_url"});
   root_["searchdb"].allow_only({"url"});
 }

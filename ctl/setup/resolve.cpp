@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "common/config/alert_config.h"
 #include "common/config/cluster_config.h"
 #include "common/expression/formula.h"
 #include "common/runtime/error.h"
@@ -113,6 +114,18 @@ void resolve_fields(const std::vector<SqlColumn>& columns, Collection& collectio
   }
 }
 
+/// A saved search has any of its fields.
+void drop_missing_fields(const std::vector<SqlColumn>& columns, Collection& collection, CollectionSource& source) {
+  const auto is_missing = [&](const std::string& name) {
+    return std::ranges::count(columns, name, &SqlColumn::name) == 0;
+  };
+  std::erase_if(collection.fields, [&](const Field& field) { return is_missing(field.name); });
+  std::erase_if(source.columns, [&](const std::vector<std::string>& names) { return is_missing(names.front()); });
+  if (!collection.find_field("q") && !collection.find_field("filter")) {
+    throw UsageError("`source` has neither a column q nor a column filter, so every search would match everything");
+  }
+}
+
 void check_boost(const Collection& collection) {
   if (collection.boost.empty()) return;
   try {
@@ -135,6 +148,7 @@ void resolve_collection(pg::Connection& primary, CollectionConfig& config) {
   std::vector<SqlColumn> columns;
   about(owner, [&] { columns = capture::describe_columns(primary, source.query); });
   for (const SqlColumn& column : key_columns(source.key, columns, owner)) collection.key.push_back(column.key_type());
+  if (side_table_of(kAlertsKind, collection)) drop_missing_fields(columns, collection, source);
   resolve_fields(columns, collection, source, owner);
   check_boost(collection);
   for (Watch& watch : source.watches) {

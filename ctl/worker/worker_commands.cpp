@@ -3,6 +3,8 @@
 #include "ctl/worker/event_commands.h"
 #include "ctl/worker/import_command.h"
 #include "ctl/worker/job_commands.h"
+#include "worker/alerts/alert_schema.h"
+#include "worker/alerts/status.sql.h"
 #include "worker/embedding/embedding_schema.h"
 #include "worker/events/event_schema.h"
 #include "worker/events/status.sql.h"
@@ -17,6 +19,7 @@ std::vector<migration::SchemaPart> worker_schema_parts(const Config& config, pg:
   std::vector<migration::SchemaPart> parts = events::schema_parts(config, primary);
   parts.push_back(jobs::schema_part(config, primary));
   parts.push_back(embedding::schema_part());
+  if (std::optional<migration::SchemaPart> part = alerts::schema_part(config, primary)) parts.push_back(*part);
   return parts;
 }
 
@@ -34,7 +37,8 @@ std::vector<StatusSection> worker_status(pg::Connection& primary) {
     const pg::Result rows = worker::query_report(primary, {.sql = sql});
     return {name, worker::as_json(rows), worker::as_table(rows)};
   };
-  return {section("consumers", embedded::worker_events_status_sql), section("jobs", embedded::worker_jobs_status_sql)};
+  return {section("consumers", embedded::worker_events_status_sql), section("jobs", embedded::worker_jobs_status_sql),
+          section("alerts", embedded::worker_alerts_status_sql)};
 }
 
 }  // namespace freshet::ctl

@@ -8,6 +8,7 @@
 #include "feeder/capture/audit/auditor.h"
 #include "feeder/capture/session.h"
 #include "feeder/capture/slow_calls.h"
+#include "feeder/capture/state/alert_holds.h"
 #include "feeder/capture/status_reporter.h"
 #include "searchdb/compactor.h"
 #include "searchdb/migrations.h"
@@ -100,7 +101,7 @@ class Feeder {
     const std::optional<Pairing> pairing = read_pairing(connections.polling);
     if (!pairing || pairing->cluster != identity_.id) throw std::runtime_error("the primary has changed its search DB");
     Session session(connections, *pairing, lease, *publisher_, metrics_, options_);
-    const searchdb::Compactor compactor(options_.searchdb_url, metrics_);
+    const searchdb::Compactor compactor(options_.searchdb_url, metrics_, alert_holds(options_.primary_url));
     auditor_.set_active(true);
     log::info("feeding, in epoch {}", raw(lease.epoch()));
     for (TimePoint report_due; !stop_.stop_requested();) {

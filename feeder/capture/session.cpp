@@ -95,6 +95,7 @@ Session::Session(Connections& connections, const Pairing& pairing, searchdb::Lea
           metrics.latency("freshet_feeder_capture_seconds", "From a poll that found changes to their publication")) {
   follow(searchdb::live_generations(connections_.search));
   heal(pairing);
+  vouched_.appends = state_store_.progress();
 }
 
 Session::~Session() {
@@ -239,6 +240,7 @@ void Session::append(bool advance) {
   for (GenerationFeed& generation : generations_) generation.save();
   if (!complete) return;
   vouched_ = outbox_.position();
+  vouched_.appends = state_store_.progress();
   vouched_at_ = polled_at_;
   owes_watermark_ = false;
   if (outbox_.has_rows_to_purge() && Clock::now() >= purge_due_) purge();

@@ -275,6 +275,7 @@ void Health::check_workers() {
   if (!any_runs) add(Verdict::critical, "no_worker", "No worker is running: events pile up, and no job runs.");
   for (const StatusView& consumer : consumers) check_consumer(consumer);
   for (const StatusView& job : jobs) check_job(job);
+  for (const StatusView& alert : latest(Role::worker, "alerts").list("alerts")) check_alert(alert);
 }
 
 void Health::check_consumer(const StatusView& consumer) {
@@ -305,6 +306,21 @@ void Health::check_job(const StatusView& job) {
   }
   if (const std::optional<double> overdue = job.number("overdue_s"); overdue > kOverdueSeconds) {
     add(Verdict::degraded, "job_overdue", fmt::format("Job {} should have started {} ago.", name, span_text(*overdue)));
+  }
+}
+
+void Health::check_alert(const StatusView& alert) {
+  const std::string name = alert.text("name");
+  if (const std::optional<double> lag = alert.number("lag_s"); lag > kOverdueSeconds) {
+    const std::string cause = alert.text("waits_for");
+    add(Verdict::degraded, "alert_behind",
+        fmt::format("Alert {} is {} behind{}", name, span_text(*lag),
+                    because(cause.empty() ? "" : "it waits for " + cause)));
+  }
+  if (const std::int64_t searches = alert.count("set_aside"); searches > 0) {
+    add(Verdict::degraded, "searches_set_aside",
+        fmt::format("Alert {} has set aside {} of its searches{}", name, searches,
+                    because(alert.text("first_set_aside"))));
   }
 }
 

@@ -95,6 +95,7 @@ class Health {
   void check_workers();
   void check_consumer(const StatusView& consumer);
   void check_job(const StatusView& job);
+  void check_alert(const StatusView& alert);
   void add(Verdict severity, std::string_view code, std::string detail);
 
   Observation seen_;  ///< without its members

@@ -89,12 +89,23 @@ void Backlog::add(Xid xid, Changes changes) {
   sorted_ = false;
 }
 
+std::unordered_map<std::size_t, Xid> Backlog::last_writers() const {
+  std::unordered_map<std::size_t, Xid> last;
+  for (const auto* writers : {&writers_, &affecters_}) {
+    for (const auto& [hash, xid] : *writers) last[hash] = std::max(last[hash], xid);
+  }
+  return last;
+}
+
 const Expansion* Backlog::next_expansion() const {
   return urgent_.expansions.empty() ? nullptr : &urgent_.expansions.back();
 }
 
 void Backlog::resolve_expansion(std::vector<Key> keys) {
-  std::ranges::copy(urgent_.expansions.back().xids(), std::back_inserter(expanded_));
+  const std::vector<Xid> xids = urgent_.expansions.back().xids();
+  std::ranges::copy(xids, std::back_inserter(expanded_));
+  const Xid latest = std::ranges::max(xids);
+  for (const Key& key : keys) affecters_.emplace_back(std::hash<Key>()(key), latest);
   urgent_.expansions.pop_back();
   urgent_.add({std::move(keys)});
   sorted_ = false;
@@ -124,6 +135,7 @@ void Backlog::defer_expansion(const Position& since) {
       deferred_, [&](const auto& task) { return task->turns == 0 && task->signature == signature; });
   if (twin != deferred_.end()) {
     std::ranges::copy(xids, std::back_inserter(*(*twin)->xids));
+    (*twin)->last_joined = since.appends;
   } else {
     defer({since, std::move(xids), {.expansions = {std::move(expansion)}}, {}, std::move(signature)});
   }
@@ -168,6 +180,7 @@ void Backlog::forget_writers_if_done() {
   if (!urgent_.empty()) return;
   writers_.clear();
   expanded_.clear();
+  affecters_.clear();
 }
 
 std::shared_ptr<Deferred> Backlog::next_deferred() {

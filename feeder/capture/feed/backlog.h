@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -51,8 +52,9 @@ struct Deferred {
   std::optional<std::vector<Xid>> xids = {};
   Changes changes = {};
   std::optional<OutboxRest> rest = {};
-  std::string signature = {};  ///< if any, equal for tasks that read the same documents
-  std::size_t turns = 0;       ///< how many chunks of it have been begun
+  std::string signature = {};                 ///< if any, equal for tasks that read the same documents
+  std::size_t turns = 0;                      ///< how many chunks of it have been begun
+  std::uint64_t last_joined = since.appends;  ///< the same count for the latest change that it took in
   Duration slowest_read = {};
   TimePoint added = Clock::now();
 
@@ -66,6 +68,8 @@ class Backlog {
   void add(Xid xid, Changes changes);
   bool has_urgent() const { return !urgent_.empty(); }
   std::size_t urgent_keys() const { return urgent_.keys.size(); }
+  /// The latest transaction that has asked for each urgent key, by the key's hash.
+  std::unordered_map<std::size_t, Xid> last_writers() const;
 
   /// Null if there is none. It stays until one of the next three calls.
   const Expansion* next_expansion() const;
@@ -101,9 +105,10 @@ class Backlog {
 
   Changes urgent_;
   bool sorted_ = true;
-  std::vector<std::pair<std::size_t, Xid>> writers_;  ///< of urgent keys, by their hashes
-  std::vector<Xid> expanded_;                         ///< any urgent key may be theirs
-  std::deque<std::shared_ptr<Deferred>> deferred_;    ///< oldest first
+  std::vector<std::pair<std::size_t, Xid>> writers_;    ///< of urgent keys, by their hashes
+  std::vector<Xid> expanded_;                           ///< any urgent key may be theirs
+  std::vector<std::pair<std::size_t, Xid>> affecters_;  ///< of the keys that they gave, the latest of each expansion
+  std::deque<std::shared_ptr<Deferred>> deferred_;      ///< oldest first
   bool oldest_had_turn_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/config/alert_config.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/schema/side_table.h"
@@ -191,12 +192,20 @@ void CollectionFeed::finish_read(std::vector<Document> documents, Duration took)
     job_.reset();
     overtaken_.clear();
   }
-  read_size_.observe(reading_.size(), emit(std::move(documents)), took);
+  std::unordered_map<std::size_t, Xid> writers;
+  if (sink_.keeps_origins()) writers = backlog_.last_writers();
+  const auto origin_of = [&](const Key& key) {
+    const auto writer = writers.find(std::hash<Key>()(key));
+    return writer != writers.end() ? Origin{present().poll, raw(writer->second)} : present();
+  };
+  read_size_.observe(reading_.size(), emit(std::move(documents), ChangeCache::Evict::yes, origin_of), took);
   backlog_.pop_keys(reading_.size(), std::move(postponed), context_.vouched);
 }
 
 /// Returns how many bytes of text the documents had.
-std::size_t CollectionFeed::emit(std::vector<Document> documents, ChangeCache::Evict evict) {
+std::size_t CollectionFeed::emit(std::vector<Document> documents, ChangeCache::Evict evict,
+                                 const std::function<Origin(const Key&)>& origin_of) {
+  const bool sends_whole = side_table_of(kAlertsKind, collection_).has_value();
   const std::size_t bytes = text_bytes(documents);
   for (Document& document : documents) {
     if (copy_) copy_->pass_over(document.key);
@@ -205,15 +214,17 @@ std::size_t CollectionFeed::emit(std::vector<Document> documents, ChangeCache::E
     } else if (!set_aside_.add(document.key, std::move(document.problem))) {
       continue;
     }
+    const Origin origin = origin_of(document.key);
     if (document.state == Document::State::present) {
       embeddings_.add(document, evict == ChangeCache::Evict::yes);
       if (collection_.distinct) cache_.forget_if_changed(document, *collection_.distinct);  // It may change columns.
       const Column home = sink_.column_of(collection_, document);
-      if (cache_.diff(document, evict, update_)) sink_.add(collection_, update_, home);
+      if (cache_.diff(document, evict, update_)) sink_.add(collection_, update_, home, origin);
+      if (sends_whole) cache_.forget(update_.key);
     } else {
       // An unfit row too: to leave its last good version in search would be to show a stale price.
       cache_.forget(document.key);
-      sink_.erase(collection_, {Update::Kind::erase, index_, std::move(document.key)});
+      sink_.erase(collection_, {Update::Kind::erase, index_, std::move(document.key)}, origin);
     }
   }
   return bytes;

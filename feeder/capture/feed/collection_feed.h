@@ -98,7 +98,10 @@ class CollectionFeed {
   void request_scan_for(Xid xid, const Position& since, std::string_view why);
   std::string stall_reason() const;
   void rescan_instead_of_backlog();
-  std::size_t emit(std::vector<Document> documents, ChangeCache::Evict evict = ChangeCache::Evict::yes);
+  /// For what no known transaction has asked for.
+  Origin present() const { return {context_.vouched.appends + 1, Origin::kUnknownXid}; }
+  std::size_t emit(std::vector<Document> documents, ChangeCache::Evict evict,
+                   const std::function<Origin(const Key&)>& origin_of);
 
   /// Runs on another thread, and returns what is to be done on this one.
   using Read = std::function<std::function<void()>(Source&)>;
@@ -112,7 +115,7 @@ class CollectionFeed {
   void copy_chunk();
   bool start_retries();
   bool start_mending();
-  void emit_chunk(std::size_t rows, std::vector<Document> documents);
+  void emit_chunk(std::size_t rows, std::vector<Document> documents, const Deferred* task = nullptr);
 
   /// What a scan is for, if that is nothing but these transactions' changes.
   struct ScanCause {

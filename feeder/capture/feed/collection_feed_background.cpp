@@ -121,7 +121,7 @@ void CollectionFeed::start_keys(const std::shared_ptr<Deferred>& task) {
     return [this, task, left, documents = source.read_some(keys)]() mutable {
       const std::size_t taken = task->changes.keys.size() - left;
       std::vector<Key> postponed = take_postponed(documents);
-      emit_chunk(taken - postponed.size(), std::move(documents));
+      emit_chunk(taken - postponed.size(), std::move(documents), task.get());
       task->changes.keys.resize(left);
       task->changes.add({std::move(postponed)});
       judge_speed(*task);
@@ -160,7 +160,7 @@ void CollectionFeed::copy_chunk() {
   if (!step.obstacle.empty()) return request_scan(step.obstacle);
   if (!step.unfit.empty()) backlog_.add(Xid{}, {std::move(step.unfit)});
   std::unique_ptr<CollectionCopy> copy = std::move(copy_);  // which has no need to hear of its own documents
-  emit(std::move(step.documents), ChangeCache::Evict::no);
+  emit(std::move(step.documents), ChangeCache::Evict::no, [](const Key&) { return Origin(); });
   if (step.done) {
     scan_.advance({});
     log::info("collection {}: copied {} documents", collection_.name, copy->copied());
@@ -198,11 +198,13 @@ bool CollectionFeed::start_mending() {
 }
 
 /// Leaves out the documents of which a later version was read meanwhile.
-void CollectionFeed::emit_chunk(std::size_t rows, std::vector<Document> documents) {
+void CollectionFeed::emit_chunk(std::size_t rows, std::vector<Document> documents, const Deferred* task) {
   const TimePoint start = Clock::now();
   if (!overtaken_.empty())
     std::erase_if(documents, [&](const Document& read) { return overtaken_.contains(read.key); });
-  const std::size_t bytes = emit(std::move(documents), ChangeCache::Evict::no);
+  const bool is_known = task != nullptr && task->xids && !task->xids->empty();
+  const Origin origin = is_known ? Origin{task->last_joined + 1, raw(std::ranges::max(*task->xids))} : present();
+  const std::size_t bytes = emit(std::move(documents), ChangeCache::Evict::no, [&](const Key&) { return origin; });
   scan_size_.observe(rows, bytes, last_read_took_ + (Clock::now() - start));
 }
 

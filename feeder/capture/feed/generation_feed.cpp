@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "feeder/capture/state/alert_holds.h"
+
 namespace freshet::capture {
 
 GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& lease, searchdb::StoredGeneration stored)
@@ -12,6 +14,7 @@ GenerationFeed::GenerationFeed(const FeedContext& context, searchdb::Lease& leas
       orphaned_(!context.state_store.continues(id(), writer_.progress())),
       sink_(stored_.generation.columns, context.metrics) {
   if (orphaned_) return;
+  if (stored_.scanned && has_alerts(stored_.generation.schema)) sink_.keep_origins();
   for (CollectionIndex i = 0; i < definition_.sources.size(); ++i) {
     collections_.emplace_back(context, stored_.generation, i, definition_.sources[i], sink_, writer_.progress() == 0);
   }
@@ -43,6 +46,7 @@ void GenerationFeed::save() {
   if (vouched_for_all_ && !stored_.scanned) {
     searchdb::mark_scanned(context_.search, id());
     stored_.scanned = true;
+    if (has_alerts(stored_.generation.schema)) sink_.keep_origins();
   }
 }
 

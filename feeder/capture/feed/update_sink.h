@@ -7,6 +7,7 @@
 
 #include "common/runtime/metrics.h"
 #include "common/schema/batch.h"
+#include "common/schema/origin.h"
 #include "common/schema/placement.h"
 #include "feeder/capture/source/document.h"
 
@@ -18,14 +19,18 @@ class UpdateSink {
   UpdateSink(std::uint32_t columns, Metrics& metrics)
       : columns_(columns), counters_{counter(metrics, "put"), counter(metrics, "patch"), counter(metrics, "erase")} {}
 
+  /// From now on updates carry their origins, which alerts need.
+  void keep_origins() { keeps_origins_ = true; }
+  bool keeps_origins() const { return keeps_origins_; }
+
   Column column_of(const Collection& collection, const Document& document) const {
     return freshet::column_of(collection, document.key, document.values, columns_);
   }
 
   /// A put or a patch of a document that belongs in `home`. A patch must not move it.
-  void add(const Collection& collection, const Update& update, Column home) {
+  void add(const Collection& collection, const Update& update, Column home, Origin origin = {}) {
     lists_.resize(columns_);
-    lists_[raw(home)].push_back(codec_.encode(update));
+    lists_[raw(home)].push_back(encode(update, origin));
     counters_.at(raw(update.kind))->Increment();
     if (is_in_every_column(collection)) {
       add_everywhere(update, home);
@@ -35,12 +40,12 @@ class UpdateSink {
     }
   }
 
-  void erase(const Collection& collection, const Update& erasure) {
+  void erase(const Collection& collection, const Update& erasure, Origin origin = {}) {
     if (is_placed_by_key(collection, columns_)) {
-      return add(collection, erasure, freshet::column_of(erasure.key, columns_));
+      return add(collection, erasure, freshet::column_of(erasure.key, columns_), origin);
     }
     lists_.resize(columns_);
-    add_everywhere(erasure, std::nullopt);
+    add_everywhere(erasure, std::nullopt, origin);
     counters_.at(raw(erasure.kind))->Increment();
   }
 
@@ -48,11 +53,16 @@ class UpdateSink {
   std::vector<UpdateList> take() { return std::exchange(lists_, {}); }
 
  private:
-  void add_everywhere(const Update& update, std::optional<Column> except) {
-    const std::string_view bytes = codec_.encode(update);
+  void add_everywhere(const Update& update, std::optional<Column> except, Origin origin = {}) {
+    const std::string_view bytes = encode(update, origin);
     for (std::uint32_t column = 0; column < columns_; ++column) {
       if (Column{column} != except) lists_[column].push_back(bytes);
     }
+  }
+
+  std::string_view encode(const Update& update, Origin origin) {
+    if (!keeps_origins_ || origin == Origin()) return codec_.encode(update);
+    return with_origin_ = with_origin(origin, codec_.encode(update));
   }
 
   static prometheus::Counter* counter(Metrics& metrics, const std::string& kind) {
@@ -62,6 +72,8 @@ class UpdateSink {
   std::uint32_t columns_;
   std::array<prometheus::Counter*, 3> counters_;
   UpdateCodec codec_;
+  bool keeps_origins_ = false;
+  std::string with_origin_;
   std::vector<UpdateList> lists_;
 };
 

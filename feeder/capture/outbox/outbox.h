@@ -16,6 +16,7 @@ struct Position {
   Snapshot snapshot;
   WallTime as_of{};
   std::vector<Sync> syncs = {};  ///< that were heard before it began
+  std::uint64_t appends = 0;     ///< once it is vouched for: how many had been made
 };
 
 /// The keys that one statement changed, or some of them.

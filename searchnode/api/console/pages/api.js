@@ -52,7 +52,9 @@
  *
  * @typedef {{name: string, schedule: string | null, state: string | null, last_success_at: string | null}} Job
  * @typedef {{consumer: string, name: string, key: string | null, error: string | null}} DeadLetter
- * @typedef {{consumers?: Consumer[], jobs?: Job[], dead_letters?: DeadLetter[]}} WorkerStatus
+ * @typedef {Record<"searches" | "set_aside" | "raised" | "held_back" | "lag_s", number>} AlertCounts
+ * @typedef {AlertCounts & {name: string, waits_for: string | null}} Alert
+ * @typedef {{consumers?: Consumer[], jobs?: Job[], alerts?: Alert[], dead_letters?: DeadLetter[]}} WorkerStatus
  *
  * @typedef {{severity: "degraded" | "critical", detail: string}} Problem
  *

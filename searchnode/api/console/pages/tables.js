@@ -82,7 +82,7 @@ const workReport = ({ workers }) => [...workers].sort((a, b) => a.age_ms - b.age
  * Rows and events that need attention, in a section that is there only while it has some.
  * @param {string} id
  * @param {string[]} headings
- * @param {string[][]} rows
+ * @param {(Node | string)[][]} rows
  */
 function showCases(id, headings, rows) {
   showTable(id, headings, rows, "");
@@ -130,9 +130,23 @@ function showWork(status) {
 }
 
 /** @param {Status} status */
+function showAlerts(status) {
+  const rows = (workReport(status).alerts ?? []).map((alert) => [
+    alert.name,
+    figure(alert.searches),
+    unwanted(alert.set_aside),
+    figure(alert.raised),
+    alert.held_back ? badge("warn", figure(alert.held_back)) : "0",
+    timeSpan(1000 * alert.lag_s) + (alert.waits_for ? `, waiting for ${alert.waits_for}` : ""),
+  ]);
+  showCases("alerts", ["Name", "Searches", "Set aside", "Events", "Held back", "Lag"], rows);
+}
+
+/** @param {Status} status */
 export function showTables(status) {
   showFeeders(status);
   showCollections(status);
   showWork(status);
+  showAlerts(status);
   showAllCases(status);
 }
