@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -12,6 +13,8 @@ namespace freshet::expression {
 namespace {
 
 using Op = Formula::Op;
+
+constexpr double kNullResult = std::numeric_limits<double>::quiet_NaN();
 
 struct FormulaFunction {
   static constexpr std::size_t kOneOrMore = kMaxFormulaTerms;
@@ -77,10 +80,14 @@ class FormulaParser {
     return left;
   }
 
-  Formula term() {
+  void count_term() {
     if (++terms_ > kMaxFormulaTerms) {
       tokens_.fail(tokens_.peek(), "more than " + std::to_string(kMaxFormulaTerms) + " terms");
     }
+  }
+
+  Formula term() {
+    count_term();
     if (tokens_.accept("-")) {
       return {.op = Op::negate, .operands = {tokens_.nested([&] { return term(); })}};
     }
@@ -98,6 +105,9 @@ class FormulaParser {
     if (tokens_.peek().kind != Token::Kind::word && tokens_.peek().kind != Token::Kind::quoted_name) {
       tokens_.fail_expected("a number, a field or a function");
     }
+    if (starts_case(tokens_)) {
+      return tokens_.nested([&] { return choice(); });
+    }
     TokenStream ahead = tokens_;
     if (ahead.take().is("interval") && ahead.peek().kind == Token::Kind::string) {
       tokens_.take();
@@ -105,6 +115,52 @@ class FormulaParser {
       return {.number = tokens_.blaming(text, [&] { return parse_interval(text.text()); }).seconds()};
     }
     return ahead.peek().is("(") ? call() : numeric_field();
+  }
+
+  Formula choice() {
+    tokens_.take();
+    const std::string subject = tokens_.peek().is("when") ? "" : take_text_before("when") + " = ";
+    std::vector<Formula> arms;
+    tokens_.expect("when");
+    do {
+      arms.push_back(
+          {.op = Op::when, .field = {&names_.collection()}, .condition = subject + take_text_before("then")});
+      tokens_.take();
+      arms.back().operands.push_back(branch());
+    } while (tokens_.accept("when"));
+    Formula rest = tokens_.accept("else") ? branch() : Formula{.number = kNullResult};
+    if (!tokens_.accept("end")) {
+      tokens_.fail_expected("END");
+    }
+    for (; !arms.empty(); arms.pop_back()) {
+      arms.back().operands.push_back(std::move(rest));
+      rest = std::move(arms.back());
+    }
+    return rest;
+  }
+
+  Formula branch() {
+    if (!tokens_.accept("null")) {
+      return sum();
+    }
+    count_term();
+    return {.number = kNullResult};
+  }
+
+  /// At least one token. A word after a dot is a member's name.
+  std::string take_text_before(std::string_view keyword) {
+    if (tokens_.peek().is(keyword)) {
+      tokens_.fail_expected("a condition");
+    }
+    const char* begin = tokens_.peek().source.data();
+    Token last;
+    while (!tokens_.peek().is(keyword) || last.is(".")) {
+      if (tokens_.peek().kind == Token::Kind::end) {
+        tokens_.fail_expected(keyword == "then" ? "THEN" : "WHEN");
+      }
+      last = tokens_.take();
+    }
+    return {begin, last.source.data() + last.source.size()};
   }
 
   Formula numeric_field() {
@@ -176,6 +232,15 @@ Formula parse_boost(std::string_view text, const FieldNames& names, const Parame
 
 Formula take_formula(TokenStream& tokens, const FieldNames& names, const ParameterReader& parameters) {
   return FormulaParser(tokens, names, parameters).sum();
+}
+
+bool starts_case(TokenStream ahead) {
+  if (!ahead.accept("case")) {
+    return false;
+  }
+  const Token& next = ahead.peek();
+  return next.kind == Token::Kind::quoted_name ||
+         (next.kind == Token::Kind::word && !next.is("asc") && !next.is("desc") && !next.is("else") && !next.is("end"));
 }
 
 GeoPoint checked_point(double lat, double lon) {

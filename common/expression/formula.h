@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -34,6 +35,7 @@ struct Formula {
     least,
     greatest,
     coalesce,
+    when,  ///< the first operand where `condition` is true, else the second
   };
 
   Op op = Op::number;
@@ -41,6 +43,7 @@ struct Formula {
   double number = 0;
   NamedField field = {};
   GeoPoint point = {};
+  std::string condition = {};  ///< a filter, unread, over the collection of `field`
 };
 
 /// Gives the number that a `$name` stands for, or NaN for null.
@@ -51,6 +54,9 @@ using ParameterReader = std::function<double(const TokenStream& tokens, const To
 Formula parse_boost(std::string_view text, const FieldNames& names, const ParameterReader& parameters = {});
 /// Stops before the first token that cannot continue it.
 Formula take_formula(TokenStream& tokens, const FieldNames& names, const ParameterReader& parameters);
+
+/// Whether `CASE` comes next, and not a field of that name.
+bool starts_case(TokenStream ahead);
 
 /// Throws `ExpressionError` unless the point is on Earth.
 GeoPoint checked_point(double lat, double lon);

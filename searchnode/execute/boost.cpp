@@ -15,8 +15,8 @@ constexpr double kNullNumber = std::numeric_limits<double>::quiet_NaN();
 /// Computes one node of the expression at a time, for all documents of a run.
 class BoostEvaluator {
  public:
-  BoostEvaluator(const Collection& collection, const Segment& segment, Docs docs)
-      : collection_(collection), segment_(segment), docs_(docs) {}
+  BoostEvaluator(const Collection& collection, const Segment& segment, Docs docs, CompiledConditions& conditions)
+      : collection_(collection), segment_(segment), docs_(docs), conditions_(conditions) {}
 
   void evaluate(const Boost& node, double* out) const {
     using Op = Boost::Op;
@@ -45,6 +45,8 @@ class BoostEvaluator {
         return fold(node, out, [](double a, double b) { return std::isnan(a) || b > a ? b : a; });
       case Op::coalesce:
         return fold(node, out, [](double a, double b) { return std::isnan(a) ? b : a; });
+      case Op::when:
+        return choose(node, out);
       case Op::negate:
         return map(node, out, std::negate{});
       case Op::ln:
@@ -74,6 +76,19 @@ class BoostEvaluator {
       evaluate(operand, next.data());
       std::transform(out, out + docs_.size(), next.begin(), out, combine);
     }
+  }
+
+  void choose(const Boost& node, double* out) const {
+    const auto [place, is_new] = conditions_.try_emplace({&node, &segment_});
+    if (is_new) {
+      place->second = index::Condition::of(segment_, std::array{&node.conditions.at(0)});
+    }
+    std::vector<DocId> passing(docs_.begin(), docs_.end());
+    passing.resize(place->second.keep(passing));
+    std::vector<double> values(passing.size());
+    BoostEvaluator(collection_, segment_, passing, conditions_).evaluate(node.operands.at(0), values.data());
+    evaluate(node.operands.at(1), out);
+    index::for_each_kept(docs_, passing, [&](std::size_t i, std::size_t j) { out[i] = values[j]; });
   }
 
   template <typename Function>
@@ -130,12 +145,14 @@ class BoostEvaluator {
   const Collection& collection_;
   const Segment& segment_;
   Docs docs_;
+  CompiledConditions& conditions_;
 };
 
 }  // namespace
 
-void evaluate(const Boost& formula, const Collection& collection, const Segment& segment, Docs docs, double* values) {
-  BoostEvaluator(collection, segment, docs).evaluate(formula, values);
+void evaluate(const Boost& formula, const Collection& collection, const Segment& segment, Docs docs, double* values,
+              CompiledConditions& conditions) {
+  BoostEvaluator(collection, segment, docs, conditions).evaluate(formula, values);
 }
 
 double units_per_whole(const Field& field) {
@@ -146,9 +163,10 @@ double units_per_whole(const Field& field) {
   return units;
 }
 
-void apply_boost(const Boost& boost, const Collection& collection, const Segment& segment, Docs docs, double* scores) {
+void apply_boost(const Boost& boost, const Collection& collection, const Segment& segment, Docs docs, double* scores,
+                 CompiledConditions& conditions) {
   PerDoc<double> factors;
-  evaluate(boost, collection, segment, docs, factors.data());
+  evaluate(boost, collection, segment, docs, factors.data(), conditions);
   for (std::size_t i = 0; i < docs.size(); ++i) {
     const double factor = std::isfinite(factors[i]) ? (factors[i] > 0 ? factors[i] : 0) : 1;
     scores[i] = std::min(scores[i] * factor, std::numeric_limits<double>::max());

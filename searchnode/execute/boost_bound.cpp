@@ -73,6 +73,8 @@ Interval combined(Boost::Op op, Interval a, Interval b) {
       return passing_over_nulls({std::max(a.low, b.low), std::max(a.high, b.high)}, a, b);
     case Boost::Op::coalesce:
       return passing_over_nulls(a, a, b);
+    case Boost::Op::when:
+      return hull(a, b);
     default:
       return {};
   }
@@ -86,7 +88,7 @@ class IntervalEvaluator {
   Interval of(const Boost& node) const {
     constexpr double kFurthestMetres = 20'100'000;
     if (node.op == Boost::Op::number)
-      return std::isnan(node.number) ? Interval{} : Interval{node.number, node.number, false};
+      return std::isnan(node.number) ? Interval{0, 0, true} : Interval{node.number, node.number, false};
     if (node.op == Boost::Op::field) return of_field(node.field);
     if (node.op == Boost::Op::distance) return {0, kFurthestMetres};
     if (node.operands.empty()) return {};

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "searchnode/execute/boost.h"
-
 namespace freshet::execute {
 namespace {
 
@@ -70,7 +68,7 @@ void SegmentQuery::score(Docs docs, Precision precision, double* scores) {
   text_.score(docs, precision, scores);
   if (rules_.query.boost) {
     deadline_.spend(4 * docs.size());
-    apply_boost(*rules_.query.boost, rules_.collection, segment_, docs, scores);
+    apply_boost(*rules_.query.boost, rules_.collection, segment_, docs, scores, boost_conditions_);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "searchnode/execute/boost.h"
 #include "searchnode/execute/text/text_matcher.h"
 #include "searchnode/index/filtering/condition.h"
 
@@ -57,6 +58,7 @@ class SegmentQuery {
   Deadline& deadline_;
   TextMatcher text_;
   index::Condition condition_;
+  CompiledConditions boost_conditions_;
 };
 
 /// A segment's matches, in runs that ascend. It draws candidates from the text, from the filter or from all documents,

@@ -56,6 +56,7 @@ PreparedCollection::PreparedCollection(const Collection& collection, const std::
   try {
     if (!collection.boost.empty()) {
       boost = expression::parse_boost(collection.boost, FieldNames(collection));
+      bind_boost(*boost, WallTime{});
     }
   } catch (const ExpressionError& error) {
     boost_error = error.what();

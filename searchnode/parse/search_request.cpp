@@ -245,7 +245,7 @@ class SearchReader {
     if (!time && reads_clock(*formula)) {
       time = scoped_.now();
     }
-    spec_.query.boost = bind_boost(*formula, time.value_or(WallTime{}));
+    spec_.query.boost = bind_boost(*formula, {bindings_.names, bindings_.params, time.value_or(WallTime{})});
   }
 
   void add_facets(std::vector<NamedFacet> facets) {

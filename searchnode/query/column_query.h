@@ -33,6 +33,7 @@ struct Boost {
     least,  ///< this and the next two take any number of operands, and pass over nulls
     greatest,
     coalesce,
+    when,  ///< the first operand where the one of `conditions` is true, else the second
   };
 
   Op op = Op::number;
@@ -40,6 +41,7 @@ struct Boost {
   double number = 1;
   FieldRef field = {};
   GeoPoint point = {};
+  std::vector<Filter> conditions = {};
 
   bool operator==(const Boost&) const = default;
 };

@@ -64,7 +64,7 @@ void HitOrder::find_ranks(std::uint32_t segment, Docs docs, const double* scores
     std::transform(scores, scores + docs.size(), ranks, [=](double score) { return index::ordered(score) ^ flip; });
   } else if (lead().by == SortKey::By::formula) {
     PerDoc<double> values;
-    evaluate(*lead().formula, collection_, *state_.segments[segment], docs, values.data());
+    evaluate(*lead().formula, collection_, *state_.segments[segment], docs, values.data(), conditions_);
     std::transform(values.begin(), values.begin() + docs.size(), ranks,
                    [&](double value) { return rank_of(finite_or_null(value)); });
   } else if (const FieldReader& field = reader(keys_[0], segment);
@@ -95,7 +95,7 @@ ScalarView HitOrder::value_of(const Candidate& candidate, const Key& key) const 
   if (key.key->by == SortKey::By::formula) {
     double value = 0;
     evaluate(*key.key->formula, collection_, *state_.segments[candidate.address.segment], {&candidate.address.doc, 1},
-             &value);
+             &value, conditions_);
     return finite_or_null(value);
   }
   const FieldReader& field = reader(key, candidate.address.segment);

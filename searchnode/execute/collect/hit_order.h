@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "searchnode/execute/boost.h"
 #include "searchnode/execute/field_reader.h"
 #include "searchnode/query/column_query.h"
 
@@ -67,6 +68,7 @@ class HitOrder {
   bool uses_score_ = false;
   const SortPosition* after_;
   std::int64_t after_rank_ = 0;
+  mutable CompiledConditions conditions_;
 };
 
 }  // namespace freshet::execute

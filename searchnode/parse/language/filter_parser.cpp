@@ -298,8 +298,8 @@ class FilterParser {
 
 }  // namespace
 
-Filter parse_filter(std::string_view text, const Bindings& bindings) {
-  return FilterParser("filter", text, bindings).filter();
+Filter parse_filter(std::string_view text, const Bindings& bindings, std::string_view label) {
+  return FilterParser(label, text, bindings).filter();
 }
 
 std::vector<Conjunct> parse_conjuncts(std::string_view text, const Bindings& bindings) {

@@ -14,7 +14,7 @@ inline constexpr std::size_t kMaxConditions = 1024;
 inline constexpr std::size_t kMaxListValues = 10'000;
 
 /// Reads a condition in SQL's syntax. A blank one passes everything. Throws `ExpressionError`.
-Filter parse_filter(std::string_view text, const Bindings& bindings);
+Filter parse_filter(std::string_view text, const Bindings& bindings, std::string_view label = "filter");
 /// The same for a condition that names exactly one field.
 Refine parse_refine(std::string_view text, const Bindings& bindings);
 

@@ -1,10 +1,12 @@
 #include "searchnode/parse/language/ordering.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <limits>
 #include <string>
 
 #include "common/runtime/error.h"
+#include "searchnode/parse/language/filter_parser.h"
 
 namespace freshet::parse {
 namespace {
@@ -14,6 +16,9 @@ using expression::Token;
 
 /// Whether more than a name comes next, or a name and the point to measure from.
 bool starts_formula(TokenStream ahead, const FieldNames& names) {
+  if (expression::starts_case(ahead)) {
+    return true;
+  }
   const Token first = ahead.take();
   if (first.kind != Token::Kind::word && first.kind != Token::Kind::quoted_name) {
     return first.is("(") || first.is("-") || first.kind == Token::Kind::number || first.kind == Token::Kind::parameter;
@@ -72,9 +77,36 @@ Boost::Op boost_operator(Formula::Op op) {
     case From::least: return least;
     case From::greatest: return greatest;
     case From::coalesce: return coalesce;
+    case From::when: return when;
   }
   // clang-format on
   invariant_broken("a formula has an unknown operator", std::source_location::current());
+}
+
+/// `request` is null for a formula of the config.
+Boost bind_formula(const Formula& formula, WallTime now, const Bindings* request) {
+  Boost boost{.op = boost_operator(formula.op), .number = formula.number, .point = formula.point};
+  if (formula.op == Formula::Op::now) {
+    boost.number = std::chrono::duration<double>(now.time_since_epoch()).count();
+  } else if (formula.op == Formula::Op::when) {
+    const FieldNames all(*formula.field.collection);
+    boost.conditions.push_back(parse_filter(formula.condition,
+                                            request != nullptr ? *request : Bindings{all, nullptr, now},
+                                            "WHEN " + quote(formula.condition)));
+  } else if (formula.field.index) {
+    boost.field = ref_of(formula.field);
+  }
+  boost.operands.reserve(formula.operands.size());
+  for (const Formula& operand : formula.operands) {
+    boost.operands.push_back(bind_formula(operand, now, request));
+  }
+  return boost;
+}
+
+bool reads_only(const Filter& filter, const FieldNames& names) {
+  const bool is_test = filter.kind > Filter::Kind::unknown && filter.field.field != FieldRef::kKey;
+  return (!is_test || names.visible(filter.field.field)) &&
+         std::ranges::all_of(filter.children, [&](const Filter& child) { return reads_only(child, names); });
 }
 
 }  // namespace
@@ -94,7 +126,7 @@ Sort parse_sort(std::string_view text, const Bindings& bindings) {
     }
     if (starts_formula(tokens, bindings.names)) {
       const Formula formula = take_formula(tokens, bindings.names, numbers_of(bindings));
-      keys.push_back({.by = SortKey::By::formula, .descending = false, .formula = bind_boost(formula, bindings.now)});
+      keys.push_back({.by = SortKey::By::formula, .descending = false, .formula = bind_boost(formula, bindings)});
       sort.reads_clock = sort.reads_clock || reads_clock(formula);
     } else {
       keys.push_back(take_sort_subject(tokens, bindings.names));
@@ -137,24 +169,25 @@ expression::ParameterReader numbers_of(const Bindings& bindings) {
 }
 
 bool reads_clock(const Formula& formula) {
-  return formula.op == Formula::Op::now || std::ranges::any_of(formula.operands, reads_clock);
+  // A word that merely has these letters costs a cursor a few bytes.
+  return formula.op == Formula::Op::now || boost::algorithm::icontains(formula.condition, "now") ||
+         boost::algorithm::icontains(formula.condition, "current_") ||
+         std::ranges::any_of(formula.operands, reads_clock);
+}
+
+Boost bind_boost(const Formula& formula, const Bindings& bindings) {
+  return bind_formula(formula, bindings.now, &bindings);
 }
 
 Boost bind_boost(const Formula& formula, WallTime now) {
-  Boost boost{.op = boost_operator(formula.op), .number = formula.number, .point = formula.point};
-  if (formula.op == Formula::Op::now) {
-    boost.number = std::chrono::duration<double>(now.time_since_epoch()).count();
-  } else if (formula.field.index) {
-    boost.field = ref_of(formula.field);
-  }
-  boost.operands.reserve(formula.operands.size());
-  for (const Formula& operand : formula.operands) {
-    boost.operands.push_back(bind_boost(operand, now));
-  }
-  return boost;
+  return bind_formula(formula, now, nullptr);
 }
 
 bool is_visible(const Formula& formula, const FieldNames& names) {
+  if (formula.op == Formula::Op::when &&
+      !reads_only(parse_filter(formula.condition, {FieldNames(names.collection())}), names)) {
+    return false;
+  }
   return (!formula.field.index || names.visible(*formula.field.index)) &&
          std::ranges::all_of(formula.operands, [&](const Formula& operand) { return is_visible(operand, names); });
 }

@@ -27,7 +27,9 @@ NamedField parse_group_by(std::string_view text, const FieldNames& names);
 /// For the `$name` of a formula. `bindings` must outlive it.
 expression::ParameterReader numbers_of(const Bindings& bindings);
 bool reads_clock(const expression::Formula& formula);
-/// The formula as the index evaluates it at that instant.
+/// The formula as the index evaluates it. This reads the conditions of its `CASE`s, and so may throw.
+Boost bind_boost(const expression::Formula& formula, const Bindings& bindings);
+/// The same for a formula of the config, which has no parameters and may read every field.
 Boost bind_boost(const expression::Formula& formula, WallTime now);
 /// Whether it reads only fields that are visible.
 bool is_visible(const expression::Formula& formula, const FieldNames& names);
