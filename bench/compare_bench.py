@@ -1,4 +1,4 @@
-"""A shop's seven requests on Freshet and on each installed peer in turn, checked and timed alike."""
+"""A shop's requests on Freshet and on each installed peer in turn, checked and timed alike."""
 
 import argparse
 import gc
@@ -24,7 +24,8 @@ def parse_options() -> argparse.Namespace:
     add_catalogue_options(parser)
     add = parser.add_argument
     add("--systems", nargs="+", choices=SYSTEMS, help="by default all that are installed; with --keep, only Freshet")
-    add("--rows", nargs="+", choices=REQUESTS, default=list(REQUESTS))
+    add("--rows", nargs="+", choices=REQUESTS, help="by default all but grouped; with --variants, page and grouped")
+    add("--variants", type=int, default=1, help="makes so many in a row the variants of one product")
     add("--writes", nargs="+", choices=WRITES, default=list(WRITES), help="a table for each")
     add("--seconds", type=float, default=3, help="of each figure")
     add("--most-seconds", type=float, default=20, help="of a figure that needs longer for the samples of its p99")
@@ -34,7 +35,16 @@ def parse_options() -> argparse.Namespace:
     add("--output", type=Path, default=Path("build/compare"), help="for OUTPUT.json and OUTPUT.svg")
     add("--keep", action="store_true", help="only load the systems, and keep them up for runs with --kept")
     add("--kept", choices=["run", "restart", "stop"], help="measure those, restart Freshet first, or end them")
-    return parser.parse_args()
+    options = parser.parse_args()
+    usual = ["page", "grouped"] if options.variants > 1 else [row for row in REQUESTS if row != "grouped"]
+    options.rows = options.rows or usual
+    if "grouped" in options.rows and not options.kept:
+        able = [name for name, kind in SYSTEMS.items() if kind.can_group]
+        if options.variants < 2 or not set(options.systems or ()) <= set(able):
+            parser.error(f"the row grouped needs --variants of 2 or more, and is only for {' and '.join(able)}")
+        if not options.keep:
+            options.systems = options.systems or [name for name in able if SYSTEMS[name].installed()]
+    return options
 
 
 def plan_of(options: argparse.Namespace) -> Plan:
@@ -72,7 +82,7 @@ def keep(systems: dict[str, System], queries: Sequence[str]) -> None:
 
 def compare(options: argparse.Namespace) -> Results:
     names = installed_systems(options.systems or (["freshet"] if options.keep else None))
-    products, queries = catalogue_of(options)
+    products, queries = catalogue_of(options, options.variants)
     gc.freeze()  # or a collection of these would hold up the writes
     Freshet.columns = options.columns
     Freshet.analytics = options.analytics

@@ -31,6 +31,7 @@ class Product(NamedTuple):
     price: int  # in cents
     popularity: int
     active: bool
+    model: int | None = None  # the product, if this is one of its variants
 
 
 def read_csv(path: Path, required: str, optional: Sequence[str] = ()) -> Iterator[Texts]:
@@ -73,6 +74,14 @@ def make_products(path: Path | None, size: int) -> list[Product]:
     ]
 
 
+def with_variants(products: Sequence[Product], count: int) -> list[Product]:
+    """As many, of which each `count` in a row share their text and popularity."""
+    return [
+        products[own.id // count]._replace(id=own.id, price=own.price, active=own.active, model=own.id // count)
+        for own in products
+    ]
+
+
 def make_queries(products: Sequence[Product], path: Path | None) -> list[str]:
     """Those of a file's column `query`, or else one to three words of a title, in their order."""
     draw = random.Random(2)
@@ -101,10 +110,11 @@ def add_catalogue_options(parser: argparse.ArgumentParser) -> None:
     add("--size", type=int, default=1_000_000, help="the most products")
 
 
-def catalogue_of(options: argparse.Namespace) -> tuple[list[Product], list[str]]:
+def catalogue_of(options: argparse.Namespace, variants: int = 1) -> tuple[list[Product], list[str]]:
     """The products and the queries. A file that cannot be used ends the program."""
     try:
         products = make_products(options.catalogue, options.size)
+        products = with_variants(products, variants) if variants > 1 else products
         queries = make_queries(products, options.queries) if products else []
     except UnicodeDecodeError as error:
         sys.exit(f"The files must be UTF-8, and one is not: {error}")

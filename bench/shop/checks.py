@@ -9,7 +9,7 @@ import statistics
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -76,11 +76,23 @@ class Scan:
         return (boost_of(product.popularity) if request.boosted else 1) / (1 + 1.2 * (0.25 + 0.75 * length))
 
 
+def _count(variants: Iterable[Product], by_product: bool) -> int:
+    return len({variant.model if by_product else variant.id for variant in variants})
+
+
+def _tally(variants: Iterable[Product], value_of: Callable[[Product], str | None], by_product: bool) -> Counter[str]:
+    pairs = {(value_of(variant), variant.model if by_product else variant.id) for variant in variants}
+    return Counter(value for value, _ in pairs if value)
+
+
 def _hit_faults(request: Request, answer: Answer, must: Sequence[Product], may: Sequence[Product]) -> Iterator[str]:
     ids = {hit.id for hit in answer.hits}
     allowed = {product.id: product for product in may if product.id in ids}
-    if not min(request.limit, len(must)) <= len(ids) == len(answer.hits) <= request.limit:
-        yield f"{len(ids)} different hits, of at least {len(must)} matches"
+    least = _count(must, request.grouped)
+    if not min(request.limit, least) <= len(ids) == len(answer.hits) <= request.limit:
+        yield f"{len(ids)} different hits, of at least {least} matches"
+    if _count(allowed.values(), request.grouped) < len(allowed):
+        yield "a product comes twice"
     for hit in answer.hits:
         product = allowed.get(hit.id)
         if product is None:
@@ -96,15 +108,17 @@ def _hit_faults(request: Request, answer: Answer, must: Sequence[Product], may: 
 
 
 def _count_faults(request: Request, answer: Answer, must: Sequence[Product], may: Sequence[Product]) -> Iterator[str]:
-    if request.total and not len(must) <= (answer.total or 0) <= len(may):
-        yield f"the total is {answer.total}, and not from {len(must)} to {len(may)}"
+    by_product = answer.counts_products
+    fewest, utmost = _count(must, by_product), _count(may, by_product)
+    if request.total and not fewest <= (answer.total or 0) <= utmost:
+        yield f"the total is {answer.total}, and not from {fewest} to {utmost}"
     if not request.facets:
         return
-    if sum(answer.facets["price"].values()) != answer.total:
+    if not by_product and sum(answer.facets["price"].values()) != answer.total:
         yield f"the price bands {answer.facets['price']} do not add up to {answer.total}"
     for name, value_of in FACETS.items():
-        least = Counter(filter(None, map(value_of, must)))
-        most = least if must is may else Counter(filter(None, map(value_of, may)))
+        least = _tally(must, value_of, by_product)
+        most = least if must is may else _tally(may, value_of, by_product)
         counts = answer.facets[name]
         unlisted = min(counts.values()) if len(counts) >= FACET_VALUES else 0
         for value in least.keys() | counts.keys():
@@ -129,7 +143,7 @@ def check(search: Search, products: Sequence[Product], requests: Sequence[Reques
             verdict.asked += 1
             if fault:
                 verdict.faults.append(f"{request.title} {text!r}: {fault}")
-            elif request.words and not request.prefix and len(must) >= 3 * request.limit:
+            elif request.words and not (request.prefix or request.grouped) and len(must) >= 3 * request.limit:
                 scores = sorted((scan.score(request, product) for product in must), reverse=True)
                 chance = statistics.fmean(scores)
                 gained += statistics.fmean(scan.score(request, products[hit.id]) for hit in answer.hits) - chance

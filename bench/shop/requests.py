@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .catalogue import unfinished
 
@@ -31,6 +31,7 @@ class Request:
     facets: bool = False  # category, brand and price band
     highlight: bool = False
     limit: int = 10
+    grouped: bool = False  # one hit for all variants of a product
 
     def typed(self, query: str) -> str:
         return "" if not self.words else unfinished(query) if self.prefix else query
@@ -45,6 +46,7 @@ REQUESTS = {
     "typing": Request("Typing", prefix=True, scoped=True, boosted=True, highlight=True),
     "landing": Request("Landing", words=False, scoped=True, boosted=True, total=True, facets=True, limit=24),
 }
+REQUESTS["grouped"] = replace(REQUESTS["page"], title="Grouped page", grouped=True)
 
 
 @dataclass
@@ -60,3 +62,4 @@ class Answer:
     hits: list[Hit]
     total: int | None = None
     facets: dict[str, dict[str, int]] = field(default_factory=dict)  # a price band goes by its start, as text
+    counts_products: bool = False  # and not their variants

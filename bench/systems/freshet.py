@@ -25,6 +25,7 @@ def key_for(request: Request) -> str:
 class Freshet(TableSystem):
     title = "Freshet"
     columns = 1
+    can_group = True
     analytics = False
 
     def load(self) -> float:
@@ -33,6 +34,8 @@ class Freshet(TableSystem):
         settle(self.database)
         self.cluster = cluster = self.resources.enter_context(Cluster(self.directory, self.database))
         config = CONFIG + "".join(f'{name} = "text"\n' for name in self.text_fields[1:])
+        if self.products[0].model is not None:
+            config = config.replace("\ntable = ", '\ndistinct = "model"\ntable = ') + 'model = "integer"\n'
         cluster.configure(config + ("[analytics]\n" if self.analytics else ""), columns=self.columns)
         cluster.key = KEYS["open"]
         start = time.monotonic()
@@ -53,6 +56,8 @@ class Freshet(TableSystem):
 
     def encode(self, request: Request, text: str) -> str:
         body: dict[str, object] = {"q": text}
+        if self.products[0].model is not None:
+            body["distinct"] = request.grouped
         if request.prefix:
             body["prefix"] = True
         if request.boosted:
@@ -79,12 +84,14 @@ class Freshet(TableSystem):
             name: {bucket.get("value") or str(bucket["from"] or 0): bucket["count"] for bucket in buckets}
             for name, buckets in found.get("facets", {}).items()
         }
-        return Answer(hits, found["total"], facets)
+        return Answer(hits, found["total"], facets, request.grouped)
 
     def prices(self, ids: Sequence[int], xid: str) -> dict[int, int]:
         body = {"filter": "_id IN $ids", "params": {"ids": ids}, "fields": "price", "limit": len(ids), "total": "none"}
         headers = {"Authorization": f"Bearer {KEYS['open']}"}
-        found = self._client.call("POST", ROUTE, body | {"after_xid": xid, "timeout_ms": 60_000}, headers)
+        found = self._client.call(
+            "POST", ROUTE, body | {"distinct": False, "after_xid": xid, "timeout_ms": 60_000}, headers
+        )
         return {int(hit["id"]): hit["doc"]["price"] for hit in found["hits"]}
 
     def catch_up(self) -> None:

@@ -39,6 +39,7 @@ class OpenSearch(System):
     # The JVM compiles what it has seen, and a segment with deletions takes other paths.
     warm_up = 4.0
     warms_up_under_writes = True
+    can_group = True
 
     @classmethod
     def installed(cls) -> bool:
@@ -70,6 +71,9 @@ class OpenSearch(System):
         body: dict[str, Any] = {"query": query, "size": request.limit, "track_total_hits": request.total}
         if not request.words:
             body["sort"] = [{"popularity": "desc"}]
+        if request.grouped:
+            # Its total and facets still count variants; to count products would cost it more, and only estimate.
+            body["collapse"] = {"field": "model"}
         if request.facets:
             # A map suits the few matches of most words, and ordinals suit all products.
             terms = {"size": FACET_VALUES, "execution_hint": "map" if request.words else "global_ordinals"}

@@ -7,5 +7,6 @@ create table products (
   brand text,
   price bigint not null,
   popularity integer not null,
-  active boolean not null
+  active boolean not null,
+  model bigint
 ) with (fillfactor = 90);

@@ -51,6 +51,7 @@ class System(ABC):
     title: ClassVar[str]
     warm_up: ClassVar[float] = 0.2  # for each request, in units of a measurement's length
     warms_up_under_writes: ClassVar[bool] = False
+    can_group: ClassVar[bool] = False
 
     def __init__(self, products: Sequence[Product]) -> None:
         self.products = list(products)
