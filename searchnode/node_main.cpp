@@ -70,6 +70,7 @@ api::NodeOptions node_options(const std::string& config_path, const NodeArgument
                            .config = config,
                            .threads = static_cast<std::size_t>(arguments.threads)};
   options.analytics = searchdb::read_analytics(config);
+  options.embedders = read_embedders(config);
   cluster::SupervisorOptions& supervisor = options.supervisor;
   supervisor.cluster = read_cluster(config);
   if (!arguments.interface.empty()) supervisor.cluster.interface = arguments.interface;

@@ -4,6 +4,7 @@
 
 #include "common/runtime/log.h"
 #include "searchnode/analytics/analytics.h"
+#include "searchnode/cluster/embedders.h"
 
 namespace freshet::api {
 namespace {
@@ -38,10 +39,11 @@ Node::Node(NodeOptions options)
       pool_(slow_threads(options.threads), kSlowQueuePerThread * slow_threads(options.threads)) {
   const HttpConfig& config = settings_.http();
   std::optional<http::Certificate> certificate = certificate_of(config);
+  embedders_ = std::make_unique<cluster::Embedders>(options.embedders);
   std::vector<http::Loop*> serving;
   for (std::size_t i = 0; i <= options.threads; ++i) {
     loops_.push_back(std::make_unique<http::Loop>(i));
-    reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_, capacity_));
+    reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_, capacity_, *embedders_));
     if (i < options.threads) serving.push_back(loops_.back().get());
   }
   if (options.analytics) {
@@ -68,6 +70,7 @@ Node::~Node() {
   supervisor_->leave();
   for (const auto& loop : loops_) loop->stop();
   pool_.stop();
+  embedders_.reset();
   analytics_.reset();
   server_.reset();
   api_.reset();

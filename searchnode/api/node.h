@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/config/embedder_config.h"
 #include "searchdb/analytics/config.h"
 #include "searchnode/api/api.h"
 
@@ -17,6 +18,7 @@ struct NodeOptions {
   bool may_be_open = true;  ///< to everybody, for as long as it has had no key
   std::size_t threads = 1;
   std::optional<searchdb::AnalyticsConfig> analytics = {};
+  std::vector<EmbedderConfig> embedders = {};
 };
 
 /// A running search node: its threads, its replicas and its HTTP server, put together and taken apart in order.
@@ -50,6 +52,7 @@ class Node {
   // Threads that are joined later still post to the loops, so these go last. The last one is the live hub's.
   std::vector<std::unique_ptr<http::Loop>> loops_;
   cluster::SearchPool pool_;
+  std::unique_ptr<cluster::Embedders> embedders_;
   std::vector<std::unique_ptr<cluster::Reactor>> reactors_;
   std::optional<cluster::Supervisor> supervisor_;
   std::optional<live::LiveHub> live_;

@@ -10,16 +10,19 @@
 
 namespace freshet::cluster {
 
+class Embedders;
+
 /// What a search works with on one event loop.
 struct Reactor {
-  Reactor(http::Loop& own_loop, SearchPool& search_pool, execute::Capacity& node_capacity)
-      : loop(own_loop), client(own_loop), pool(search_pool), capacity(node_capacity) {}
+  Reactor(http::Loop& own_loop, SearchPool& search_pool, execute::Capacity& node_capacity, Embedders& node_embedders)
+      : loop(own_loop), client(own_loop), pool(search_pool), capacity(node_capacity), embedders(node_embedders) {}
 
   http::Loop& loop;
   http::Client client;
-  // These two are shared by all reactors.
+  // These three are shared by all reactors.
   SearchPool& pool;
   execute::Capacity& capacity;
+  Embedders& embedders;
   std::size_t turn = 0;  ///< counts searches, to take replicas in turn
 };
 

@@ -1,7 +1,9 @@
 #include "searchnode/coordinate/scatter.h"
 
+#include <algorithm>
 #include <bitset>
 
+#include "searchnode/coordinate/embed_queries.h"
 #include "searchnode/coordinate/failover.h"
 #include "searchnode/coordinate/side_table_wait.h"
 
@@ -34,6 +36,11 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     } catch (const std::exception&) {
       return finish(Failure::of_current_exception());
     }
+    if (std::ranges::any_of(vectors_, &parse::QueryVector::is_pending)) {
+      return embed_queries(reactor_, vectors_, began_ + read_options().timeout / 2,
+                           [self = shared_from_this()] { self->start(); });
+    }
+    result_.lacks_embedding = std::ranges::any_of(vectors_, [](const parse::QueryVector& one) { return !one.vector; });
     result_.freshness = {.as_of = WallTime::max(), .began = began_};
     if (task_.budget->deadline() == TimePoint::max()) task_.budget->set_deadline(began_ + read_options().timeout);
     make_need();
@@ -47,7 +54,11 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   void read_request(const std::shared_ptr<const cluster::Layout>& layout) {
     result_.layout = layout;
     side_ = read_side_tables(*layout);
-    operation_ = task_.start({layout->catalog, task_.scope, wall_now(), nullptr, side_.rows});
+    operation_ = task_.start({.catalog = layout->catalog,
+                              .scope = task_.scope,
+                              .now = wall_now(),
+                              .side_rows = side_.rows,
+                              .vectors = &vectors_});
     result_.read_options = operation_->read_options();
   }
 
@@ -172,6 +183,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   ScatterTask task_;
   const TimePoint began_;
   Done done_;
+  parse::QueryVectors vectors_;
   std::unique_ptr<Operation> operation_;
   Gathered result_;
   cluster::SideTableFollower::Reading side_;

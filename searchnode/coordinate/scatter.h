@@ -31,6 +31,7 @@ struct Gathered {
   std::string body;  ///< all that the budget still counts
   parse::ReadOptions read_options;
   Freshness freshness;
+  bool lacks_embedding = false;
   std::shared_ptr<const cluster::Layout> layout;
   std::vector<Dependency> dependencies;  ///< if the task asked for them
   bool has_timed_rules = false;          ///< likewise

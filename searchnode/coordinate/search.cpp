@@ -59,8 +59,11 @@ Search::Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec)
     spec_.query.filter =
         parse::conjunction(std::move(spec_.query.filter), parse::negation(parse::has_key(*spec_.like)));
   }
-  if (spec_.like && (!spec_.plan || is_distinct())) {
+  if (spec_.like && (!spec_.plan || is_distinct() || uses_meaning())) {
     std::vector<FieldIndex> fields = spec_.text.fields;
+    if (uses_meaning()) {
+      fields.push_back(spec_.meaning->nearest.field);
+    }
     if (is_distinct()) {
       fields.push_back(*scoped_.collection().distinct);
     }
@@ -68,7 +71,7 @@ Search::Search(const parse::ScopedCollection& scoped, parse::SearchSpec spec)
     asked_ = query_task(scoped_.only(*spec_.like, std::move(fields)));
   } else if (spec_.plan && (!spec_.wants_notes || spec_.like || spec_.text.q.empty())) {
     start_with(std::move(*spec_.plan));
-  } else if (spec_.text.q.empty()) {
+  } else if (spec_.text.q.empty() || uses_only_meaning()) {
     start_with({});
   } else {
     planner_.emplace(scoped_.collection(), scoped_.synonyms(), spec_.text);
@@ -99,6 +102,10 @@ void Search::accept(std::span<TaskResult> replies) {
       }
       planner_->relax();
       return continue_planning();
+    case Stage::weighing_words:
+      return accept_best_words(replies);
+    case Stage::finding_near:
+      return accept_neighbours(replies);
     case Stage::seeking:
     case Stage::paging:
       return accept_hits(replies);
@@ -116,11 +123,15 @@ void Search::accept_liked(std::span<TaskResult> replies) {
     spec_.query.filter = parse::conjunction(std::move(spec_.query.filter),
                                             outside_group(scoped_.collection(), holder->result.hits[0].values.back()));
   }
-  if (spec_.plan) {  // A later page, which the liked document need not have lived to see.
-    return start_with(std::move(*spec_.plan));
-  }
-  if (holder == replies.end()) {
+  // A later page by words does without the liked document, which need not have lived to see it.
+  if (holder == replies.end() && (!spec_.plan || uses_meaning())) {
     parse::fail_no_document(scoped_.collection(), key_to_id(scoped_.collection().key, *spec_.like));
+  }
+  if (uses_meaning()) {
+    take_liked_vector(holder->result.hits[0].values.at(spec_.text.fields.size()));
+  }
+  if (spec_.plan || uses_only_meaning()) {
+    return start_with(spec_.plan ? std::move(*spec_.plan) : TextPlan{});
   }
   std::vector<FieldValue> document;
   document.reserve(spec_.text.fields.size());
@@ -159,8 +170,15 @@ void Search::start_with_planned() {
 }
 
 void Search::start_with(TextPlan plan) {
+  spec_.query.text = std::move(plan);
+  if (!uses_meaning()) {
+    return start_matching();
+  }
+  spec_.meaning->is_scaled ? start_finding_near() : start_weighing_words();
+}
+
+void Search::start_matching() {
   ColumnQuery& query = spec_.query;
-  query.text = std::move(plan);
   if (query.probe) {
     query.probe->text = query.text;
   }

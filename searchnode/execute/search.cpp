@@ -96,6 +96,10 @@ class Execution {
 
   void search_segment(std::uint32_t segment) {
     SegmentQuery& matcher = *matchers_[segment];
+    if (matcher.neighbours() != nullptr) {
+      begin_facets(matcher, nullptr);
+      return visit_every_match(segment, !groups_ || !groups_->keeps_heads());
+    }
     TopSearch top_search(query_, matcher, segment, top_);
     const bool matches_all = query_.text.clauses.empty() && matcher.condition().always();
     const bool keeps_heads = groups_ && groups_->keeps_heads();
@@ -121,7 +125,7 @@ class Execution {
   /// Null but for a search that has no words and many matches, and whose filters keep coming.
   std::shared_ptr<const index::Selection> cached_matches(const SegmentQuery& matcher) {
     const Segment& segment = matcher.segment();
-    if (!query_.text.clauses.empty() || groups_ || !loose_.empty() ||
+    if (!query_.text.clauses.empty() || matcher.is_pinned() || groups_ || !loose_.empty() ||
         matcher.estimate() <= std::max(kRunSize, 4 * index::Selection::most_listed(segment))) {
       return nullptr;
     }
@@ -305,7 +309,7 @@ ColumnResult search_refines_apart(const index::ReadView& view, const ColumnQuery
 }  // namespace
 
 ColumnResult search(const index::ReadView& view, const ColumnQuery& query, Deadline deadline) {
-  if (query.text.clauses.empty() && !query.refines.empty() && !query.group_by) {
+  if (query.text.clauses.empty() && !query.refines.empty() && !query.group_by && !query.neighbours) {
     return search_refines_apart(view, query, deadline);
   }
   return Execution(view, query, deadline).run();

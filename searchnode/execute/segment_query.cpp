@@ -19,6 +19,7 @@ MatchRules::MatchRules(const index::ReadView& view, const ColumnQuery& of)
     unexpired_ = unexpired(collection, *query.now);
     filters.push_back(&unexpired_);
   }
+  if (query.neighbours) neighbours.emplace(query);
   if (!query.pins.empty()) {
     unpinned_ = {.kind = Filter::Kind::negate, .children = {has_any_key(query.pins)}};
     filters.push_back(&unpinned_);
@@ -35,8 +36,10 @@ SegmentQuery::SegmentQuery(const Segment& segment, const MatchRules& rules, Dead
       rules_(rules),
       deadline_(deadline),
       text_(segment, plan_of(rules), deadline),
-      condition_(text_.cost() != 0 ? index::Condition::of(segment, rules.filters)
-                                   : index::Condition{.kind = index::Condition::Kind::any}) {
+      neighbours_(rules.neighbours ? std::make_unique<NeighbourMatcher>(segment, *rules.neighbours, text_, deadline)
+                                   : nullptr),
+      condition_(cost() != 0 ? index::Condition::of(segment, rules.filters)
+                             : index::Condition{.kind = index::Condition::Kind::any}) {
   deadline.spend(256);
 }
 
@@ -49,7 +52,7 @@ std::span<DocId> SegmentQuery::keep(std::span<DocId> docs, Origin origin) {
     docs = docs.first(condition_.keep(docs));
   }
   if (!docs.empty()) {
-    docs = docs.first(text_.keep(docs, origin == Origin::text));
+    docs = docs.first(neighbours_ ? neighbours_->keep(docs) : text_.keep(docs, origin == Origin::text));
   }
   if (!filter_first) {
     docs = docs.first(condition_.keep(docs));
@@ -65,7 +68,7 @@ void SegmentQuery::score(Docs docs, Precision precision, double* scores) {
     }
     return;
   }
-  text_.score(docs, precision, scores);
+  neighbours_ ? neighbours_->score(docs, precision, scores) : text_.score(docs, precision, scores);
   if (rules_.query.boost) {
     deadline_.spend(4 * docs.size());
     apply_boost(*rules_.query.boost, rules_.collection, segment_, docs, scores, boost_conditions_);
@@ -83,6 +86,10 @@ Matches::Matches(SegmentQuery& query, DocId from, std::size_t wanted)
   // Testing documents as they come beats that, if enough pass for the caller to stop early.
   const bool stops_early = wanted * std::uint64_t{size} / (estimate + 1) * 4 < estimate;
   if (query.estimate() == 0) {
+    next_ = size;
+  } else if (query.neighbours() != nullptr) {
+    query.neighbours()->list(window_);
+    taken_ = std::ranges::lower_bound(window_, from) - window_.begin();
     next_ = size;
   } else if (filter_cost < query.text().cost() && estimate < size / 3 && (query.text().has_words() || !stops_early)) {
     origin_ = SegmentQuery::Origin::filter;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "searchnode/execute/boost.h"
 #include "searchnode/execute/text/text_matcher.h"
+#include "searchnode/execute/vectors/neighbour_matcher.h"
 #include "searchnode/index/filtering/condition.h"
 
 namespace freshet::execute {
@@ -24,6 +26,7 @@ class MatchRules {
   const ColumnQuery& query;
   /// The filter and the expiry, to which a caller may add refines.
   std::vector<const Filter*> filters;
+  std::optional<NeighbourRules> neighbours;  ///< empty where `pinned`
   const bool pinned = false;
 
  private:
@@ -43,20 +46,26 @@ class SegmentQuery {
   TextMatcher& text() { return text_; }
   const index::Condition& condition() const { return condition_; }
   /// No more documents match.
-  std::size_t estimate() const { return std::min(text_.cost(), condition_.estimate); }
+  std::size_t estimate() const { return std::min(cost(), condition_.estimate); }
+  /// Null unless the query has neighbours. No shortcut knows of those.
+  NeighbourMatcher* neighbours() { return neighbours_.get(); }
 
   /// Whose `list` gave some documents.
   enum class Origin { neither, text, filter };
-  /// Moves the live matches to the front. At most `kRunSize`, and ascending unless the text has no clause.
+  /// Moves the live matches to the front. At most `kRunSize`, and ascending unless the query has neither clauses nor
+  /// neighbours.
   std::span<DocId> keep(std::span<DocId> docs, Origin origin = Origin::neither);
   /// Of matches.
   void score(Docs docs, Precision precision, double* scores);
 
  private:
+  std::size_t cost() const { return neighbours_ ? neighbours_->cost() : text_.cost(); }
+
   const Segment& segment_;
   const MatchRules& rules_;
   Deadline& deadline_;
   TextMatcher text_;
+  std::unique_ptr<NeighbourMatcher> neighbours_;
   index::Condition condition_;
   CompiledConditions boost_conditions_;
 };

@@ -4,6 +4,7 @@
 
 #include "common/runtime/error.h"
 #include "searchnode/execute/collect_term_stats.h"
+#include "searchnode/execute/vectors/neighbours.h"
 #include "searchnode/query/heap_bytes.h"
 #include "searchnode/query/messages.h"
 
@@ -25,6 +26,8 @@ ColumnResponsePtr serve(const ColumnRequest& request, const index::ReadView& vie
       if (task->stats_request) {
         reply.stats = collect_term_stats(*task->stats_request, view, task->query, deadline);
         deadline.hold(heap_bytes(reply.stats));
+      } else if (task->nearest) {
+        find_neighbours(view, *task, deadline, reply);
       } else {
         reply.result = search(view, task->query, deadline);
       }

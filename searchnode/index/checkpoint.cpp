@@ -37,6 +37,9 @@ std::uint64_t layout_of(const Schema& schema) {
   for (const Collection& collection : schema.collections) {
     for (const Field& field : collection.fields) {
       layout += fmt::format("{} {:d} {},", raw(field.type), field.array, field.language);
+      if (field.type == FieldType::vector) {
+        layout += fmt::format("{} {} {:d},", field.dimensions, raw(field.metric), field.quantize);
+      }
       if (field.is_normalized()) {
         layout += fmt::format("{:d} {} {},", field.fold, field.collation, normalization_version());
       }

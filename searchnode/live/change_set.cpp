@@ -5,6 +5,7 @@
 
 #include "searchnode/execute/collect/hit_order.h"
 #include "searchnode/execute/segment_query.h"
+#include "searchnode/execute/vectors/neighbours.h"
 #include "searchnode/query/sort_order.h"
 
 namespace freshet::live {
@@ -156,6 +157,19 @@ bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPositio
   return (query.count || !query.facets.empty() || !query.aggregates.empty()) && !parts_->count_alike(query, matches);
 }
 
+bool ChangeSet::reaches_near(const Task& task) const {
+  const auto touched = parts_->touched.find(task.query.collection);
+  if (touched == parts_->touched.end()) {
+    return false;
+  }
+  const execute::MatchRules rules(parts_->views[0], task.query);
+  const auto is_near = [&](execute::SegmentQuery& matcher, std::uint32_t, index::Docs docs) {
+    return execute::any_is_near(matcher.segment(), docs, *task.nearest);
+  };
+  return any_match(parts_->views[0], touched->second[0], rules, is_near) ||
+         any_match(parts_->views[1], touched->second[1], rules, is_near);
+}
+
 bool ChangeSet::changes_text(CollectionIndex collection) const {
   return parts_->views[1].state(collection).text_unchanged_since > parts_->views[0].next();
 }
@@ -163,6 +177,9 @@ bool ChangeSet::changes_text(CollectionIndex collection) const {
 bool touches(const ChangeSet& changes, const ColumnRequest& request) {
   return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) {
     const ColumnQuery& query = task->query;
+    if (task->nearest) {
+      return changes.reaches_near(*task);
+    }
     if (!task->stats_request) {
       return changes.alters(query, task->last);
     }

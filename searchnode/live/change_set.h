@@ -20,6 +20,8 @@ class ChangeSet {
   /// A finer test. `last` is the last hit that the query had before, if it filled its limit. False if no touched match
   /// stands at or before it, before or after, and neither the total nor a facet can have changed.
   bool alters(const ColumnQuery& query, const std::optional<SortPosition>& last) const;
+  /// False if no touched document passes the filter of a task with `nearest` and is near enough, before or after.
+  bool reaches_near(const Task& task) const;
   /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
   bool changes_text(CollectionIndex collection) const;
 

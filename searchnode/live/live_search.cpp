@@ -134,7 +134,7 @@ bool LiveSearch::depends_on_time(const coordinate::Gathered& result) const {
   const auto is_timed = [&](CollectionIndex index) {
     return schema.collections[index].expires || names_now(schema.collections[index].boost);
   };
-  return result.freshness.partial || result.has_timed_rules || read_options.max_lag ||
+  return result.freshness.partial || result.has_timed_rules || result.lacks_embedding || read_options.max_lag ||
          std::ranges::any_of(read_options.collections, is_timed) || names_now(request_.identity());
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/runtime/time.h"
 #include "common/schema/settings.h"
+#include "searchnode/parse/query_vectors.h"
 #include "searchnode/parse/scope.h"
 
 namespace freshet::analytics {
@@ -51,6 +52,7 @@ struct Context {
   WallTime now{};                                       ///< for `now()` and for expiry, in every column
   freshet::analytics::Analytics* analytics = nullptr;   ///< null where searches are not counted
   std::shared_ptr<const SideRows> side_rows = nullptr;  ///< null has no synonyms or rules from tables
+  QueryVectors* vectors = nullptr;                      ///< null where nothing can be embedded
 };
 
 }  // namespace freshet::parse

@@ -105,6 +105,12 @@ void check_position(const SortPosition& position, const std::vector<SortKey>& so
   }
 }
 
+void check_blend(const Blend& blend) {
+  constexpr double kHuge = 1e100;
+  require_intact(blend.share > 0 && blend.share <= 1 && blend.neighbours > 0 && blend.neighbours <= kMaxNeighbours &&
+                 std::abs(blend.floor) < kHuge && blend.scale >= 0 && blend.scale < kHuge);
+}
+
 void check_plan(const TextPlan& plan, const std::vector<FieldIndex>& searched) {
   constexpr float kHuge = 1e30F;
   constexpr std::uint32_t kFar = 4 * rewrite::kMaxQueryTokens;
@@ -136,6 +142,9 @@ std::string encode_cursor(const CursorOrigin& origin, const SortPosition& after,
   writer.put(origin.boost_time);
   writer.put(after);
   writer.put(plan);
+  if (origin.blend) {
+    writer.put(*origin.blend);
+  }
   if (bytes.size() > kCompressCursorAbove) {
     bytes = std::string{kCursorVersion, 1} + compress_cursor(std::string_view(bytes).substr(kCursorHeaderBytes));
   }
@@ -162,6 +171,9 @@ Cursor decode_cursor(std::string_view text, CursorOrigin& origin, const Collecti
     Cursor cursor{reader.take<SortPosition>(), reader.take<TextPlan>()};
     if (is_earlier) {
       cursor.earlier = earlier - origin.earlier.begin();
+    }
+    if (!reader.at_end()) {
+      check_blend(origin.blend.emplace(reader.take<Blend>()));
     }
     reader.expect_end();
     check_position(cursor.after, sort, collection);

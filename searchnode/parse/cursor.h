@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "searchnode/parse/meaning.h"
 #include "searchnode/query/column_query.h"
 
 namespace freshet::parse {
@@ -23,6 +24,7 @@ struct CursorOrigin {
   std::uint64_t search = 0;                 ///< a hash of the schema and of the parameters that choose and order hits
   std::optional<WallTime> boost_time;       ///< what `now()` is in the boost and the sort, if it is there
   std::vector<std::uint64_t> earlier = {};  ///< what `search` was under each of the collection's earlier settings
+  std::optional<Blend> blend = {};
 };
 
 /// URL-safe text.

@@ -90,6 +90,7 @@ ScopedCollection::ScopedCollection(const Context& context, std::string_view coll
       index_(find_shown(context, collection)),
       now_(context.now),
       analytics_(context.analytics),
+      vectors_(context.vectors),
       names_(shown_fields(context.scope.get(), catalog_->generation().schema.collections[index_])) {
   if (context.side_rows) {
     const SideRows::Own& own = context.side_rows->of[index_];
@@ -134,6 +135,19 @@ std::optional<Grouping> ScopedCollection::distinct() const {
     return std::nullopt;
   }
   return Grouping{.field = ref_of({&collection(), collection().distinct}), .nulls_apart = true};
+}
+
+QueryVector ScopedCollection::query_vector(const Field& field, const std::string& text) const {
+  if (vectors_ == nullptr) {
+    return {.problem = "there is no embedder"};
+  }
+  const auto known = std::ranges::find_if(*vectors_, [&](const QueryVector& one) {
+    return one.embedder == field.embedder && one.model == field.model && one.dimensions == field.dimensions &&
+           one.text == text;
+  });
+  return known != vectors_->end()
+             ? *known
+             : vectors_->emplace_back(QueryVector{field.embedder, field.model, field.dimensions, text});
 }
 
 ColumnQuery ScopedCollection::only(const Key& key, std::vector<FieldIndex> fields) const {

@@ -53,6 +53,9 @@ class ScopedCollection {
   /// One hit for each value of the collection's `distinct`, if it has one. The scope may hide that field.
   std::optional<Grouping> distinct() const;
 
+  /// What the field's embedder made of the text. If it is pending, the request will be read again.
+  QueryVector query_vector(const Field& field, const std::string& text) const;
+
   /// A query for all that the scope shows, expired documents included.
   ColumnQuery everything() const { return {.collection = index_, .filter = filter_}; }
   /// The same for one document.
@@ -63,6 +66,7 @@ class ScopedCollection {
   CollectionIndex index_;
   WallTime now_;
   freshet::analytics::Analytics* analytics_;
+  QueryVectors* vectors_;
   FieldNames names_;
   Filter filter_;
   std::optional<rewrite::Synonyms> synonyms_;

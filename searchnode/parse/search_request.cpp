@@ -11,6 +11,7 @@
 #include "searchnode/parse/language/facet_parser.h"
 #include "searchnode/parse/language/filter_parser.h"
 #include "searchnode/parse/language/ordering.h"
+#include "searchnode/parse/meaning_request.h"
 #include "searchnode/parse/rule_effects.h"
 
 namespace freshet::parse {
@@ -62,6 +63,7 @@ class SearchReader {
     read_filters();
     read_rules();
     read_order();
+    tie_cursors_to_meaning();
     read_page();
     read_boost();
     rank_by_rules(scoped_, presentation_.origin.boost_time, spec_);
@@ -69,6 +71,7 @@ class SearchReader {
     read_aggregates();
     read_fields();
     read_group_details();
+    read_meaning(scoped_, parameters_, presentation_.origin.blend, spec_);
     spec_.counted = parameters_.flag("analytics").value_or(true);
     presentation_.explain = read_explain(scoped_, parameters_, bindings_, spec_);
     return {std::move(spec_), std::move(presentation_)};
@@ -93,6 +96,13 @@ class SearchReader {
       hash = hash_text(text, hash);
     }
     return text;
+  }
+
+  void tie_cursors_to(std::uint64_t hash) {
+    presentation_.origin.search += hash;
+    for (std::uint64_t& earlier : presentation_.origin.earlier) {
+      earlier += hash;
+    }
   }
 
   void read_text() {
@@ -143,11 +153,7 @@ class SearchReader {
       query.refines.push_back(parse_refine(defining(text), bindings_));
     }
     if (bindings_.params != nullptr) {
-      const std::uint64_t params = hash_json(*bindings_.params);
-      presentation_.origin.search += params;
-      for (std::uint64_t& hash : presentation_.origin.earlier) {
-        hash += params;
-      }
+      tie_cursors_to(hash_json(*bindings_.params));
     }
     if (!parameters_.flag("include_expired").value_or(false) && scoped_.collection().expires) {
       query.now = scoped_.now();
@@ -195,6 +201,14 @@ class SearchReader {
       query.group_by = named.index == scoped_.collection().distinct ? scoped_.distinct() : Grouping{ref_of(named)};
     }
     defining(parameters_.text("boost").value_or(""));
+  }
+
+  void tie_cursors_to_meaning() {
+    for (const std::string_view name : kMeaningParameters) {
+      if (const JsonValue* value = parameters_.find(name)) {
+        tie_cursors_to(hash_text(name, hash_json(*value)));
+      }
+    }
   }
 
   void read_page() {

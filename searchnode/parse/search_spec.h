@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "searchnode/parse/meaning.h"
 #include "searchnode/query/column_query.h"
 #include "searchnode/rewrite/text_request.h"
 
@@ -30,6 +31,7 @@ struct SearchSpec {
   std::optional<TextPlan> plan;  ///< from a cursor; takes the place of both
   ColumnQuery query;             ///< as if there were one column, and without its text; `sort` is not empty
   std::uint32_t offset = 0;
+  std::optional<Meaning> meaning = {};
   bool wants_notes = false;           ///< on the plan, for an explanation
   bool counted = true;                ///< in the analytics
   std::uint64_t visitor = 0;          ///< a hash of what the client calls its user, or 0

@@ -8,6 +8,7 @@
 #include "searchnode/query/aggregate.h"
 #include "searchnode/query/filter.h"
 #include "searchnode/query/histogram.h"
+#include "searchnode/query/nearest.h"
 #include "searchnode/query/text_plan.h"
 
 namespace freshet::inline query {
@@ -168,6 +169,8 @@ struct ColumnQuery {
   std::optional<Probe> probe = {};
   /// These need not match `text`, and score above all else, in this order. Only where `sort` leads with the score.
   std::vector<Key> pins = {};
+  /// In key order. They match beside the words, or in their place if there are none, and add their scores.
+  std::optional<std::vector<Neighbour>> neighbours = {};
 
   bool operator==(const ColumnQuery&) const = default;
 };

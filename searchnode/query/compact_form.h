@@ -113,6 +113,7 @@ class CompactReader {
     get(value);
     return value;
   }
+  bool at_end() const { return rest_.empty(); }
   void expect_end() const { require(rest_.empty(), "has bytes after its end"); }
 
  private:

@@ -11,7 +11,11 @@ ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnRespon
   auto noted = std::make_shared<ColumnRequest>(request);
   for (std::size_t i = 0; i < std::min(request.tasks.size(), response.replies.size()); ++i) {
     const std::vector<Hit>& hits = response.replies[i].result.hits;
-    if (!hits.empty() && hits.size() == request.tasks[i]->query.limit) {
+    if (const std::optional<double> next = response.replies[i].next_similarity; next && request.tasks[i]->nearest) {
+      Task task = *request.tasks[i];
+      task.nearest->min_similarity = next;
+      noted->tasks[i] = std::make_shared<const Task>(std::move(task));
+    } else if (!hits.empty() && hits.size() == request.tasks[i]->query.limit) {
       noted->tasks[i] =
           std::make_shared<const Task>(Task{.query = request.tasks[i]->query, .last = hits.back().position});
     }

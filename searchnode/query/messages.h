@@ -17,6 +17,8 @@ struct Task {
   std::optional<TermStatsRequest> stats_request = {};
   /// Only from `with_last_hits`: the column's last hit, if it filled the limit.
   std::optional<SortPosition> last = {};
+  /// If set, the column finds these among the documents that pass the filter of `query`, and returns no hits.
+  std::optional<NearestRequest> nearest = {};
 };
 
 using TaskPtr = std::shared_ptr<const Task>;
@@ -24,6 +26,9 @@ using TaskPtr = std::shared_ptr<const Task>;
 struct TaskResult {
   ColumnResult result = {};
   TermStats stats = {};  ///< for a `stats_request`
+  // For `nearest`, as `keep_nearest` leaves them.
+  std::vector<Neighbour> neighbours = {};
+  std::optional<double> next_similarity = {};
 
   bool operator==(const TaskResult&) const = default;
 };

@@ -11,6 +11,7 @@
 #include "searchnode/api/instantsearch/supported.h"
 #include "searchnode/parse/language/facet_parser.h"
 #include "searchnode/parse/language/ordering.h"
+#include "searchnode/parse/meaning_request.h"
 #include "searchnode/parse/rule_effects.h"
 #include "searchnode/parse/search_request.h"
 
@@ -50,6 +51,7 @@ class IndexRequestReader {
       read_attributes();
       read_analytics();
     }
+    parse::read_meaning(scoped_, parameters_, std::nullopt, spec_);
     return {std::move(spec_), std::move(format_)};
   }
 

@@ -26,7 +26,7 @@ const rewrite::ClauseNote* ExplanationWriter::note_on(std::size_t clause) const 
 }
 
 double ExplanationWriter::text_score(std::span<const Finding> findings) const {
-  if (!has_role(plan, TextPlan::Role::required) && !has_role(plan, TextPlan::Role::optional)) return 1;
+  if (!has_role(plan, TextPlan::Role::required) && !has_role(plan, TextPlan::Role::optional)) return by_meaning ? 0 : 1;
   double sum = 0;
   for (const Finding& finding : findings) {
     const bool scores =
@@ -42,6 +42,10 @@ void ExplanationWriter::write_tree(double score, std::span<const Finding> findin
   json.key("details").begin_array();
   for (std::size_t clause = 0; clause < plan.clauses.size(); ++clause) write_clause(clause, findings);
   json.end_array().end_object();
+  if (neighbour != nullptr) {
+    json.begin_object().key("type").string("meaning").key("score").number(neighbour->score);
+    json.key("similarity").number(neighbour->similarity).end_object();
+  }
   if (const Finding* boost = whole_boost(findings)) {
     json.begin_object().key("type").string("boost").key("score").number(boost->score);
     json.key("expression").string(request.boost).end_object();
@@ -106,14 +110,23 @@ std::size_t ExplanationWriter::write_reasons(std::span<const Finding> findings) 
   };
   const bool lacks_any = !has_role(plan, TextPlan::Role::required) && std::ranges::none_of(findings, has_optional);
   std::size_t written = 0;
+  bool lacks_words = lacks_any;
   for (std::size_t clause = 0; clause < plan.clauses.size(); ++clause) {
     const TextPlan::Role role = plan.clauses[clause].role;
     const bool found = std::ranges::any_of(findings, [&](const Finding& one) { return is_match_of(one, clause); });
-    const bool needed = role == TextPlan::Role::required || (role == TextPlan::Role::optional && lacks_any);
+    const bool needed =
+        neighbour == nullptr && (role == TextPlan::Role::required || (role == TextPlan::Role::optional && lacks_any));
     if (found ? role != TextPlan::Role::excluded : !needed) continue;
+    lacks_words = lacks_words || !found;
     json.begin_object().key("type").string(found ? "excluded_word" : "missing_word");
     write_words(clause);
     json.end_object();
+    ++written;
+  }
+  // What fails a condition was not even compared.
+  if (by_meaning && neighbour == nullptr && lacks_words &&
+      std::ranges::count(findings, Finding::Kind::failure, &Finding::kind) == 0) {
+    json.begin_object().key("type").string("too_far").end_object();
     ++written;
   }
   for (const Finding& finding : findings) {
@@ -135,7 +148,9 @@ void ExplanationWriter::write_why_not(const Hit* document) const {
   if (matches) {
     const Finding* boost = whole_boost(document->findings);
     json.key("explain");
-    write_tree(text_score(document->findings) * (boost != nullptr ? boost->score : 1), document->findings);
+    write_tree((text_score(document->findings) + (neighbour != nullptr ? neighbour->score : 0)) *
+                   (boost != nullptr ? boost->score : 1),
+               document->findings);
   }
   json.end_object();
 }

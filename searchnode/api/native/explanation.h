@@ -15,6 +15,8 @@ struct ExplanationWriter {
   const TextPlan& plan;
   const rewrite::PlanNotes& notes;
   JsonWriter& json;
+  bool by_meaning = false;
+  const Neighbour* neighbour = nullptr;  ///< the document, if it is one
 
   /// The tree of a hit's `explain`.
   void write_tree(double score, std::span<const Finding> findings) const;

@@ -33,9 +33,14 @@ void HitWriter::write_document(const Hit& hit) const {
     write_scalar(json.key("distance_m"), collection.fields[distance->field.field],
                  hit.position.values.at(distance - query.sort.begin()));
   }
+  const Neighbour* neighbour = query.neighbours ? find_neighbour(*query.neighbours, hit.position.key) : nullptr;
+  if (query.neighbours) {
+    neighbour != nullptr ? json.key("similarity").number(neighbour->similarity) : json.key("similarity").null();
+  }
   if (query.probe) {
-    ExplanationWriter{collection, presentation.explain, query.text, notes, json.key("explain")}.write_tree(
-        hit.score, hit.findings);
+    ExplanationWriter{collection,          presentation.explain,         query.text, notes,
+                      json.key("explain"), query.neighbours.has_value(), neighbour}
+        .write_tree(hit.score, hit.findings);
   }
   meter.count();
 }

@@ -74,17 +74,27 @@ void SearchHandler::write(JsonWriter& json, const coordinate::Freshness& freshne
   }
   write_total(json.end_array());
   json.key("next");
-  result().more ? json.string(encode_cursor(presentation_.origin, result().hits.back().position, query().text))
-                : json.null();
+  parse::CursorOrigin origin = presentation_.origin;
+  if (query().neighbours) {
+    origin.blend = search_.meaning()->blend;
+  }
+  result().more ? json.string(encode_cursor(origin, result().hits.back().position, query().text)) : json.null();
   write_counts(json, meter);
   write_remarks(json, freshness);
 }
 
 void SearchHandler::write_remarks(JsonWriter& json, const coordinate::Freshness& freshness) const {
   write_interpretation(json, result().interpretation);
+  if (const std::optional<parse::Meaning>& meaning = search_.meaning()) {
+    json.key("semantic").begin_object().key("used").boolean(meaning->is_used());
+    meaning->is_used() ? json.end_object() : json.key("reason").string(meaning->problem).end_object();
+  }
   if (presentation_.explain.why_not) {
-    const ExplanationWriter writer{collection(), presentation_.explain, query().text, result().notes,
-                                   json.key("why_not")};
+    const auto& neighbours = query().neighbours;
+    const Neighbour* neighbour =
+        neighbours && why_not_document_ ? find_neighbour(*neighbours, why_not_document_->position.key) : nullptr;
+    const ExplanationWriter writer{collection(),        presentation_.explain,  query().text, result().notes,
+                                   json.key("why_not"), neighbours.has_value(), neighbour};
     writer.write_why_not(why_not_document_ ? &*why_not_document_ : nullptr);
   }
   counter_.count(!result().hits.empty(), freshness, "query_id", json);

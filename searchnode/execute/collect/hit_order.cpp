@@ -21,7 +21,7 @@ HitOrder::HitOrder(const ReadView& view, const ColumnQuery& query)
       state_(view.state(query.collection)),
       places_(keys_or_default(query.sort).size()),
       after_(query.after ? &*query.after : nullptr) {
-  const bool scores_differ = query.boost || has_words(query.text) || !query.pins.empty();
+  const bool scores_differ = query.boost || query.neighbours || has_words(query.text) || !query.pins.empty();
   for (std::size_t place = 0; place < places_; ++place) {
     const SortKey& key = keys_or_default(query.sort)[place];
     if (key.by != SortKey::By::score || scores_differ) {

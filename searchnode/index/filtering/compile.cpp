@@ -106,7 +106,8 @@ class ConditionCompiler {
       return {.kind = Kind::stored,
               .negated = wanted,
               .estimate = segment_.size(),
-              .stored = segment_.stored(test.field.field)};
+              .stored = segment_.stored(test.field.field),
+              .vectors = segment_.vectors(test.field.field)};
     }
     const ListDocValues* lists = segment_.lists(test.field.field);
     return lists != nullptr ? compile_list_test(*lists, test, wanted) : constant(false);

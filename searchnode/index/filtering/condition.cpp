@@ -91,7 +91,9 @@ std::size_t Condition::keep(std::span<DocId> docs) const {
     case Kind::ids:
       return keep_where(docs, [&](std::size_t i) { return holds(ranges, docs[i]); });
     case Kind::stored:
-      return keep_where(docs, [&](std::size_t i) { return stored->is_null(docs[i]) == negated; });
+      return keep_where(docs, [&](std::size_t i) {
+        return (stored != nullptr ? stored->is_null(docs[i]) : vectors->entry_of(docs[i]) == kNoEntry) == negated;
+      });
     case Kind::box:
       return keep_where(docs, [&](std::size_t i) { return lies_in_box(*this, docs[i]); });
     case Kind::within:

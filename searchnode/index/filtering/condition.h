@@ -18,7 +18,7 @@ struct Condition {
     numbers,  ///< `values` is in `ranges`, or null if `nulls`
     entries,  ///< `lists` has one in `ranges`
     ids,      ///< the document is in `ranges`
-    stored,   ///< `stored` is not null
+    stored,   ///< `stored`, or else `vectors`, is not null
     within,   ///< `values` is at most `metres` from `centre`; `ranges` are the latitudes that allows
     box,      ///< `values` has a latitude in `ranges`, and a longitude from that of `centre` eastwards to `east`
   };
@@ -49,6 +49,7 @@ struct Condition {
   const DocValues* values = nullptr;
   const ListDocValues* lists = nullptr;
   const StoredValues* stored = nullptr;
+  const VectorValues* vectors = nullptr;
   GeoPoint centre = {};
   double metres = 0;
   double east = 0;

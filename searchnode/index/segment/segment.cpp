@@ -27,6 +27,7 @@ void Segment::prefetch_places(DocId doc, std::span<const FieldIndex> fields) con
   // Not in the arrays' own methods: GCC drops a call to a function that only prefetches.
   __builtin_prefetch(keys().list().place_of(doc));
   for (const FieldIndex field : fields) {
+    if (vectors(field) != nullptr) continue;
     __builtin_prefetch(values_[field] ? values_[field]->numbers().place_of(doc)
                                       : stored(field)->entries().place_of(doc));
   }
@@ -34,6 +35,7 @@ void Segment::prefetch_places(DocId doc, std::span<const FieldIndex> fields) con
 
 void Segment::prefetch_strings(DocId doc, std::span<const FieldIndex> fields) const {
   for (const FieldIndex field : fields) {
+    if (vectors(field) != nullptr) continue;
     std::string_view string;
     if (!values_[field]) {
       string = stored(field)->entries()[doc];
@@ -48,6 +50,7 @@ void Segment::prefetch_strings(DocId doc, std::span<const FieldIndex> fields) co
 }
 
 Value Segment::value(DocId doc, FieldIndex field) const {
+  if (vectors(field) != nullptr) return (*vectors(field))[doc];
   return values_[field] ? (*values_[field])[doc] : (*stored(field))[doc];
 }
 
@@ -128,7 +131,7 @@ std::size_t Segment::memory_bytes() const {
   std::size_t sum = keys().memory_bytes() + (deletions_ ? bytes_of(deletions_->bits) : 0);
   for (FieldIndex field = 0; field < fields(); ++field) {
     sum += bytes(values(field)) + bytes(stored(field)) + bytes(text(field)) + bytes(lists(field)) +
-           (deletions_ ? deletions_->text[field].doc_freq.memory_bytes() : 0);
+           bytes(vectors(field)) + (deletions_ ? deletions_->text[field].doc_freq.memory_bytes() : 0);
   }
   return sum;
 }

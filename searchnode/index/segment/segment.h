@@ -11,6 +11,7 @@
 #include "searchnode/index/segment/segment_cache.h"
 #include "searchnode/index/segment/stored_values.h"
 #include "searchnode/index/segment/text_index.h"
+#include "searchnode/index/segment/vector_values.h"
 
 namespace freshet::index {
 
@@ -51,6 +52,7 @@ class Segment {
   const StoredValues* stored(FieldIndex field) const { return pointer_to(frozen_->fields[field].stored); }
   const TextIndex* text(FieldIndex field) const { return pointer_to(frozen_->fields[field].text); }
   const ListDocValues* lists(FieldIndex field) const { return pointer_to(frozen_->fields[field].lists); }
+  const VectorValues* vectors(FieldIndex field) const { return pointer_to(frozen_->fields[field].vectors); }
 
   Value value(DocId doc, FieldIndex field) const;
   /// Start to bring a document's values into the cache: first its numbers and the places of its strings, then those.
@@ -83,6 +85,7 @@ class Segment {
     std::optional<StoredValues> stored;
     std::optional<TextIndex> text;
     std::optional<ListDocValues> lists;
+    std::optional<VectorValues> vectors;
   };
   struct Frozen {
     StringTable keys;

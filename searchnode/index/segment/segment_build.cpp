@@ -58,6 +58,11 @@ Segment::Segment(const Collection& collection, std::span<const Update* const> do
       values[doc] = present ? &listed[taken[doc]++].value : &null;
     }
     const Field& field = collection.fields[index];
+    if (field.type == FieldType::vector) {
+      values_.emplace_back();
+      frozen.fields[index].vectors.emplace(field, values);
+      continue;
+    }
     if (field.has_terms()) {
       frozen.fields[index].text.emplace(field, values);
     }
@@ -79,6 +84,11 @@ Segment::Segment(std::span<const Segment> sources, DocId ordered_from, DocMap& m
   frozen.keys = merge_keys(sources, map);
   frozen.fields.resize(model.fields());
   for (FieldIndex field = 0; field < model.fields(); ++field) {
+    if (model.vectors(field) != nullptr) {
+      values_.emplace_back();
+      frozen.fields[field].vectors.emplace(parts_of(sources, &Segment::vectors, field), map);
+      continue;
+    }
     if (model.text(field) != nullptr) {
       frozen.fields[field].text.emplace(parts_of(sources, &Segment::text, field), map);
     }
@@ -113,6 +123,7 @@ void Segment::save(ArchiveWriter& out) const {
     save_part(stored(field));
     save_part(text(field));
     save_part(lists(field));
+    save_part(vectors(field));
   }
   out.value(deleted());
   if (deletions_) {
@@ -132,6 +143,10 @@ void Segment::restore(ArchiveReader& in, const Collection& collection) {
   for (const Field& field : collection.fields) {
     FrozenField& parts = frozen.fields.emplace_back();
     values_.emplace_back();
+    if (field.type == FieldType::vector) {
+      parts.vectors.emplace().restore(in, field, size());
+      continue;
+    }
     if (has_doc_values(field)) {
       values_.back().edit().restore(in, field.type, size());
     } else {

@@ -13,7 +13,7 @@ namespace freshet::index {
 static_assert(std::endian::native == std::endian::little, "checkpoints hold arrays as they lie in memory");
 
 template <typename T>
-concept Plain = std::has_unique_object_representations_v<T>;
+concept Plain = std::has_unique_object_representations_v<T> || std::is_same_v<T, float>;
 
 /// Writes arrays, each with its length and checksums. Every checksum is seeded with the one before it, so that arrays
 /// cannot be swapped or dropped unnoticed.

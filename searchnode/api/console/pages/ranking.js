@@ -60,6 +60,7 @@ function sentenceOf({ type, words, condition }) {
   const sentences = {
     missing_word: `It lacks “${words}”.`,
     excluded_word: `It has “${words}”, which is excluded.`,
+    too_far: "It is not among the nearest by meaning.",
     expired: "It has expired.",
     unknown_document: "There is no such document.",
   };
