@@ -22,7 +22,7 @@ namespace {
 struct LiveOptions {
   Addresses where;
   std::int64_t listings = 1'000'000;
-  std::int64_t subscribers = 1000;
+  std::int64_t subscribers = 4000;
   double seconds = 10;
   double probe_rate = 50;
 };

@@ -234,9 +234,11 @@ void Api::serve_peer(const Call& call) try {
   const std::shared_ptr<const cluster::Topology> topology = parts_.supervisor.topology();
   if (call.route->id == RouteId::peer_documents) return serve_documents(reactor_of(call), *topology, call);
   if (call.route->id == RouteId::peer_watch) {
-    std::optional<std::string> reply = parts_.live.monitor().answer(*topology, call.request().body);
-    return reply ? call.respond({.content_type = kBinaryType, .body = std::move(*reply)})
-                 : call.refuse(Problem::unknown_route, "this node does not answer for that column");
+    return parts_.live.monitor().answer(
+        call.exchange->loop(), *topology, call.request().body, [call](std::optional<std::string> reply) {
+          reply ? call.respond({.content_type = kBinaryType, .body = std::move(*reply)})
+                : call.refuse(Problem::unknown_route, "this node does not answer for that column");
+        });
   }
   serve_column(call, *topology);
 } catch (const FormatError& error) {

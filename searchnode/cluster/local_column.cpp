@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/http/wait.h"
 #include "searchnode/execute/serve.h"
 
 namespace freshet::cluster {
@@ -70,32 +71,13 @@ void serve_locally(Reactor& reactor, const ColumnJob& job, OnAnswer done) {
 
 bool await_need(http::Loop& loop, replica::Replica& replica, const replica::Need& need, execute::Budget& budget,
                 TimePoint until, std::function<void()> done) {
-  // The timer's task owns the wait until it runs; the replica and the budget merely bring it forward.
-  struct Wait {
-    Wait(http::Loop& loop, execute::Capacity& shared, std::function<void()> then)
-        : timer(loop), capacity(shared), done(std::move(then)) {}
-
-    void end() {
-      timer.cancel();
-      if (!done) return;
-      --capacity.waiting;
-      std::exchange(done, nullptr)();
-    }
-
-    http::Timer timer;
-    execute::Capacity& capacity;
-    std::function<void()> done;
-  };
   execute::Capacity& capacity = budget.capacity();
   if (capacity.waiting >= capacity.limits.waiting) return false;
   ++capacity.waiting;
-  const auto wait = std::make_shared<Wait>(loop, capacity, std::move(done));
-  wait->timer.set(until, [wait] { wait->end(); });
-  const auto wake = [&loop, weak = std::weak_ptr(wait)] {
-    loop.post([weak] {
-      if (const std::shared_ptr<Wait> woken = weak.lock()) woken->end();
-    });
-  };
+  const auto wake = http::wait_until(loop, until, [&capacity, done = std::move(done)] {
+    --capacity.waiting;
+    done();
+  });
   budget.on_cancel(wake);
   replica.notify(need, until, wake);
   return true;

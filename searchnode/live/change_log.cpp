@@ -28,17 +28,17 @@ RecentChanges ChangeLog::cut(const std::shared_ptr<const index::ColumnIndex>& in
     cut_at_.pop_front();
   }
   index::ReadView view = index->read();
-  if (view_ && view.next() == view_->next()) return recent_;
+  if (recent_.view && view.next() == recent_.view->next()) return recent_;
 
-  if (const auto keys = view_ ? index->changed_keys(view_->next(), view.next()) : std::nullopt) {
-    recent_.steps.push_back({view.next(), std::make_shared<const ChangeSet>(*view_, view, *keys)});
+  if (const auto keys = recent_.view ? index->changed_keys(recent_.view->next(), view.next()) : std::nullopt) {
+    recent_.steps.push_back({view.next(), std::make_shared<const ChangeSet>(*recent_.view, view, *keys)});
     cut_at_.push_back(now);
   } else {
     reset();
     recent_.from = view.next();
   }
   recent_.next = view.next();
-  view_ = std::move(view);
+  recent_.view = std::move(view);
   return recent_;
 }
 
@@ -47,7 +47,6 @@ bool ChangeLog::is_idle(TimePoint now) const {
 }
 
 void ChangeLog::reset() {
-  view_.reset();
   recent_ = {};
   cut_at_.clear();
 }

@@ -21,6 +21,7 @@ struct RecentChanges {
   Sequence from{};
   Sequence next{};
   std::vector<Step> steps = {};
+  std::optional<index::ReadView> view = {};  ///< at `next`
 
   /// False if a response that was made at `since` still holds at `next`.
   bool touch(const ColumnRequest& request, Sequence since) const;
@@ -39,7 +40,6 @@ class ChangeLog {
   void reset();
 
   std::weak_ptr<const index::ColumnIndex> index_;
-  std::optional<index::ReadView> view_;  ///< at `recent_.next`
   RecentChanges recent_;
   std::deque<TimePoint> cut_at_;  ///< for each step
   TimePoint asked_at_{};

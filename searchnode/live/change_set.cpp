@@ -6,6 +6,7 @@
 #include "searchnode/execute/collect/hit_order.h"
 #include "searchnode/execute/segment_query.h"
 #include "searchnode/execute/vectors/neighbours.h"
+#include "searchnode/index/lexicon.h"
 #include "searchnode/query/sort_order.h"
 
 namespace freshet::live {
@@ -130,6 +131,25 @@ ChangeSet::ChangeSet(index::ReadView before, index::ReadView after, std::span<co
   parts_ = parts;
 }
 
+std::vector<CollectionIndex> ChangeSet::collections() const {
+  std::vector<CollectionIndex> collections;
+  collections.reserve(parts_->touched.size());
+  for (const auto& [collection, docs] : parts_->touched) {
+    collections.push_back(collection);
+  }
+  return collections;
+}
+
+std::vector<DocRef> ChangeSet::documents(CollectionIndex collection) const {
+  std::vector<DocRef> docs;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const DocAddress address : parts_->touched.at(collection)[side].addresses) {
+      docs.push_back({&parts_->segment(side, collection, address), address.doc});
+    }
+  }
+  return docs;
+}
+
 bool ChangeSet::touches(const ColumnQuery& query) const {
   return alters(query, std::nullopt);
 }
@@ -174,6 +194,28 @@ bool ChangeSet::changes_text(CollectionIndex collection) const {
   return parts_->views[1].state(collection).text_unchanged_since > parts_->views[0].next();
 }
 
+bool ChangeSet::changes_forms(const Task& task) const {
+  const CollectionIndex collection = task.query.collection;
+  if (!task.stats_request || !changes_text(collection)) {
+    return false;
+  }
+  const index::Lexicon before(parts_->views[0], collection);
+  const index::Lexicon after(parts_->views[1], collection);
+  return std::ranges::any_of(stems_asked_about(task, parts_->views[1]), [&](const Anchor& anchor) {
+    const auto& stem = std::get<std::string>(anchor.value);
+    return !std::ranges::equal(before.forms(anchor.field.field, stem), after.forms(anchor.field.field, stem), {},
+                               &index::TermCount::term, &index::TermCount::term);
+  });
+}
+
+bool changes_forms(const ChangeSet& changes, const ColumnRequest& request) {
+  return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) { return changes.changes_forms(*task); });
+}
+
+bool counts_all(const ColumnQuery& query) {
+  return query.filter.passes_all() && !query.now;
+}
+
 bool touches(const ChangeSet& changes, const ColumnRequest& request) {
   return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) {
     const ColumnQuery& query = task->query;
@@ -183,8 +225,7 @@ bool touches(const ChangeSet& changes, const ColumnRequest& request) {
     if (!task->stats_request) {
       return changes.alters(query, task->last);
     }
-    const bool counts_all = query.filter.passes_all() && !query.now;
-    return changes.changes_text(query.collection) || (!counts_all && changes.touches(query));
+    return changes.changes_text(query.collection) || (!counts_all(query) && changes.touches(query));
   });
 }
 

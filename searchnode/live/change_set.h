@@ -3,7 +3,10 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
+
 #include "searchnode/index/column_index.h"
+#include "searchnode/live/query_index.h"
 #include "searchnode/query/messages.h"
 
 namespace freshet::live {
@@ -15,6 +18,11 @@ class ChangeSet {
   /// `keys` are `ColumnIndex::changed_keys(before.next(), after.next())`.
   ChangeSet(index::ReadView before, index::ReadView after, std::span<const index::ChangedKey> keys);
 
+  /// Those that have touched documents.
+  std::vector<CollectionIndex> collections() const;
+  /// As they were and as they are. Valid as long as this object.
+  std::vector<DocRef> documents(CollectionIndex collection) const;
+
   /// False if no touched document matches the query's text and filter, before or after.
   bool touches(const ColumnQuery& query) const;
   /// A finer test. `last` is the last hit that the query had before, if it filled its limit. False if no touched match
@@ -24,6 +32,8 @@ class ChangeSet {
   bool reaches_near(const Task& task) const;
   /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
   bool changes_text(CollectionIndex collection) const;
+  /// Whether a term with a stem that the task asks about has come into the column, or left it.
+  bool changes_forms(const Task& task) const;
 
  private:
   struct Parts;
@@ -32,5 +42,9 @@ class ChangeSet {
 
 /// False if the changes cannot have altered the response from which `with_last_hits` made this request.
 bool touches(const ChangeSet& changes, const ColumnRequest& request);
+/// Whether a plan that was made from the request's statistics may name other terms today.
+bool changes_forms(const ChangeSet& changes, const ColumnRequest& request);
+/// Whether a query for statistics has no scope, so that only changes of text bear on it.
+bool counts_all(const ColumnQuery& query);
 
 }  // namespace freshet::live

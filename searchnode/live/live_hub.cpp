@@ -11,15 +11,15 @@ namespace freshet::live {
 namespace {
 
 using namespace std::chrono_literals;
-using Urgency = LiveSearch::Urgency;
 
-/// A tick is followed by a rest some times as long, within these bounds: a few searches are pushed at once, and many
-/// are coalesced rather than allowed to take a core.
-constexpr Duration kShortestRest = 5ms;
+/// A round of searches is followed by a rest some times as long, within these bounds: a few are pushed at once, and
+/// many are coalesced rather than allowed to take a core.
+constexpr Duration kShortestRest = 4ms;
 constexpr Duration kLongestRest = 25ms;
 constexpr int kRestPerWork = 20;
 constexpr Duration kUrgentWork = 30ms;
-constexpr Duration kIdleWork = 3ms;
+constexpr Duration kTick = 25ms;
+constexpr Duration kIdleWork = 2ms;
 /// Searches that wait for other nodes.
 constexpr std::size_t kMaxRunning = 64;
 
@@ -31,7 +31,7 @@ LiveHub::LiveHub(const cluster::Supervisor& supervisor, cluster::Reactor& reacto
       reactor_(reactor),
       max_subscribers_(max_subscribers),
       runs_(metrics.counter("freshet_live_runs_total", "Times that a live search was run")),
-      next_request_id_(random_u64()),
+      next_watch_id_(random_u64()),
       timer_(reactor.loop) {}
 
 void LiveHub::subscribe(std::shared_ptr<Subscriber> subscriber, LiveRequest request) {
@@ -41,84 +41,118 @@ void LiveHub::subscribe(std::shared_ptr<Subscriber> subscriber, LiveRequest requ
   }
   subscriber->count_in(subscribers_);
   reactor_.loop.post([this, subscriber = std::move(subscriber), request = std::move(request)] {
-    if (searches_.empty()) timer_.set(Clock::now() + kShortestRest, [this] { tick(); });
-    std::shared_ptr<LiveSearch>& search = searches_[request.identity()];
+    if (searches_.empty()) timer_.set(Clock::now() + kTick, [this] { tick(); });
+    EntryPtr& entry = searches_[request.identity()];
     search_count_ = searches_.size();
-    const bool is_new = !search;
-    if (is_new) search = std::make_shared<LiveSearch>(request);
-    search->join(subscriber);
-    if (is_new) run(search);
+    const bool is_new = !entry;
+    if (is_new) entry = std::make_shared<Entry>(request);
+    entry->search.join(subscriber);
+    is_new ? run(entry) : mark(entry, Urgency::urgent);
   });
 }
 
 void LiveHub::end_all() {
   reactor_.loop.post([this] {
-    for (const auto& [identity, search] : searches_) search->end();
+    for (const auto& [identity, entry] : searches_) entry->search.end();
   });
 }
 
 void LiveHub::tick() {
-  const TimePoint start = Clock::now();
-  if (start - subscribers_checked_at_ >= kSubscriberCheck) {
-    subscribers_checked_at_ = start;
+  const TimePoint now = Clock::now();
+  if (now - subscribers_checked_at_ >= kSubscriberCheck - kTick) {
+    subscribers_checked_at_ = now;
     check_subscribers();
   }
-  if (const auto serving = supervisor_.topology()->serving) check_columns(serving);
-  run_due(Urgency::urgent, Clock::now() + kUrgentWork);
-  run_due(Urgency::idle, Clock::now() + kIdleWork);
-  if (searches_.empty()) return;
-  const TimePoint end = Clock::now();
-  timer_.set(end + std::clamp((end - start) * kRestPerWork, kShortestRest, kLongestRest), [this] { tick(); });
+  const auto serving = supervisor_.topology()->serving;
+  for (const auto& [identity, entry] : searches_) {
+    if (entry->search.is_stale(serving.get(), doubted_at_, now)) mark(entry, Urgency::idle);
+  }
+  run_due(Urgency::urgent, kIdleWork);
+  run_due(Urgency::idle, kIdleWork);
+  if (!searches_.empty()) timer_.set(Clock::now() + kTick, [this] { tick(); });
 }
 
 void LiveHub::check_subscribers() {
-  std::erase_if(searches_, [](const auto& entry) { return !entry.second->check_subscribers(); });
+  std::erase_if(searches_, [this](const auto& item) {
+    Entry& entry = *item.second;
+    if (entry.search.check_subscribers()) return false;
+    unwatch(entry);
+    entry.due = Urgency::none;
+    return true;
+  });
   search_count_ = searches_.size();
+  std::erase_if(watchers_, [](const auto& item) { return item.second.use_count() == 1; });
 }
 
-void LiveHub::check_columns(const std::shared_ptr<const cluster::Layout>& layout) {
-  std::vector<std::vector<std::shared_ptr<MonitoredRequest>>> by_column(layout->columns.size());
-  for (const auto& [identity, search] : searches_) {
-    for (const auto& monitored : search->watches(*layout)) {
-      if (!monitored->touched) by_column[raw(monitored->dependency.column)].push_back(monitored);
+Duration LiveHub::take_verdicts(const Verdicts* verdicts) {
+  const TimePoint start = Clock::now();
+  if (verdicts == nullptr) {
+    doubted_at_ = start;
+    return kLongestRest;
+  }
+  for (const auto& [ids, urgency] :
+       {std::pair(&verdicts->touched, Urgency::urgent), {&verdicts->drifted, Urgency::idle}}) {
+    for (const WatchId id : *ids) {
+      if (const auto found = watched_.find(id); found != watched_.end()) mark(found->second, urgency);
     }
   }
-  for (std::uint32_t column = 0; column < by_column.size(); ++column) {
-    if (by_column[column].empty() || checking_[column]) continue;
-    checking_.set(column);
-    monitor_.check(reactor_, layout, Column{column}, std::move(by_column[column]), [this, column](bool answered) {
-      checking_.reset(column);
-      if (answered) return run_due(Urgency::urgent, Clock::now() + kUrgentWork);
-      for (const auto& [identity, search] : searches_) search->doubt();
-    });
+  run_due(Urgency::urgent, kUrgentWork);
+  return std::clamp((Clock::now() - start) * kRestPerWork, kShortestRest, kLongestRest);
+}
+
+// One that is running is marked when it ends.
+void LiveHub::mark(const EntryPtr& entry, Urgency urgency) {
+  if (entry->search.is_running() || entry->due >= urgency) return;
+  entry->due = urgency;
+  queue_of(urgency).push_back(entry);
+}
+
+void LiveHub::run_due(Urgency urgency, Duration time) {
+  std::deque<EntryPtr>& queue = queue_of(urgency);
+  for (const TimePoint until = Clock::now() + time; !queue.empty() && running_ < kMaxRunning && Clock::now() < until;) {
+    const EntryPtr entry = std::move(queue.front());
+    queue.pop_front();
+    if (entry->due == urgency) run(entry);
   }
 }
 
-// Those that have waited longest go first, so that none starves when time runs out.
-void LiveHub::run_due(Urgency urgency, TimePoint until) {
-  const auto serving = supervisor_.topology()->serving;
-  const TimePoint now = Clock::now();
-  std::vector<std::shared_ptr<LiveSearch>> due;
-  for (const auto& [identity, search] : searches_) {
-    if (search->urgency(serving.get(), now) == urgency) due.push_back(search);
-  }
-  std::ranges::sort(due, {}, &LiveSearch::ran_at);
-  for (const auto& search : due) {
-    if (running_ >= kMaxRunning || Clock::now() > until) return;
-    run(search);
-  }
-}
-
-void LiveHub::run(const std::shared_ptr<LiveSearch>& search) {
+void LiveHub::run(const EntryPtr& entry) {
   runs_.Increment();
+  entry->due = Urgency::none;
+  unwatch(*entry);
   const auto has_slot = std::make_shared<bool>(false);
-  coordinate::scatter_gather(supervisor_, reactor_, search->begin(Clock::now(), reactor_.capacity),
-                             [this, search, has_slot](Outcome<coordinate::Gathered> outcome) {
-                               running_ -= *has_slot ? 1 : 0;
-                               search->finish(std::move(outcome), next_request_id_);
+  coordinate::scatter_gather(supervisor_, reactor_, entry->search.begin(Clock::now(), reactor_.capacity),
+                             [this, entry, has_slot](const Outcome<coordinate::Gathered>& outcome) {
+                               const auto* result = std::get_if<coordinate::Gathered>(&outcome);
+                               if (entry->search.finish(outcome) && result != nullptr) watch(entry, *result);
+                               if (entry->search.has_newcomers()) mark(entry, Urgency::urgent);
+                               if (*has_slot && running_-- == kMaxRunning) run_due(Urgency::urgent, kUrgentWork);
                              });
-  *has_slot = search->is_running() && !search->may_wait();
+  *has_slot = entry->search.is_running() && !entry->search.may_wait();
   running_ += *has_slot ? 1 : 0;
+}
+
+void LiveHub::watch(const EntryPtr& entry, const coordinate::Gathered& result) {
+  const GenerationId generation = result.layout->generation().id;
+  for (const coordinate::Dependency& dependency : result.dependencies) {
+    std::shared_ptr<ColumnWatcher>& watcher = watchers_[{generation, dependency.column}];
+    if (!watcher) {
+      const auto report = [this](const Verdicts* verdicts) { return take_verdicts(verdicts); };
+      watcher = std::make_shared<ColumnWatcher>(ColumnWatcher::Parts{supervisor_, reactor_, monitor_, report},
+                                                generation, dependency.column);
+    }
+    const WatchId id = next_watch_id_++;
+    watcher->add(id, dependency);
+    watched_[id] = entry;
+    entry->watches.emplace_back(watcher, id);
+  }
+}
+
+void LiveHub::unwatch(Entry& entry) {
+  for (const auto& [watcher, id] : std::exchange(entry.watches, {})) {
+    watcher->remove(id);
+    watched_.erase(id);
+  }
 }
 
 }  // namespace freshet::live

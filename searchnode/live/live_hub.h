@@ -1,18 +1,21 @@
 #pragma once
 
 #include <atomic>
-#include <bitset>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
+#include <vector>
 
+#include "searchnode/live/column_watcher.h"
 #include "searchnode/live/live_search.h"
 
 namespace freshet::live {
 
-/// Runs a node's live searches on a loop of their own. Equal searches are run once for all their subscribers. On each
-/// tick it asks every column which results recent updates can have changed, and runs only those again. Thread-safe.
-/// Stop the loop before destroying the hub.
+/// Runs a node's live searches on a loop of their own. Equal searches are run once for all their subscribers. Every
+/// column watches what their results rest on, and a search is run again when one says that an update has touched that.
+/// Thread-safe. Stop the loop before destroying the hub.
 class LiveHub {
  public:
   LiveHub(const cluster::Supervisor& supervisor, cluster::Reactor& reactor, std::size_t max_subscribers,
@@ -29,11 +32,29 @@ class LiveHub {
   std::size_t searches() const { return search_count_; }
 
  private:
+  enum class Urgency {
+    none,
+    idle,   ///< time has passed, or word statistics have moved: run it when there is time to spare
+    urgent  ///< its result may have changed, or a subscriber waits for a first one
+  };
+  struct Entry {
+    explicit Entry(LiveRequest request) : search(std::move(request)) {}
+
+    LiveSearch search;
+    std::vector<std::pair<std::shared_ptr<ColumnWatcher>, WatchId>> watches;
+    Urgency due = Urgency::none;  ///< the queue in which it counts; it may still stand in the other
+  };
+  using EntryPtr = std::shared_ptr<Entry>;
+
   void tick();
   void check_subscribers();
-  void check_columns(const std::shared_ptr<const cluster::Layout>& layout);
-  void run_due(LiveSearch::Urgency urgency, TimePoint until);
-  void run(const std::shared_ptr<LiveSearch>& search);
+  Duration take_verdicts(const Verdicts* verdicts);
+  void mark(const EntryPtr& entry, Urgency urgency);
+  void run_due(Urgency urgency, Duration time);
+  void run(const EntryPtr& entry);
+  void watch(const EntryPtr& entry, const coordinate::Gathered& result);
+  void unwatch(Entry& entry);
+  std::deque<EntryPtr>& queue_of(Urgency urgency) { return urgency == Urgency::urgent ? urgent_ : idle_; }
 
   const cluster::Supervisor& supervisor_;
   cluster::Reactor& reactor_;
@@ -44,10 +65,14 @@ class LiveHub {
   std::atomic<std::size_t> search_count_ = 0;
 
   // The loop's alone.
-  std::map<std::string, std::shared_ptr<LiveSearch>> searches_;  ///< by identity
-  std::bitset<kMaxColumns> checking_;                            ///< columns that have yet to reply
+  std::map<std::string, EntryPtr> searches_;  ///< by identity
+  std::map<std::pair<GenerationId, Column>, std::shared_ptr<ColumnWatcher>> watchers_;
+  std::unordered_map<WatchId, EntryPtr> watched_;
+  std::deque<EntryPtr> urgent_;
+  std::deque<EntryPtr> idle_;
   std::size_t running_ = 0;
-  std::uint64_t next_request_id_;
+  WatchId next_watch_id_;
+  TimePoint doubted_at_{};  ///< when last no node could vouch for a column
   TimePoint subscribers_checked_at_{};
   http::Timer timer_;
 };

@@ -57,28 +57,13 @@ void LiveSearch::end() {
   }
 }
 
-LiveSearch::Urgency LiveSearch::urgency(const cluster::Layout* serving, TimePoint now) const {
-  if (running_) return Urgency::none;
-  if (!newcomers_.empty()) return Urgency::urgent;
-  if (subscribers_.empty()) return Urgency::none;
-  bool stale = now - ran_at_ >= (doubted_ ? kTimedRefresh : refresh_after_);
-  if (catalog_ && serving != nullptr && catalog_ != serving->catalog && now - ran_at_ >= kTimedRefresh) stale = true;
-  for (const auto& monitored : watches_) {
-    if (!monitored->touched) continue;
-    if (!only_plans(*monitored->dependency.request)) return Urgency::urgent;
-    stale = true;
-  }
-  return stale ? Urgency::idle : Urgency::none;
-}
-
-std::span<const std::shared_ptr<MonitoredRequest>> LiveSearch::watches(const cluster::Layout& layout) const {
-  if (running_ || catalog_ != layout.catalog) return {};
-  return watches_;
+bool LiveSearch::is_stale(const cluster::Layout* serving, TimePoint doubted_at, TimePoint now) const {
+  const bool unvouched = doubted_at > ran_at_ || (serving != nullptr && catalog_ != serving->catalog);
+  return !subscribers_.empty() && now - ran_at_ >= (unvouched ? kTimedRefresh : refresh_after_);
 }
 
 coordinate::ScatterTask LiveSearch::begin(TimePoint now, execute::Capacity& capacity) {
   running_ = std::make_shared<execute::Budget>(capacity);
-  doubted_ = false;
   ran_at_ = now;
   awaiting_ = std::exchange(newcomers_, {});
   const auto start = [this](const parse::Context& context) {
@@ -89,19 +74,13 @@ coordinate::ScatterTask LiveSearch::begin(TimePoint now, execute::Capacity& capa
   return {start, request_.scope, running_, true, awaiting_.empty()};
 }
 
-void LiveSearch::finish(Outcome<coordinate::Gathered> outcome, std::uint64_t& next_id) {
+bool LiveSearch::finish(const Outcome<coordinate::Gathered>& outcome) {
   std::shared_ptr<execute::Budget> budget = std::move(running_);
-  watches_.clear();
-  catalog_.reset();
-  refresh_after_ = kTimedRefresh;
-  auto* result = std::get_if<coordinate::Gathered>(&outcome);
-  if (result == nullptr) return publish(std::get<Failure>(outcome));
-  publish(result->body, std::move(budget));
-  catalog_ = result->layout->catalog;
-  if (!depends_on_time(*result)) refresh_after_ = kQuietRefresh;
-  for (coordinate::Dependency& dependency : result->dependencies) {
-    watches_.push_back(std::make_shared<MonitoredRequest>(MonitoredRequest{std::move(dependency), next_id++}));
-  }
+  const auto* result = std::get_if<coordinate::Gathered>(&outcome);
+  result != nullptr ? publish(result->body, std::move(budget)) : publish(std::get<Failure>(outcome));
+  catalog_ = result != nullptr ? result->layout->catalog : nullptr;
+  refresh_after_ = result == nullptr || depends_on_time(*result) ? kTimedRefresh : kQuietRefresh;
+  return !subscribers_.empty();
 }
 
 void LiveSearch::publish(const std::string& body, std::shared_ptr<execute::Budget> budget) {

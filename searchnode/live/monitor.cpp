@@ -1,95 +1,92 @@
 #include "searchnode/live/monitor.h"
 
+#include "common/http/wait.h"
 #include "common/runtime/error.h"
-#include "searchnode/cluster/remote_column.h"
 #include "searchnode/live/monitor.pb.h"
+#include "searchnode/live/watch_list.h"
 #include "searchnode/query/message_codec.h"
 
 namespace freshet::live {
 namespace {
 
-using MonitoredRequests = std::vector<std::shared_ptr<MonitoredRequest>>;
-
-constexpr auto kWatchPatience = std::chrono::milliseconds(500);
 constexpr auto kWatchTurnover = std::chrono::seconds(2);
-/// Requests beyond this wait for the next call.
-constexpr std::size_t kWatchCallBytes = 1 << 20;
-
-bool check_locally(const std::optional<RecentChanges>& changes, const MonitoredRequests& watches) {
-  if (!changes) return false;
-  for (const auto& monitored : watches) {
-    coordinate::Dependency& dependency = monitored->dependency;
-    monitored->touched = changes->touch(*dependency.request, dependency.since);
-    dependency.since = std::max(dependency.since, changes->next);
-  }
-  return true;
-}
-
-std::string encode_watches(GenerationId generation, Column column, const MonitoredRequests& watches) {
-  pb::WatchCall call;
-  call.set_generation(raw(generation));
-  call.set_column(raw(column));
-  std::size_t bytes = 0;
-  for (const auto& monitored : watches) {
-    auto& entry = *call.add_watches();
-    entry.set_id(monitored->id);
-    entry.set_since(raw(monitored->dependency.since));
-    if (bytes < kWatchCallBytes && !std::exchange(monitored->sent, true)) {
-      entry.set_request(encode_request(*monitored->dependency.request));
-      bytes += entry.request().size();
-    }
-  }
-  return call.SerializeAsString();
-}
-
-bool apply_verdicts(const Outcome<std::string>& outcome, const MonitoredRequests& watches) {
-  pb::WatchReply reply;
-  const auto* body = std::get_if<std::string>(&outcome);
-  if (body == nullptr || !reply.ParseFromString(*body)) return false;
-  for (const std::uint32_t place : reply.touched()) {
-    if (place < watches.size()) watches[place]->touched = true;
-  }
-  for (const std::uint32_t place : reply.unknown()) {
-    if (place < watches.size()) watches[place]->sent = false;
-  }
-  for (const auto& monitored : watches) {
-    if (monitored->sent) monitored->dependency.since = std::max(monitored->dependency.since, Sequence{reply.next()});
-  }
-  return true;
-}
+/// The caller cannot add a watch while it waits for the reply.
+constexpr auto kLongestWatchWait = std::chrono::milliseconds(25);
 
 }  // namespace
 
-void Monitor::check(cluster::Reactor& reactor, const std::shared_ptr<const cluster::Layout>& layout, Column column,
-                    MonitoredRequests watches, std::function<void(bool)> done) {
-  const bool local_ready = layout->replica && layout->replica->is_ready();
-  const auto routes = rank_routes(layout->columns[raw(column)], local_ready, 0, Clock::now(), cluster::Balance::steady);
-  if (routes.empty()) return done(false);
-  if (!routes.front()->peer) return done(check_locally(recent_changes(*layout->replica), watches));
+struct Monitor::Session {
+  /// Gives false if nothing has happened.
+  bool advance(const RecentChanges& changes, pb::WatchReply& reply) {
+    const std::scoped_lock lock(mutex);
+    const Verdicts verdicts = watches.advance(changes);
+    reply.mutable_touched_ids()->Add(verdicts.touched.begin(), verdicts.touched.end());
+    reply.mutable_drifted_ids()->Add(verdicts.drifted.begin(), verdicts.drifted.end());
+    reply.set_next(raw(changes.next));
+    return std::exchange(next, changes.next) != changes.next || !verdicts.empty();
+  }
 
-  http::Request request{"POST", std::string(kWatchPath), {}, encode_watches(layout->generation().id, column, watches)};
-  call_peer(reactor, *layout, routes.front()->peer, std::move(request), Clock::now() + kWatchPatience,
-            [watches = std::move(watches), done = std::move(done)](const Outcome<std::string>& outcome) {
-              done(apply_verdicts(outcome, watches));
-            });
-}
+  void edit(const pb::WatchCall& call, pb::WatchReply& reply) {
+    const std::scoped_lock lock(mutex);
+    for (const WatchId id : call.dropped()) watches.remove(id);
+    for (int place = 0; place < call.watches_size(); ++place) {
+      const auto& entry = call.watches(place);
+      entry.has_request() ? watches.add(entry.id(), decode_request(entry.request()), Sequence{entry.since()})
+                          : reply.add_unknown(place);
+    }
+  }
 
-std::optional<std::string> Monitor::answer(const cluster::Topology& topology, const std::string& bytes) {
+  // The monitor's mutex guards these two.
+  std::uint64_t calls = 0;
+  TimePoint called_at{};
+
+  std::mutex mutex;  ///< guards the rest
+  WatchList watches;
+  Sequence next{};
+};
+
+void Monitor::answer(http::Loop& loop, const cluster::Topology& topology, const std::string& bytes, Done done) {
   pb::WatchCall call;
   if (!call.ParseFromString(bytes)) throw FormatError("the call is damaged");
   const auto layout = topology.find(GenerationId{call.generation()});
-  if (!layout || !layout->replica || layout->replica->column() != Column{call.column()}) return std::nullopt;
+  if (!layout || !layout->replica || layout->replica->column() != Column{call.column()}) return done({});
   const std::optional<RecentChanges> changes = recent_changes(*layout->replica);
-  if (!changes) return std::nullopt;
+  if (!changes) return done({});
+  if (call.session() == 0) return done(answer_without_session(call, *changes));
 
   pb::WatchReply reply;
-  reply.set_next(raw(changes->next));
+  const std::shared_ptr<Session> session = continue_session(call);
+  reply.set_in_session(session != nullptr);
+  reply.set_session_lost(session == nullptr);
+  if (session) session->edit(call, reply);
+  if (!session || session->advance(*changes, reply)) return done(reply.SerializeAsString());
+  const TimePoint until = Clock::now() + kLongestWatchWait;
+  const auto wake = http::wait_until(loop, until, [this, layout, session, reply, done = std::move(done)]() mutable {
+    if (const auto later = recent_changes(*layout->replica)) session->advance(*later, reply);
+    done(reply.SerializeAsString());
+  });
+  layout->replica->notify_applied(changes->next, until, wake);
+}
+
+std::shared_ptr<Monitor::Session> Monitor::continue_session(const pb::WatchCall& call) {
+  const std::scoped_lock lock(mutex_);
+  if (call.serial() == 0) sessions_[call.session()] = std::make_shared<Session>();
+  const auto found = sessions_.find(call.session());
+  if (found == sessions_.end() || found->second->calls != call.serial()) return nullptr;
+  ++found->second->calls;
+  found->second->called_at = Clock::now();
+  return found->second;
+}
+
+std::string Monitor::answer_without_session(const pb::WatchCall& call, const RecentChanges& changes) {
+  pb::WatchReply reply;
+  reply.set_next(raw(changes.next));
   for (int place = 0; place < call.watches_size(); ++place) {
-    const auto& monitored = call.watches(place);
-    const ColumnRequestPtr request = recall(monitored.id(), monitored.has_request() ? &monitored.request() : nullptr);
+    const auto& entry = call.watches(place);
+    const ColumnRequestPtr request = recall(entry.id(), entry.has_request() ? &entry.request() : nullptr);
     if (!request) {
       reply.add_unknown(place);
-    } else if (changes->touch(*request, Sequence{monitored.since()})) {
+    } else if (changes.touch(*request, Sequence{entry.since()})) {
       reply.add_touched(place);
     }
   }
@@ -97,8 +94,10 @@ std::optional<std::string> Monitor::answer(const cluster::Topology& topology, co
 }
 
 void Monitor::sweep() {
-  const std::scoped_lock lock(changes_mutex_);
-  std::erase_if(changes_, [now = Clock::now()](const auto& entry) { return entry.second.is_idle(now); });
+  const TimePoint now = Clock::now();
+  const std::scoped_lock lock(changes_mutex_, mutex_);
+  std::erase_if(changes_, [now](const auto& entry) { return entry.second.is_idle(now); });
+  std::erase_if(sessions_, [now](const auto& entry) { return now - entry.second->called_at > kWatchTurnover; });
 }
 
 std::optional<RecentChanges> Monitor::recent_changes(const replica::Replica& replica) {

@@ -54,6 +54,16 @@ void Replica::notify(Need need, TimePoint until, std::function<void()> wake) {
   wake();
 }
 
+void Replica::notify_applied(Sequence sequence, TimePoint until, std::function<void()> wake) {
+  std::unique_lock lock(mutex_);
+  if (!index_ || index_->next() <= sequence) {
+    apply_waiters_.push_back({{}, until, std::move(wake)});
+    return;
+  }
+  lock.unlock();
+  wake();
+}
+
 void Replica::wake_waiters() {
   std::vector<std::function<void()>> due;
   {
@@ -82,7 +92,9 @@ void Replica::set_retired(bool retired) {
 void Replica::sweep() {
   const TimePoint now = Clock::now();
   const std::scoped_lock lock(mutex_);
-  std::erase_if(waiters_, [now](const Waiter& waiter) { return waiter.until < now; });
+  for (auto* waiters : {&waiters_, &apply_waiters_}) {
+    std::erase_if(*waiters, [now](const Waiter& waiter) { return waiter.until < now; });
+  }
 }
 
 void Replica::begin_load() {
@@ -120,6 +132,10 @@ void Replica::end_load(Sequence next) {
 
 void Replica::apply(const Batch& batch) {
   index_->apply(batch);
+  std::unique_lock lock(mutex_);
+  const std::vector<Waiter> due = std::exchange(apply_waiters_, {});
+  lock.unlock();
+  for (const Waiter& waiter : due) waiter.wake();
 }
 
 void Replica::reach(const Watermark& watermark) {

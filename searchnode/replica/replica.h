@@ -60,6 +60,8 @@ class Replica final : public Sink {
   /// Calls `wake` once the need is met: at once, or later on the subscription's thread. After `until` it may be
   /// dropped.
   void notify(Need need, TimePoint until, std::function<void()> wake);
+  /// The same, once it has applied the update `sequence`.
+  void notify_applied(Sequence sequence, TimePoint until, std::function<void()> wake);
   /// Null if the replica does not answer.
   std::shared_ptr<const index::ColumnIndex> index() const;
   /// A retired replica gets no more updates, so this wakes all that wait for them.
@@ -103,6 +105,7 @@ class Replica final : public Sink {
   std::shared_ptr<index::ColumnIndex> index_;
   std::shared_ptr<const Watermark> watermark_;
   std::vector<Waiter> waiters_;
+  std::vector<Waiter> apply_waiters_;  ///< for the next batch; they have no need
   bool open_ = false;
 };
 

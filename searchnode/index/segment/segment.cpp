@@ -102,6 +102,16 @@ void Segment::erase_text(DocId doc, FieldIndex field, DeadText& dead) const {
   }
   ++dead.documents;
   dead.length += index.lengths[doc];
+  for (const Ordinal term : terms_of(doc, field)) {
+    dead.doc_freq.set(term, dead.doc_freq[term].value_or(0) + 1);
+  }
+}
+
+std::vector<Ordinal> Segment::terms_of(DocId doc, FieldIndex field) const {
+  const TextIndex& index = *text(field);
+  if (index.lengths[doc] == 0) {
+    return {};
+  }
 
   std::vector<Ordinal> terms;
   for_each_term(index.field, value(doc, field), [&](std::string_view term, std::uint32_t /*position*/) {
@@ -109,9 +119,7 @@ void Segment::erase_text(DocId doc, FieldIndex field, DeadText& dead) const {
     invariant(terms.back() != kNoOrdinal, "a text gives the same terms whenever it is analysed");
   });
   sort_unique(terms);
-  for (const Ordinal term : terms) {
-    dead.doc_freq.set(term, dead.doc_freq[term].value_or(0) + 1);
-  }
+  return terms;
 }
 
 std::vector<DocId> Segment::deleted_since(const Segment& earlier) const {

@@ -61,6 +61,9 @@ class Segment {
   /// Overwrites all of `put` but its collection.
   void read(DocId doc, Update& put) const;
 
+  /// Ascending. It analyses the text again.
+  std::vector<Ordinal> terms_of(DocId doc, FieldIndex field) const;
+
   // Statistics of a text field over the live documents.
   std::uint32_t doc_freq(FieldIndex field, Ordinal term) const;
   std::uint64_t documents_with_text(FieldIndex field) const;

@@ -1,0 +1,158 @@
+// Looking live searches up gives what testing every one of them gives, and that misses no change.
+
+#include <set>
+
+#include "searchnode/live/watch_list.h"
+#include "tests/searchnode/coordinate/reference.h"
+#include "tests/support/catch.h"
+#include "tests/support/local_columns.h"
+
+namespace freshet::testing {
+namespace {
+
+/// One column, with searches that are run again whenever they are found touched.
+class Followed {
+ public:
+  struct Request {
+    ColumnRequestPtr request;
+    ColumnResponsePtr response;
+    Sequence since{};
+    bool drifted = false;
+  };
+
+  Followed(Dice& dice, int documents) : dice_(dice) {
+    index_ = std::make_shared<index::ColumnIndex>(
+        context_.catalog->generation(), Column{},
+        index::IndexOptions{.background = false, .max_segment_documents = 150, .min_ordered_documents = 16});
+    apply(churn(rows, dice, documents, 0, documents));
+    cut();
+  }
+
+  void apply(const std::vector<Update>& updates) {
+    UpdateCodec codec;
+    UpdateList list;
+    for (const Update& update : updates) list.push_back(codec.encode(update));
+    index_->apply({Column{}, index_->next(), std::move(list)});
+    if (dice_.one_in(10)) index_->settle();
+  }
+
+  live::RecentChanges cut() { return log_.cut(index_, {}); }
+
+  void follow(const std::string& body, const std::string& scope = "") {
+    parse::Context context = context_;
+    if (!scope.empty()) context.scope = std::make_shared<parse::Scope>(parse::Scope{.filters = {scope}});
+    const auto operation = api::start_search(context, market_collection().name, {.body = body});
+    while (const ColumnRequestPtr request = operation->next_request()) {
+      watch(request);
+      operation->receive(std::array{serve(*request)});
+    }
+  }
+
+  void watch(const ColumnRequestPtr& request) {
+    const ColumnResponsePtr response = serve(*request);
+    const Request& added = requests[++last_id_] = {with_last_hits(*request, *response), response, index_->next()};
+    list.add(last_id_, added.request, added.since);
+  }
+
+  ColumnResponsePtr serve(const ColumnRequest& request) const {
+    const ColumnResponsePtr response = execute::serve(request, index_->read());
+    for (TaskResult& reply : response->replies) reply.result.next = {};
+    return response;
+  }
+
+  Rows rows;
+  live::WatchList list;
+  std::map<live::WatchId, Request> requests;
+
+ private:
+  Dice& dice_;
+  parse::Context context_{std::make_shared<parse::Catalog>(Generation{GenerationId{1}, 1, {{market_collection()}}})};
+  std::shared_ptr<index::ColumnIndex> index_;
+  live::ChangeLog log_;
+  live::WatchId last_id_ = 0;
+};
+
+TEST_CASE("a watch list names exactly the requests that the plain test names, and all whose responses changed") {
+  const int seed = GENERATE(1, 2, 3);
+  Dice dice(seed);
+  Followed followed(dice, 200);
+  for (int search = 0; search < 60; ++search) {
+    followed.follow("{" + random_search(dice).json() + "}", dice.one_in(4) ? "bids > 1" : "");
+    followed.follow(R"({"filter":"_id = )" + std::to_string(dice.below(200)) + "\"}");
+  }
+  for (int round = 0; round < 30; ++round) {
+    CAPTURE(seed, round);
+    // A request may be older or newer than the changes that are cut next.
+    for (int batch = dice.below(3); batch >= 0; --batch) {
+      followed.apply(churn(followed.rows, dice, 1 + dice.below(2), 0, 200));
+      if (dice.one_in(3)) followed.follow("{" + random_search(dice).json() + "}");
+      if (dice.one_in(2)) followed.cut();
+    }
+    const live::RecentChanges changes = followed.cut();
+    const live::Verdicts verdicts = followed.list.advance(changes);
+    std::set<live::WatchId> named(verdicts.touched.begin(), verdicts.touched.end());
+    named.insert(verdicts.drifted.begin(), verdicts.drifted.end());
+    for (auto& [id, watched] : followed.requests) {
+      if (watched.drifted) continue;
+      const bool changed = followed.serve(*watched.request)->replies != watched.response->replies;
+      const bool gained_form = std::ranges::any_of(changes.steps, [&](const auto& step) {
+        return step.next > watched.since && live::changes_forms(*step.changes, *watched.request);
+      });
+      REQUIRE(named.contains(id) == (changes.touch(*watched.request, watched.since) || gained_form));
+      REQUIRE((named.contains(id) || !changed));
+      watched.since = changes.next;
+      watched.drifted = named.contains(id) && dice.one_in(4);
+    }
+    for (const live::WatchId id : named) {
+      if (followed.requests.at(id).drifted) continue;
+      followed.list.remove(id);
+      followed.watch(followed.requests.extract(id).mapped().request);
+    }
+  }
+}
+
+TEST_CASE("an update is tested only against the searches that name its words or values") {
+  Dice dice(1);
+  Followed followed(dice, 50);
+  for (int n = 1000; n < 1300; ++n) {
+    followed.apply({{.key = integer_key(n), .values = {{0, "lamp " + std::to_string(n)}}}});
+  }
+  followed.cut();
+  for (int n = 1000; n < 1300; ++n) {
+    const std::string number = std::to_string(n);
+    followed.follow(R"({"q":"lamp )" + number + "\"}");
+    followed.follow(R"({"filter":"price > 0 AND _id = )" + number + "\"}");
+    followed.follow(R"({"filter":"seller = ')" + number + "' OR bids = " + number + "\"}");
+    followed.follow(R"({"filter":"bids BETWEEN )" + number + " AND 2000\"}");
+  }
+  followed.list.advance(followed.cut());
+  const std::uint64_t before = followed.list.tests();
+
+  const FieldIndex price = *market_collection().find_field("price");
+  followed.apply({{.kind = Update::Kind::patch, .key = integer_key(1007), .values = {{price, std::int64_t{5}}}}});
+  CHECK(followed.list.advance(followed.cut()).touched.size() == 2);
+  CHECK(followed.list.tests() - before == 2);
+}
+
+TEST_CASE("a word's first form is urgent even for a search whose statistics had drifted") {
+  Dice dice(1);
+  Followed followed(dice, 50);
+  followed.follow(R"({"q":"gramophone","typos":"off"})");
+  followed.apply({{.key = integer_key(900), .values = {{0, "lamp"}}}});
+  live::Verdicts verdicts = followed.list.advance(followed.cut());
+  CHECK((verdicts.touched.empty() && !verdicts.drifted.empty()));
+  followed.apply({{.key = integer_key(901), .values = {{0, "old gramophones"}}}});
+  CHECK(!followed.list.advance(followed.cut()).touched.empty());
+}
+
+TEST_CASE("a request that is older than the changes that are kept counts as touched") {
+  Dice dice(1);
+  Followed followed(dice, 50);
+  followed.follow(R"({"filter":"_id = 999"})");
+  live::RecentChanges changes = followed.cut();
+  changes.from = changes.next = changes.next + 1;
+  CHECK(followed.list.advance(changes).touched.size() == 1);
+}
+
+}  // namespace
+}  // namespace freshet::testing
