@@ -24,6 +24,7 @@ struct TransportRun {
   std::string interface = "127.0.0.1";
   std::int64_t messages = 1'000'000;
   std::int64_t rate = 0;
+  bool encrypt = false;
 };
 
 constexpr std::size_t kMessageBytes = 150;
@@ -37,7 +38,8 @@ constexpr Epoch kTransportEpoch{1};
 ClusterConfig transport_cluster(const TransportRun& run) {
   return {.interface = run.interface,
           .rate_mbps = kTransportMbps,
-          .repair_mb = static_cast<std::uint32_t>(64 + run.messages / 4000)};
+          .repair_mb = static_cast<std::uint32_t>(64 + run.messages / 4000),
+          .encrypt = run.encrypt};
 }
 
 /// Has ZeroMQ's default timers, Freshet's rate and buffers, and no limit at which it would drop messages.
@@ -179,7 +181,8 @@ void add_transport(Command& root) {
         .option("--system", run->system, "freshet or epgm")
         .option("--interface", run->interface, "This host's address")
         .option("--messages", run->messages, "How many, of 150 bytes each")
-        .option("--rate", run->rate, "Messages a second; 0: as fast as they are taken");
+        .option("--rate", run->rate, "Messages a second; 0: as fast as they are taken")
+        .flag("--encrypt", run->encrypt, "As cluster.encrypt, for freshet");
   };
   command("transport-send", "Multicasts messages, and repairs losses until its input ends").action([run] {
     run->system == "epgm" ? send_by_epgm(*run) : send_by_freshet(*run);

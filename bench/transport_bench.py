@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import statistics
 import subprocess
 from dataclasses import dataclass
 from operator import itemgetter
@@ -20,6 +21,7 @@ class Run:
     replicas: int = 1
     loss_percent: int = 0
     offload: bool = True  # a run of datagrams crosses the bridge in one piece, as if both cards had UDP offloads
+    encrypt: bool = False
 
     def measure(self, system: str) -> dict[str, Any]:
         """The sender's figures, and the slowest receiver's."""
@@ -46,6 +48,7 @@ class Run:
         options = {"system": system, "interface": host.address, "messages": self.messages, "rate": self.rate}
         command = [*host.prefix, str(PROGRAMS / "freshet-bench"), f"transport-{role}"]
         command += [f"--{name}={value}" for name, value in options.items()]
+        command += ["--encrypt"] if self.encrypt else []
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
@@ -53,11 +56,26 @@ def losses(result: dict[str, Any]) -> str:
     return f" ({result['lost']:,} never arrived)" if result["lost"] else ""
 
 
+def cost_of_encryption(messages: int) -> None:
+    print("Messages/s, the median of five runs in turn:")
+    for offload in (True, False):
+        runs = [Run(messages, offload=offload, encrypt=encrypt).measure("freshet") for encrypt in 5 * (False, True)]
+        if any(run["lost"] for run in runs):
+            raise RuntimeError("messages never arrived")
+        plain, encrypted = (statistics.median(run["per_second"] for run in runs[first::2]) for first in (0, 1))
+        how = "with UDP offloads" if offload else "datagram by datagram"
+        print(f"  {how:20} {plain:>10,} authenticated, {encrypted:>10,} encrypted: {encrypted / plain - 1:+.0%}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=2_000_000, help="for the throughput")
     parser.add_argument("--seconds", type=int, default=10, help="for the delay under loss")
+    parser.add_argument("--encrypt", action="store_true", help="measure only what cluster.encrypt costs")
     options = parser.parse_args()
+    if options.encrypt:
+        cost_of_encryption(options.messages)
+        return
 
     for offload in (True, False):
         print(f"Messages/s with no loss, {'with UDP offloads' if offload else 'datagram by datagram'}:")

@@ -1,6 +1,7 @@
 #include "common/runtime/command_line.h"
 #include "ctl/commands.h"
 #include "ctl/report.h"
+#include "ctl/rotate_secret.h"
 #include "ctl/worker/worker_commands.h"
 
 int main(int argc, char** argv) {
@@ -60,6 +61,11 @@ int main(int argc, char** argv) {
 
   root.subcommand("resize", "Prepare for the config's number of columns, before nodes are added or removed")
       .action([&] { return ctl::resize(config()); });
+
+  std::int64_t rotation_timeout_s = 60;
+  root.subcommand("rotate-secret", "Replace the secret of datagrams and calls between nodes while searches go on")
+      .option("--timeout", rotation_timeout_s, "Seconds to wait for every process to follow a step")
+      .action([&] { return ctl::rotate_secret(config(), rotation_timeout_s); });
 
   ctl::UninstallOptions uninstall;
   root.subcommand("uninstall", "Remove what init made, and nothing else")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/config/cluster_config.h"
 #include "common/json/json_writer.h"
 #include "ctl/commands.h"
 #include "ctl/verify/digests.h"
@@ -36,6 +37,7 @@ class Verification {
     const auto live = identity ? searchdb::live_generations(search) : std::vector<searchdb::StoredGeneration>();
     if (live.empty()) throw std::runtime_error("the search DB is not set up; run `freshetctl init`");
     secret_ = identity->secret;
+    encrypt_ = read_cluster(config).encrypt;
     generation_ = live.front().generation.id;
     definition_ = capture::decode_definition(live.front().definition);
     for (searchdb::Member& member : searchdb::list_members(search)) {
@@ -80,7 +82,7 @@ class Verification {
   void check_node(audit::Comparison& comparison, const Digests& digests, const Collection& collection,
                   const searchdb::Member& node) {
     const std::string label = fmt::format("  node {}, column {}", node.id, raw(*node.column));
-    audit::NodeReader reader(Endpoint::parse(node.address), secret_, generation_, collection,
+    audit::NodeReader reader(Endpoint::parse(node.address), secret_, encrypt_, generation_, collection,
                              {*node.column, definition_.columns}, std::chrono::seconds(options_.timeout_s));
     try {
       std::vector<Drift> drift =
@@ -111,6 +113,7 @@ class Verification {
   VerifyOptions options_;
   pg::Connection primary_;
   std::string secret_;
+  bool encrypt_ = false;
   GenerationId generation_{};
   capture::Definition definition_;
   std::vector<searchdb::Member> nodes_;

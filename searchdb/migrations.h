@@ -34,7 +34,7 @@ std::string not_set_up(pg::Connection& connection);
 
 struct Identity {
   std::uint64_t id = 0;  ///< random and positive as a `bigint`; a wiped search DB has another
-  std::string secret;    ///< 32 bytes that authenticate datagrams and requests between nodes; never log them
+  std::string secret;    ///< of datagrams and calls between nodes, as `split_secret` reads it; never log it
 
   bool operator==(const Identity&) const = default;
 };

@@ -11,7 +11,7 @@ namespace freshet {
 ClusterConfig read_cluster(const Config& config) {
   const ConfigValue table = config["cluster"];
   table.allow_only({"columns", "transport", "interface", "group", "port", "feeder_port", "ttl", "datagram_bytes",
-                    "rate_mbps", "repair_mb", "lease"});
+                    "rate_mbps", "repair_mb", "lease", "encrypt"});
   ClusterConfig cluster;
   const auto read = [&]<typename T>(std::string_view key, T& target, std::int64_t min, std::int64_t max) {
     target = static_cast<T>(table[key].integer(min, max, target));
@@ -25,6 +25,7 @@ ClusterConfig read_cluster(const Config& config) {
   read("repair_mb", cluster.repair_mb, 1, 65'536);
   cluster.transport = static_cast<Transport>(table["transport"].one_of({"multicast", "unicast"}, 0));
   cluster.interface = table["interface"].string(cluster.interface);
+  cluster.encrypt = table["encrypt"].boolean(false);
 
   cluster.lease = table["lease"].duration(cluster.lease);
   if (cluster.lease < std::chrono::milliseconds(200) || cluster.lease > std::chrono::minutes(10)) {

@@ -26,6 +26,7 @@ struct ClusterConfig {
   std::uint32_t rate_mbps = 1000;  ///< the most that a feeder sends, in megabits a second
   std::uint32_t repair_mb = 64;    ///< what a feeder keeps in memory to answer NAKs
   std::chrono::milliseconds lease{1200};
+  bool encrypt = false;  ///< this process sends nothing in the clear, and takes no call or NAK that came so
 };
 
 ClusterConfig read_cluster(const Config& config);

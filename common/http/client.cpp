@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <boost/asio/write.hpp>
-#include <future>
 #include <map>
 
 #include "common/http/parser.h"
@@ -28,8 +27,8 @@ std::string serialize(const Endpoint& server, const Request& request) {
 
 }  // namespace
 
-struct Link {
-  explicit Link(Loop& loop) : socket(loop.context()) {}
+struct KeptConnection {
+  explicit KeptConnection(Loop& loop) : socket(loop.context()) {}
 
   Socket socket;
   Parser<Response> parser{kReplyHeaderBytes, kReplyBodyBytes};
@@ -37,7 +36,7 @@ struct Link {
 
 struct Client::Pool {
   Loop& loop;
-  std::map<Endpoint, std::vector<std::unique_ptr<Link>>> idle;
+  std::map<Endpoint, std::vector<std::unique_ptr<KeptConnection>>> idle;
 };
 
 /// One request and its response. Exactly one socket operation is pending until it ends, and keeps it alive.
@@ -76,7 +75,7 @@ class Client::Call : public std::enable_shared_from_this<Call> {
 
  private:
   void connect() {
-    link_ = std::make_unique<Link>(pool_->loop);
+    link_ = std::make_unique<KeptConnection>(pool_->loop);
     ErrorCode failure;
     const auto address = asio::ip::make_address(server_.address, failure);
     if (failure) {
@@ -138,7 +137,7 @@ class Client::Call : public std::enable_shared_from_this<Call> {
   std::string bytes_;
   std::function<void(Reply)> done_;
   Timer timer_;
-  std::unique_ptr<Link> link_;
+  std::unique_ptr<KeptConnection> link_;
   bool reused_ = false;
   bool timed_out_ = false;
 };
@@ -156,22 +155,6 @@ std::function<void()> Client::send(const Endpoint& server, const Request& reques
       pending->give_up();
     }
   };
-}
-
-Response fetch(const Endpoint& server, const Request& request, Duration timeout) {
-  Loop loop;
-  Client client(loop);
-  std::promise<Reply> promise;
-  std::future<Reply> future = promise.get_future();
-  loop.post([&] {
-    client.send(server, request, Clock::now() + timeout, [&](Reply reply) { promise.set_value(std::move(reply)); });
-  });
-  Reply reply = future.get();
-  loop.stop();
-  if (!reply.error.empty()) {
-    throw std::runtime_error(fmt::format("{}: {}", server.to_string(), reply.error));
-  }
-  return std::move(reply.response);
 }
 
 }  // namespace freshet::http

@@ -35,7 +35,4 @@ class Client {
   std::shared_ptr<Pool> pool_;
 };
 
-/// One blocking call, on a connection of its own. Throws `std::runtime_error` if no response comes in time.
-Response fetch(const Endpoint& server, const Request& request, Duration timeout);
-
 }  // namespace freshet::http

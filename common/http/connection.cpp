@@ -6,7 +6,10 @@
 
 #include <array>
 #include <boost/asio/write.hpp>
+#include <cstdlib>
 
+#include "common/http/link.h"
+#include "common/http/link_callee.h"
 #include "common/runtime/log.h"
 
 namespace freshet::http {
@@ -129,6 +132,9 @@ void Connection::dispatch() {
   deadline_ = TimePoint::max();
   mid_request_ = continued_ = false;
   keep_alive_ = parser_.keep_alive();
+  if (request().target == kLinkPath && request().header("Upgrade") == kLinkProtocol && server_->link_secrets && !tls_) {
+    return upgrade_to_link();
+  }
   head_only_ = request().method == "HEAD";
   if (head_only_) {
     parser_.message().method = "GET";
@@ -141,6 +147,20 @@ void Connection::dispatch() {
       refuse(problem(Problem::internal_error, "the request failed; the server's log says why"));
     }
   }
+}
+
+// All of one loop's calls come over one link, so links are spread by their lanes, not by the count of connections.
+void Connection::upgrade_to_link() {
+  const std::string lane(request().header(kLaneHeader));
+  const std::size_t slot = std::strtoul(lane.c_str(), nullptr, 10) % server_->loops.size();
+  const std::string agreed =
+      fmt::format("HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: {}\r\n\r\n", kLinkProtocol);
+  ErrorCode failure;
+  const Tcp protocol = socket_.local_endpoint(failure).protocol();
+  if (!failure && socket_.write_some(asio::buffer(agreed), failure) == agreed.size()) {
+    serve_link(Socket(server_->loops[slot]->context(), protocol, socket_.release()), server_, slot);
+  }
+  close();
 }
 
 void Connection::append_head(const Response& response) {

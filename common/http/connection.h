@@ -19,6 +19,8 @@ struct ServerState {
   ServerLimits limits;
   std::atomic<std::size_t> most_connections = 0;  ///< in place of that of `limits`, which cannot change
   Server::Handler handler;
+  std::function<std::vector<std::string>()> link_secrets;  ///< empty if it takes no links
+  std::vector<Loop*> loops;
   std::vector<std::atomic<std::size_t>> open;  ///< connections, for each of the server's loops
   std::atomic<bool> draining = false;
 };
@@ -55,6 +57,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   void read();
   void serve_buffered();
   void dispatch();
+  void upgrade_to_link();
   void append_head(const Response& response);
   void queue(std::shared_ptr<const std::string> bytes);
   void seal_tail();

@@ -28,6 +28,7 @@ class Server::Listener {
         certificate_(std::move(certificate)) {
     state_->limits = limits;
     state_->most_connections = limits.connections;
+    state_->loops = loops_;
     state_->handler = std::move(handler);
     state_->open = std::vector<std::atomic<std::size_t>>(loops_.size());
     try {
@@ -47,6 +48,7 @@ class Server::Listener {
     loops_.front()->post([this] { accept(); });
   }
 
+  ServerState& state() { return *state_; }
   const Endpoint& endpoint() const { return endpoint_; }
   std::size_t connections() const { return std::accumulate(state_->open.begin(), state_->open.end(), std::size_t{0}); }
 
@@ -98,6 +100,10 @@ Server::Server(const Endpoint& listen, std::span<Loop* const> loops, const Serve
     : listener_(std::make_unique<Listener>(listen, loops, limits, std::move(handler), std::move(certificate))) {}
 
 Server::~Server() = default;
+
+void Server::accept_links(std::function<std::vector<std::string>()> secrets) {
+  listener_->state().link_secrets = std::move(secrets);
+}
 
 void Server::start() {
   listener_->start();

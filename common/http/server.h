@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "common/http/loop.h"
 #include "common/http/message.h"
@@ -38,6 +39,8 @@ class Exchange {
   /// The time since the request's last byte reached this host, to a few milliseconds. It takes a system call.
   virtual Duration waited() = 0;
   virtual bool is_encrypted() const = 0;
+  /// For a call that came over a link: the secret that its caller has shown to know.
+  virtual std::string_view proven_secret() const { return {}; }
   /// Calls `callback` if the client closes its side while the answer is long in coming.
   virtual void on_hang_up(std::function<void()> callback) = 0;
 
@@ -66,6 +69,9 @@ class Server {
          std::optional<Certificate> certificate = {});
   ~Server();
 
+  /// Before `start`: lets a `PeerClient` upgrade its connection to a link, if it knows one of the secrets. The function
+  /// is called on any loop.
+  void accept_links(std::function<std::vector<std::string>()> secrets);
   void start();
   /// With the port that the system chose, where it was 0.
   const Endpoint& endpoint() const;

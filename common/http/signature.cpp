@@ -1,6 +1,9 @@
 #include "common/http/signature.h"
 
+#include <algorithm>
+
 #include "common/runtime/crypto.h"
+#include "common/runtime/secrets.h"
 
 namespace freshet::http {
 namespace {
@@ -15,11 +18,13 @@ std::string signature_of(const Request& request, std::string_view secret) {
 }  // namespace
 
 void sign(Request& request, std::string_view secret) {
-  request.headers.emplace_back(kSignatureHeader, signature_of(request, secret));
+  request.headers.emplace_back(kSignatureHeader, signature_of(request, split_secret(secret).front()));
 }
 
 bool is_signed(const Request& request, std::string_view secret) {
-  return !secret.empty() && secrets_equal(request.header(kSignatureHeader), signature_of(request, secret));
+  return !secret.empty() && std::ranges::any_of(split_secret(secret), [&](std::string_view part) {
+    return secrets_equal(request.header(kSignatureHeader), signature_of(request, part));
+  });
 }
 
 }  // namespace freshet::http

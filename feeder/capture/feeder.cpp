@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/pg/encryption.h"
 #include "common/runtime/error.h"
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
@@ -20,6 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration kReconnectPause = 200ms;
 constexpr Duration kReportInterval = 250ms;
+constexpr Duration kSecretInterval = 1s;
 
 /// The search DB's identity, once both databases agree that they belong together. Makes a wiped search DB anew.
 searchdb::Identity pair_up(Connections& connections) {
@@ -44,7 +46,7 @@ class Feeder {
       : options_(options),
         metrics_(metrics),
         stop_(std::move(stop)),
-        auditor_({options.primary_url, options.searchdb_url, options.audit_rate}, metrics),
+        auditor_({options.primary_url, options.searchdb_url, options.audit_rate, options.cluster.encrypt}, metrics),
         reporter_(options.searchdb_url, options.address, metrics, [this] { return auditor_.status(); }),
         slow_calls_(reporter_, options.call_timeout, stop_) {}
 
@@ -74,6 +76,10 @@ class Feeder {
     connections.search.require_direct("freshet-feeder");
     const searchdb::Identity identity = pair_up(connections);
     if (identity != identity_) {
+      if (options_.cluster.encrypt) {
+        pg::warn_if_unencrypted(connections.reading, "the primary");
+        pg::warn_if_unencrypted(connections.search, "the search DB");
+      }
       publisher_.emplace(options_.cluster, identity.secret, metrics_);
       identity_ = identity;
     }
@@ -105,12 +111,23 @@ class Feeder {
     auditor_.set_active(true);
     log::info("feeding, in epoch {}", raw(lease.epoch()));
     for (TimePoint report_due; !stop_.stop_requested();) {
+      follow_secret(connections.search);
       session.step();
       if (Clock::now() >= report_due) {
         problem_.clear();
         reporter_.feeding(session.status(), publisher_->status());
         report_due = Clock::now() + kReportInterval;
       }
+    }
+  }
+
+  void follow_secret(pg::Connection& search) {
+    if (Clock::now() < secret_due_) return;
+    secret_due_ = Clock::now() + kSecretInterval;
+    const std::optional<searchdb::Identity> identity = searchdb::read_identity(search);
+    if (identity && identity->id == identity_.id && identity != identity_) {
+      identity_ = *identity;
+      publisher_->rekey(identity_.secret);
     }
   }
 
@@ -121,6 +138,7 @@ class Feeder {
   StatusReporter reporter_;
   SlowCalls slow_calls_;
   searchdb::Identity identity_;
+  TimePoint secret_due_{};
   std::optional<publish::Publisher> publisher_;
   std::string problem_;  ///< the last that was logged
 };

@@ -74,6 +74,9 @@ void StatusReporter::report(std::string_view state, const std::string& problem, 
       .integer(publisher.repairs)
       .key("gone")
       .integer(publisher.gone);
+  json.key("secret_id");
+  state == "active" ? json.string(std::to_string(publisher.secret_id)) : json.null();
+  if (state == "active") json.key("encrypt").boolean(publisher.encrypt);
   if (state == "active") json.key("audit").raw(audit_status_());
   json.key("collections").begin_array();
   for (const CollectionStatus& collection : session.collections) write_collection(json, collection);

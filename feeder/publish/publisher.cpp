@@ -109,6 +109,10 @@ void Publisher::publish(const Logged& logged) {
   loop_->drive([&](Sender& sender, TimePoint now) { sender.publish(logged, now); });
 }
 
+void Publisher::rekey(const std::string& secret) {
+  loop_->drive([&](Sender& sender, TimePoint) { sender.rekey(secret); });
+}
+
 void Publisher::retire(GenerationId generation) {
   loop_->drive([&](Sender& sender, TimePoint) { sender.retire(generation); });
 }

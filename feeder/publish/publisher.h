@@ -21,6 +21,8 @@ struct PublisherStatus {
   std::uint64_t foreign = 0;  ///< datagrams that were damaged, of another cluster or of an unknown version
   std::uint64_t send_errors = 0;
   std::uint64_t queued_bytes = 0;  ///< waiting for the pace to allow them
+  std::uint64_t secret_id = 0;
+  bool encrypt = false;
 };
 
 /// Sends what has been logged to the nodes, and repairs their losses, on a socket and a thread of its own. It is silent
@@ -37,6 +39,9 @@ class Publisher {
   /// Call it with the result of every append, in order. It never waits, for the network or for a node: what cannot be
   /// sent before it leaves the repair ring, nodes read from the log.
   void publish(const Logged& logged);
+
+  /// For when the secret is rotated. Repairs stay as they were sealed.
+  void rekey(const std::string& secret);
 
   /// Falls silent about one generation, or about all.
   void retire(GenerationId generation);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/runtime/secrets.h"
+
 namespace freshet::publish {
 namespace {
 
@@ -28,7 +30,16 @@ constexpr std::size_t kMaxSubscribers = 256;
 }  // namespace
 
 Sender::Sender(const ClusterConfig& cluster, std::string_view secret, Send send)
-    : cluster_(cluster), seal_(secret), send_(std::move(send)), pacer_(cluster.rate_mbps) {}
+    : cluster_(cluster), seal_(secret, cluster.encrypt), send_(std::move(send)), pacer_(cluster.rate_mbps) {
+  cluster_.datagram_bytes -= cluster.encrypt ? wire::kEncryptionOverhead : 0;
+  status_.encrypt = cluster.encrypt;
+  status_.secret_id = secret_id(secret);
+}
+
+void Sender::rekey(std::string_view secret) {
+  seal_.rekey(secret);
+  status_.secret_id = secret_id(secret);
+}
 
 void Sender::publish(const Logged& logged, TimePoint now) {
   const auto watermark =

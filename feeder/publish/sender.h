@@ -27,6 +27,7 @@ class Sender {
   /// Sends what is due and the pace allows, and says when to call again. Call it after the two above as well.
   TimePoint poll(TimePoint now);
 
+  void rekey(std::string_view secret);
   void retire(GenerationId generation);
   void clear() { streams_.clear(); }
 

@@ -60,6 +60,7 @@ Health::Health(Observation observation) : seen_(std::move(observation)) {
     check_analysis();
     check_feeders();
     check_side_tables();
+    check_encryption();
     check_workers();
   }
   std::ranges::stable_sort(problems_, std::greater(), &Problem::severity);
@@ -214,6 +215,21 @@ void Health::check_feeders() {
   const StatusView feeding = latest(Role::feeder, "collections");
   for (const StatusView& collection : feeding.list("collections")) check_collection(collection);
   check_audit(feeding["audit"]);
+}
+
+void Health::check_encryption() {
+  bool any_encrypts = false;
+  std::string plain;
+  for (const Entry& entry : entries_) {
+    if (!entry.member.alive() || (entry.member.role != Role::node && entry.state != "active")) continue;
+    const bool encrypts = entry.status().flag("encrypt");
+    any_encrypts = any_encrypts || encrypts;
+    if (!encrypts)
+      plain += fmt::format("{}{} {}", plain.empty() ? "" : ", ", name_of(entry.member.role), entry.member.id);
+  }
+  if (any_encrypts && !plain.empty()) {
+    add(Verdict::degraded, "partly_encrypted", fmt::format("Some processes have cluster.encrypt, but not: {}.", plain));
+  }
 }
 
 void Health::check_collection(const StatusView& collection) {

@@ -90,6 +90,7 @@ class Health {
   void check_analysis();
   void check_side_tables();
   void check_feeders();
+  void check_encryption();
   void check_collection(const StatusView& collection);
   void check_audit(const StatusView& audit);
   void check_workers();

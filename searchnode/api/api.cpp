@@ -132,14 +132,7 @@ void Api::serve_unrouted(const Call& call) const {
 bool Api::admit(Call& call) const {
   const Audience audience = call.route->audience;
   if (audience == Audience::anybody) return true;
-  if (audience == Audience::peers) {
-    const auto signs = [&](const auto& layout) { return http::is_signed(call.request(), layout->secret); };
-    const auto topology = parts_.supervisor.topology();
-    call.grant.admin = std::ranges::any_of(topology->layouts, signs);
-    if (!call.grant.admin)
-      call.refuse(Problem::unknown_route, "the request is not signed for a generation that this node holds");
-    return call.grant.admin;
-  }
+  if (audience == Audience::peers) return admit_peer(call);
   try {
     call.grant = parts_.keyring.current()->admit(credential_of(call.request(), *call.route), wall_now());
   } catch (const AccessDenied& denied) {
@@ -149,6 +142,22 @@ bool Api::admit(Call& call) const {
   if (audience == Audience::keys || call.grant.admin) return true;
   call.refuse(Problem::forbidden, "this needs a key with admin = true");
   return false;
+}
+
+// A link is checked at every call, since it may outlast its secret.
+bool Api::admit_peer(Call& call) const {
+  const std::string_view proven = call.exchange->proven_secret();
+  if (proven.empty() && parts_.supervisor.encrypts()) {
+    call.refuse(Problem::unknown_route, "this node has cluster.encrypt, and takes no plain calls; upgrade the caller");
+    return false;
+  }
+  call.grant.admin = std::ranges::any_of(parts_.supervisor.topology()->secrets(), [&](const std::string& secret) {
+    return proven.empty() ? http::is_signed(call.request(), secret) : proven == secret;
+  });
+  if (!call.grant.admin) {
+    call.refuse(Problem::unknown_route, "the request is not signed for a generation that this node holds");
+  }
+  return call.grant.admin;
 }
 
 void Api::dispatch(Call call, Segments segments) {

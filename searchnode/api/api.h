@@ -43,6 +43,7 @@ class Api {
 
   void serve_unrouted(const Call& call) const;
   bool admit(Call& call) const;
+  bool admit_peer(Call& call) const;
   void dispatch(Call call, Segments segments);
   bool has_room(const Call& call);
   void follow(Call call, const std::string& collection);

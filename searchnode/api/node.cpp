@@ -43,7 +43,8 @@ Node::Node(NodeOptions options)
   std::vector<http::Loop*> serving;
   for (std::size_t i = 0; i <= options.threads; ++i) {
     loops_.push_back(std::make_unique<http::Loop>(i));
-    reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_, capacity_, *embedders_));
+    reactors_.push_back(std::make_unique<cluster::Reactor>(*loops_.back(), pool_, capacity_, *embedders_,
+                                                           options.supervisor.cluster.encrypt));
     if (i < options.threads) serving.push_back(loops_.back().get());
   }
   if (options.analytics) {
@@ -57,6 +58,7 @@ Node::Node(NodeOptions options)
       options.listen, serving,
       http::ServerLimits{.body_bytes = kMaxPeerBodyBytes, .connections = config.max_connections},
       [this](const std::shared_ptr<http::Exchange>& exchange) { api_->handle(exchange); }, std::move(certificate));
+  server_->accept_links([this] { return supervisor_->topology()->secrets(); });
   server_->start();
   log::info("column {} listens on {}://{}", raw(column_), config.tls_cert.empty() ? "http" : "https",
             server_->endpoint().to_string());

@@ -8,6 +8,7 @@
 
 #include "common/json/json_writer.h"
 #include "common/runtime/command_line.h"
+#include "common/runtime/secrets.h"
 #include "common/schema/side_table.h"
 #include "searchdb/health/health.h"
 
@@ -165,6 +166,9 @@ std::string node_status(const NodeReport& report, const NodeStats& stats) {
   json.key("requests").integer(stats.requests).key("errors").integer(stats.errors);
   json.key("live_subscribers").integer(stats.live_subscribers).key("resident_bytes").integer(resident_bytes());
   write_settings(json.key("settings"), report, stats.settings);
+  const searchdb::Directory* directory = report.searchdb.directory.get();
+  json.key("encrypt").boolean(report.encrypt).key("secret_id");
+  directory != nullptr ? json.string(std::to_string(secret_id(directory->identity.secret))) : json.null();
   json.key("replicas").begin_array();
   for (const NodeReport::Held& held : report.generations) {
     if (held.replica) write_replica(json, held);

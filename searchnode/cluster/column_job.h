@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "common/http/client.h"
+#include "common/http/peer_client.h"
 #include "searchnode/cluster/search_pool.h"
 #include "searchnode/cluster/topology.h"
 #include "searchnode/query/messages.h"
@@ -14,11 +14,16 @@ class Embedders;
 
 /// What a search works with on one event loop.
 struct Reactor {
-  Reactor(http::Loop& own_loop, SearchPool& search_pool, execute::Capacity& node_capacity, Embedders& node_embedders)
-      : loop(own_loop), client(own_loop), pool(search_pool), capacity(node_capacity), embedders(node_embedders) {}
+  Reactor(http::Loop& own_loop, SearchPool& search_pool, execute::Capacity& node_capacity, Embedders& node_embedders,
+          bool encrypt)
+      : loop(own_loop),
+        client(own_loop, encrypt),
+        pool(search_pool),
+        capacity(node_capacity),
+        embedders(node_embedders) {}
 
   http::Loop& loop;
-  http::Client client;
+  http::PeerClient client;
   // These three are shared by all reactors.
   SearchPool& pool;
   execute::Capacity& capacity;

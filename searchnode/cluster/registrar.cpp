@@ -1,5 +1,6 @@
 #include "searchnode/cluster/registrar.h"
 
+#include "common/pg/encryption.h"
 #include "common/runtime/log.h"
 
 namespace freshet::cluster {
@@ -13,7 +14,8 @@ constexpr auto kWithdrawPatience = 1s;
 
 }  // namespace
 
-Registrar::Registrar(std::string url) : url_(std::move(url)) {
+Registrar::Registrar(std::string url, bool expect_encryption)
+    : url_(std::move(url)), check_encryption_(expect_encryption) {
   thread_ = std::jthread([this](const std::stop_token& stop) {
     run(stop);
     const std::scoped_lock lock(mutex_);
@@ -48,6 +50,7 @@ void Registrar::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
       pg::Connection connection(url_, {"freshet-node", abandon_.get_token(), kSearchDbSilence});
+      if (std::exchange(check_encryption_, false)) pg::warn_if_unencrypted(connection, "the search DB");
       attend(connection, stop);
     } catch (const std::exception& error) {
       if (stop.stop_requested()) return;

@@ -24,7 +24,7 @@ class Registrar {
     std::shared_ptr<const searchdb::Directory> directory;  ///< the last that could be read
   };
 
-  explicit Registrar(std::string url);
+  Registrar(std::string url, bool expect_encryption);
   /// Withdraws the node, if the search DB answers quickly.
   ~Registrar();
 
@@ -40,6 +40,7 @@ class Registrar {
   void pause(const std::stop_token& stop);
 
   const std::string url_;
+  bool check_encryption_;     ///< the thread's alone
   std::stop_source abandon_;  ///< ends a call that the search DB does not answer
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "common/http/signature.h"
 #include "common/runtime/error.h"
 #include "searchnode/cluster/calls.pb.h"
 #include "searchnode/cluster/local_column.h"
@@ -115,9 +114,8 @@ void give_reply(Reactor& reactor, const std::shared_ptr<execute::Budget>& budget
 std::function<void()> call_peer(Reactor& reactor, const Layout& layout, const std::shared_ptr<Peer>& peer,
                                 http::Request request, TimePoint deadline,
                                 std::function<void(Outcome<std::string>)> done) {
-  http::sign(request, layout.secret);
   ++peer->calls;
-  return reactor.client.send(peer->endpoint, request, deadline,
+  return reactor.client.send(peer->endpoint, layout.secret, std::move(request), deadline,
                              [peer, deadline, done = std::move(done)](http::Reply reply) {
                                --peer->calls;
                                if (reply.error.empty() && reply.response.status == 200)

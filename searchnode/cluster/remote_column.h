@@ -8,7 +8,7 @@ namespace freshet::cluster {
 
 inline constexpr std::string_view kColumnPath = "/internal/v1/column";
 
-/// Sends a signed message to a peer, and keeps count of how that goes. `done` gets the body of a 200. Returns a
+/// Sends a message to a peer, and keeps count of how that goes. `done` gets the body of a 200. Returns a
 /// function that gives the call up.
 std::function<void()> call_peer(Reactor& reactor, const Layout& layout, const std::shared_ptr<Peer>& peer,
                                 http::Request request, TimePoint deadline,
@@ -18,7 +18,7 @@ std::function<void()> call_peer(Reactor& reactor, const Layout& layout, const st
 void serve_remotely(Reactor& reactor, const ColumnJob& job, const std::shared_ptr<Peer>& peer, TimePoint give_up_at,
                     OnAnswer done);
 
-// The peer's side of that, for a call whose signature was checked.
+// The peer's side of that, for a call that was admitted.
 
 /// The job has no layout if this node lacks its generation. Throws `FormatError`.
 ColumnJob read_column_call(const std::string& bytes, const Topology& topology, execute::Capacity& capacity);

@@ -43,7 +43,7 @@ Supervisor::~Supervisor() {
 void Supervisor::start(Hooks hooks) {
   hooks_ = std::move(hooks);
   started_at_ = Clock::now();
-  registrar_.emplace(options_.searchdb_url);
+  registrar_.emplace(options_.searchdb_url, encrypts());
   thread_ = std::jthread([this](const std::stop_token& stop) {
     do {
       tick();
@@ -71,6 +71,7 @@ void Supervisor::tick() {
   const TimePoint now = Clock::now();
   if (const auto directory = choose_directory(state); directory != directory_) {
     directory_ = directory;
+    follow_secret(directory->identity);
     adopt(*directory);
     members_.update(directory->members, now);
     choose_serving(now);
@@ -140,10 +141,18 @@ void Supervisor::adopt(const searchdb::Directory& directory) {
   }
 }
 
+void Supervisor::follow_secret(const searchdb::Identity& identity) {
+  for (auto& [id, kept] : kept_) {
+    if (kept.identity.id != identity.id || kept.identity == identity) continue;
+    kept.identity = identity;
+    if (kept.replicator) kept.replicator->rekey(identity.secret);
+  }
+}
+
 Supervisor::Kept Supervisor::take_on(const Generation& generation, const searchdb::Directory& directory) {
   const std::string& secret = directory.identity.secret;
   std::string analysis = analysis::analysis_version(generation.schema);
-  Kept kept{std::make_shared<const parse::Catalog>(generation, directory.settings.earlier), secret,
+  Kept kept{std::make_shared<const parse::Catalog>(generation, directory.settings.earlier), directory.identity,
             std::move(analysis)};
   hooks_.on_generation(*kept.catalog);
   if (raw(options_.column) >= generation.columns) {
@@ -200,7 +209,7 @@ void Supervisor::publish_topology() {
   auto topology = std::make_shared<Topology>();
   for (const auto& [id, kept] : kept_) {
     topology->layouts.push_back(std::make_shared<const Layout>(
-        Layout{kept.catalog, kept.secret, kept.replicator ? kept.replicator->replica() : nullptr,
+        Layout{kept.catalog, kept.identity.secret, kept.replicator ? kept.replicator->replica() : nullptr,
                members_.routes(kept.catalog->generation()), kept.side_tables}));
     if (id == current_) topology->current = topology->layouts.back();
     if (id == serving_) topology->serving = topology->layouts.back();
@@ -214,6 +223,7 @@ void Supervisor::publish_report(Registrar::State state) {
   report->obstacle = !serving_ && !refusal_.empty() ? refusal_ : obstacle(state);
   report->refusal = refusal_;
   report->searchdb = std::move(state);
+  report->encrypt = encrypts();
   for (const auto& [id, kept] : kept_) {
     NodeReport::Held held{kept.catalog, kept.analysis, kept.state};
     if (kept.replicator) {

@@ -41,6 +41,7 @@ struct NodeReport {
   std::vector<Held> generations;  ///< the one that searches read comes first
   std::string obstacle;           ///< why the node is not ready, in words for anybody; empty if it is
   std::string refusal;            ///< why it cannot load some generation, such as a missing dictionary
+  bool encrypt = false;
 };
 
 /// Keeps a node in step with the cluster, on a thread of its own: it holds a replica of each generation that is in use,
@@ -67,11 +68,12 @@ class Supervisor {
   std::shared_ptr<const Topology> topology() const;
   std::shared_ptr<const NodeReport> report() const;
   SyncSender& syncs() const { return syncs_; }
+  bool encrypts() const { return options_.cluster.encrypt; }
 
  private:
   struct Kept {
     std::shared_ptr<const parse::Catalog> catalog;
-    std::string secret;
+    searchdb::Identity identity;  ///< of the cluster that made it, which a wipe of the search DB ends
     std::string analysis;
     searchdb::GenerationState state{};
     std::unique_ptr<replica::Replicator> replicator;  ///< null if the generation has no column for this node
@@ -84,6 +86,7 @@ class Supervisor {
   std::shared_ptr<const searchdb::Directory> choose_directory(const Registrar::State& state);
   void adopt(const searchdb::Directory& directory);
   Kept take_on(const Generation& generation, const searchdb::Directory& directory);
+  void follow_secret(const searchdb::Identity& identity);
   void choose_serving(TimePoint now);
   void drop_unneeded(TimePoint now);
   void publish_topology();

@@ -3,11 +3,21 @@
 #include <algorithm>
 #include <tuple>
 
+#include "common/runtime/secrets.h"
+
 namespace freshet::cluster {
 
 std::shared_ptr<const Layout> Topology::find(GenerationId id) const {
   const auto found = std::ranges::find(layouts, id, [](const auto& layout) { return layout->generation().id; });
   return found == layouts.end() ? nullptr : *found;
+}
+
+std::vector<std::string> Topology::secrets() const {
+  std::vector<std::string> all;
+  for (const auto& layout : layouts) {
+    for (const std::string_view part : split_secret(layout->secret)) all.emplace_back(part);
+  }
+  return all;
 }
 
 std::vector<const ReplicaRoute*> rank_routes(const std::vector<ReplicaRoute>& routes, bool local_ready,

@@ -31,7 +31,7 @@ struct ReplicaRoute {
 /// Where the columns of one generation are.
 struct Layout {
   std::shared_ptr<const parse::Catalog> catalog;
-  std::string secret;                              ///< signs the calls that name this generation
+  std::string secret;                              ///< for the calls that name this generation
   std::shared_ptr<replica::Replica> replica;       ///< null if the generation has too few columns to give this node one
   std::vector<std::vector<ReplicaRoute>> columns;  ///< the nodes of each
   std::shared_ptr<const SideTableFollower> side_tables = nullptr;  ///< null if the replica has none to follow
@@ -48,6 +48,8 @@ struct Topology {
   std::shared_ptr<const Layout> serving;
 
   std::shared_ptr<const Layout> find(GenerationId id) const;
+  /// Those that a caller may prove.
+  std::vector<std::string> secrets() const;
 };
 
 enum class Balance { by_load, steady };

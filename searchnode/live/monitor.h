@@ -29,7 +29,7 @@ class Monitor {
   /// Takes the reply, which is empty if this node cannot say.
   using Done = std::function<void(std::optional<std::string>)>;
 
-  /// For a call whose signature was checked. `done` is called on `loop`: at once if updates have come since the last
+  /// For a call that was admitted. `done` is called on `loop`: at once if updates have come since the last
   /// call, and otherwise with the next one, or after a moment. Throws `FormatError`.
   void answer(http::Loop& loop, const cluster::Topology& topology, const std::string& bytes, Done done);
   /// Frees the changes and the sessions that nobody has asked about lately. Call it now and then.

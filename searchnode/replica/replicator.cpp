@@ -33,6 +33,12 @@ SubscriptionStatus Replicator::status() const {
   return subscription_ ? subscription_->status() : SubscriptionStatus{.reason = "starting"};
 }
 
+void Replicator::rekey(const std::string& secret) {
+  const std::scoped_lock lock(mutex_);
+  secret_ = secret;
+  if (subscription_) subscription_->rekey(secret);
+}
+
 void Replicator::open_if_ready(bool searchdb_reachable) {
   if (!searchdb_reachable || status().caught_up) replica_->open();
   replica_->sweep();
@@ -63,6 +69,7 @@ void Replicator::subscribe(const std::stop_token& stop) {
       auto subscription = std::make_unique<Subscription>(options_.subscription, *replica_, metrics_);
       const std::scoped_lock lock(mutex_);
       subscription_ = std::move(subscription);
+      subscription_->rekey(secret_);
       return;
     } catch (const std::exception& error) {
       log::error("cannot subscribe to column {}: {}", raw(replica_->column()), error.what());

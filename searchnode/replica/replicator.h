@@ -30,6 +30,7 @@ class Replicator {
   SubscriptionStatus status() const;
   /// Opens the replica once it has caught up, or cannot: stale answers that say so are better than none.
   void open_if_ready(bool searchdb_reachable);
+  void rekey(const std::string& secret);
   /// The generation is over: its checkpoint goes with it.
   void discard() { discarded_ = true; }
 
@@ -46,6 +47,7 @@ class Replicator {
   std::atomic<bool> discarded_ = false;
   mutable std::mutex mutex_;
   std::unique_ptr<Subscription> subscription_;
+  std::string secret_ = options_.subscription.secret;
   std::jthread thread_;
 };
 

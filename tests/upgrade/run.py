@@ -78,6 +78,7 @@ class Upgrade:
         self.check("the old release")
         cluster.programs = self.new
         cluster.ctl("init")
+        assert "upgrade it first" in cluster.ctl("rotate-secret", check=False).stderr
         self.check("the new init")
         # Any process may crash before its turn, and then comes back as it was.
         for service in (cluster.nodes[3], cluster.workers[1], self._feeders()[0]):
@@ -90,6 +91,11 @@ class Upgrade:
         for service in [*self._feeders(), *cluster.workers]:
             self._replace(service)
             self.check(f"the new {service.log_path.stem}", nodes=[self.chance.choice(cluster.nodes)])
+        cluster.configure(CONFIG, encrypt=True)
+        for service in [*cluster.nodes, *self._feeders()]:
+            self._restart(service)
+        cluster.ctl("rotate-secret")
+        self.check("the switch to encryption, and a new secret")
 
     def check(self, stage, nodes=None):
         """Every question and cursor on each node, a push to a live search, and progress of events and the job."""

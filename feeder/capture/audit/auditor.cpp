@@ -88,11 +88,13 @@ void Auditor::follow_cluster(pg::Connection& search) {
   if (served.id != replicas_.generation) {
     audits_.clear();
     definition_ = capture::decode_definition(live.front().definition);
-    replicas_ = {served.id, served.columns, identity->secret};
+    replicas_ = {served.id, served.columns};
     for (std::size_t i = 0; i < definition_.sources.size() && options_.rows_per_second > 0; ++i) {
       audits_.emplace_back(definition_.schema.collections[i], definition_.sources[i], metrics_);
     }
   }
+  replicas_.secret = identity->secret;
+  replicas_.encrypt = options_.encrypt;
   if (audits_.empty()) return;
   for (searchdb::Member& member : searchdb::list_members(search)) {
     if (member.alive() && std::ranges::count(member.ready, served.id) > 0) replicas_.nodes.push_back(std::move(member));

@@ -22,6 +22,7 @@ struct AuditOptions {
   std::string primary_url;
   std::string searchdb_url;
   std::int64_t rows_per_second = 0;  ///< that it may read from the primary; 0 for no audit
+  bool encrypt = false;
 };
 
 /// Audits the served collections in turn while this feeder is the active one. It also samples what operators need of

@@ -125,8 +125,8 @@ void CollectionAudit::for_each_node(const Replicas& replicas, Column column,
   for (const searchdb::Member& node : replicas.nodes) {
     if (node.column != column) continue;
     try {
-      NodeReader reader(Endpoint::parse(node.address), replicas.secret, replicas.generation, collection_,
-                        {column, replicas.columns}, kNodePatience);
+      NodeReader reader(Endpoint::parse(node.address), replicas.secret, replicas.encrypt, replicas.generation,
+                        collection_, {column, replicas.columns}, kNodePatience);
       look(reader);
       compared = true;
     } catch (const NodeUnavailable& error) {

@@ -19,6 +19,7 @@ struct Replicas {
   GenerationId generation{};
   std::uint32_t columns = 0;
   std::string secret;
+  bool encrypt = false;
   std::vector<searchdb::Member> nodes;  ///< alive, and ready on it
 };
 

@@ -6,8 +6,7 @@
 #include <boost/endian/conversion.hpp>
 #include <thread>
 
-#include "common/http/client.h"
-#include "common/http/signature.h"
+#include "common/http/peer_client.h"
 #include "common/runtime/crypto.h"
 #include "common/runtime/error.h"
 
@@ -59,18 +58,17 @@ std::vector<Key> NodeReader::keys_above(const std::optional<Key>& start, std::si
 }
 
 NodeReader::Answer NodeReader::ask(std::optional<Xid> after, const std::string& parameters, std::string body) {
-  http::Request request{
+  const http::Request request{
       "POST",
       fmt::format("/internal/documents?generation={}&collection={}&timeout_ms=1000{}{}", raw(generation_),
                   collection_.name, after ? fmt::format("&after_xid={}", raw(*after)) : "", parameters),
       {},
       std::move(body)};
-  http::sign(request, secret_);
   const TimePoint deadline = Clock::now() + patience_;
   for (;; std::this_thread::sleep_for(100ms)) {
     http::Response response;
     try {
-      response = http::fetch(node_, request, patience_ + 2s);
+      response = http::call_node(node_, secret_, encrypt_, request, patience_ + 2s);
     } catch (const std::runtime_error& error) {
       throw NodeUnavailable(error.what());
     }

@@ -29,10 +29,11 @@ struct Share {
 /// Calls throw `NodeUnavailable`. The collection must outlive it. Not thread-safe.
 class NodeReader {
  public:
-  NodeReader(Endpoint node, std::string secret, GenerationId generation, const Collection& collection, Share share,
-             Duration patience)
+  NodeReader(Endpoint node, std::string secret, bool encrypt, GenerationId generation, const Collection& collection,
+             Share share, Duration patience)
       : node_(std::move(node)),
         secret_(std::move(secret)),
+        encrypt_(encrypt),
         generation_(generation),
         collection_(collection),
         share_(share),
@@ -61,6 +62,7 @@ class NodeReader {
 
   Endpoint node_;
   std::string secret_;
+  bool encrypt_;
   GenerationId generation_;
   const Collection& collection_;
   Share share_;

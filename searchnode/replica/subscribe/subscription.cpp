@@ -4,9 +4,11 @@
 
 #include <array>
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "common/runtime/crypto.h"
 #include "common/runtime/log.h"
@@ -76,6 +78,11 @@ class Subscription::Loops {
     threads_ = {};
   }
 
+  void rekey(std::string secret) {
+    const std::lock_guard lock(mutex_);
+    new_secret_ = std::move(secret);
+  }
+
   SubscriptionStatus status() {
     const std::lock_guard lock(mutex_);
     return receiver_.status(Clock::now());
@@ -109,14 +116,17 @@ class Subscription::Loops {
       stopping_ = true;
       alarm_.set({});
     });
-    wire::Seal seal(options_.secret);
+    wire::Seal seal(options_.secret, options_.cluster.encrypt);
+    std::deque<std::string> decrypted;
     std::vector<std::optional<wire::Datagram>> opened;
     while (!stop.stop_requested()) {
       alarm_.wait(sockets_.in());
       const auto received = sockets_.in().receive();
+      follow_secret(seal);
       opened.clear();
+      decrypted.resize(std::max(decrypted.size(), received.size()));
       for (const auto& [bytes, from] : received) {
-        opened.push_back(seal.open(bytes));
+        opened.push_back(seal.open(bytes, decrypted[opened.size()]));
       }
       std::vector<wire::Datagram> naks;
       wire::Address feeder;
@@ -131,6 +141,13 @@ class Subscription::Loops {
         // One that cannot be sent is like one that is lost.
         std::ignore = sockets_.out().send(feeder, std::array<std::string_view, 1>{seal.close(nak)});
       }
+    }
+  }
+
+  void follow_secret(wire::Seal& seal) {
+    const std::lock_guard lock(mutex_);
+    if (new_secret_) {
+      seal.rekey(*std::exchange(new_secret_, std::nullopt));
     }
   }
 
@@ -233,8 +250,9 @@ class Subscription::Loops {
   NodeSockets sockets_;
   wire::Alarm alarm_;
 
-  std::mutex mutex_;  ///< guards the next four
+  std::mutex mutex_;  ///< guards the next five
   Receiver receiver_;
+  std::optional<std::string> new_secret_;
   wire::CounterMirror<SubscriptionStatus> counters_;
   TimePoint alarm_at_ = TimePoint::max();
   bool stopping_ = false;
@@ -257,6 +275,10 @@ Subscription::Subscription(SubscriptionOptions options, Sink& sink, Metrics& met
 
 Subscription::~Subscription() {
   loops_->stop();
+}
+
+void Subscription::rekey(std::string secret) {
+  loops_->rekey(std::move(secret));
 }
 
 SubscriptionStatus Subscription::status() const {

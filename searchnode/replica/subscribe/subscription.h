@@ -55,6 +55,8 @@ class Subscription {
   Subscription(SubscriptionOptions options, Sink& sink, Metrics& metrics);
   ~Subscription();
 
+  /// For when the secret is rotated. Thread-safe.
+  void rekey(std::string secret);
   /// Thread-safe. It never waits for the sink, which may call it.
   SubscriptionStatus status() const;
 

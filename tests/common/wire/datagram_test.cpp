@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "common/wire/seal.h"
 #include "tests/support/catch.h"
 
@@ -44,8 +46,66 @@ TEST_CASE("a datagram opens as it was sealed, at its stated size") {
   CHECK(seal.close({kChannel, Epoch{9}, Nak{std::vector(kMaxNakRanges, kRange)}}).size() <= 512);
 }
 
-TEST_CASE("a datagram that is cut, altered or of another cluster does not open") {
+TEST_CASE("version 2 of the datagrams never changes") {
+  const std::string_view sealed =
+      "\x46\x52\x02\x74\x77\x65\x6c\x76\x65\x20\x62\x79\x74\x65\x73\x00\x00\x00\x00\x00\x00\x00\x07\x2e\x06\xa8\x5e\x63\xff\xee\x6c\xc3\xa3\xc2\x70\x6c\x7a\x4c\xaf\xac\xe4\x34\x32\xdd\xc4\x91\x50\x05\xbf\x8d\xb4\x88\x96\xaf\x52\x3f\xd3\x49\xd0\x0f\xef\xf9\x40\x6c\x3a\xc9\x15\xb9\xb6\xbb\x05\x89\x0b\x19\x68\x2b\xab\x55\x8d\x9e"sv;
   Seal seal("secret");
+  CHECK((seal.open(sealed) == kData));
+}
+
+TEST_CASE("an encrypted datagram shows nothing of itself, and no two share a key and a nonce") {
+  std::set<std::string> heads;
+  for (int restart = 0; restart < 20; ++restart) {
+    Seal seal("secret", true);
+    for (int i = 0; i < 100; ++i) {
+      const std::string sealed = seal.close(kData);
+      REQUIRE(sealed.size() == kDataOverhead + kEncryptionOverhead + 7);
+      REQUIRE(sealed.find(encode(kData).substr(6, 8)) == std::string::npos);
+      heads.insert(sealed.substr(0, kEncryptionOverhead));
+    }
+  }
+  CHECK(heads.size() == 2000);
+  CHECK(Seal("secret", true).close({kChannel, Epoch{9}, Nak{std::vector(kMaxNakRanges, kRange)}}).size() <= 512);
+}
+
+TEST_CASE("both forms open everywhere, but a NAK counts only once where it is encrypted") {
+  Seal plain("secret");
+  Seal encrypting("secret", true);
+  Seal other("secret", true);
+  for (const Datagram& datagram : {kData, kHeartbeat}) {
+    for (const std::string& sealed : {plain.close(datagram), other.close(datagram)}) {
+      for (Seal* seal : {&plain, &encrypting, &encrypting}) CHECK((seal->open(sealed) == datagram));
+    }
+  }
+  const std::string first = other.close(kNak);
+  const std::string second = other.close(kNak);
+  CHECK((encrypting.open(first) == kNak));
+  CHECK((encrypting.open(Seal("secret", true).close(kNak)) == kNak));
+  CHECK((encrypting.open(second) == kNak));
+  CHECK_FALSE(encrypting.open(first));
+  CHECK_FALSE(encrypting.open(second));
+  CHECK_FALSE(encrypting.open(plain.close(kNak)));
+}
+
+TEST_CASE("processes that are one step of a rotation apart understand each other, and the old secret ends") {
+  const bool encrypt = GENERATE(false, true);
+  const std::string before(32, 'a');
+  const std::string after(32, 'b');
+  const std::string steps[] = {before, before + after, after + before, after};
+  Seal ahead(before, encrypt);
+  Seal behind(before, encrypt);
+  const std::string recorded = behind.close(kData);
+  for (const std::string& step : steps) {
+    ahead.rekey(step);
+    CHECK((behind.open(ahead.close(kData)) == kData));
+    CHECK((ahead.open(behind.close(kData)) == kData));
+    CHECK(ahead.open(recorded).has_value() == (step != after));
+    behind.rekey(step);
+  }
+}
+
+TEST_CASE("a datagram that is cut, altered or of another cluster does not open") {
+  Seal seal("secret", GENERATE(false, true));
   for (const Datagram& datagram : {kData, kHeartbeat, kNak}) {
     const std::string sealed = seal.close(datagram);
     CHECK_FALSE(Seal("another").open(sealed));

@@ -119,6 +119,7 @@ def test_clients_that_do_not_read_fill_the_budget_and_leave_room_for_small_answe
                 stack.enter_context(client)
                 statuses.append(int(client.recv(12).split()[1]))
         assert set(statuses) == {200, 503}
+        wait_until(lambda: total(cluster, "freshet_searches_pending") == 0, "refused searches to end in every column")
         assert cluster.node.metric("freshet_search_memory_bytes") <= 48 * MB
         assert len(cluster.node.search("papers", limit=50, timeout_ms=60_000)["hits"]) == 50
 
