@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "common/http/peer_client.h"
+#include "searchnode/cluster/guess.h"
 #include "searchnode/cluster/search_pool.h"
 #include "searchnode/cluster/topology.h"
 #include "searchnode/query/messages.h"
@@ -38,6 +39,7 @@ struct ColumnJob {
   ColumnRequestPtr request;
   replica::Need need;
   std::shared_ptr<execute::Budget> budget;
+  Guess guess = {};
 };
 
 struct ColumnAnswer {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "common/http/wait.h"
-#include "searchnode/execute/serve.h"
 
 namespace freshet::cluster {
 namespace {
@@ -24,8 +23,8 @@ void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView&
   const auto answer = std::make_shared<ColumnAnswer>(freshness_of(reading, job.need, now));
   reactor.pool.run(
       reactor.loop, job.budget,
-      [answer, request = job.request, view = reading.view](execute::Deadline deadline) {
-        answer->response = execute::serve(*request, view, deadline);
+      [answer, request = job.request, guess = job.guess, view = reading.view](execute::Deadline deadline) {
+        answer->response = serve_guessed(*request, guess, view, deadline);
       },
       [answer, done = std::move(done)](std::optional<Failure> failure) {
         failure ? done(std::move(*failure)) : done(std::move(*answer));

@@ -31,6 +31,8 @@ std::string encode_call(const ColumnJob& job) {
   call.set_not_before_us(job.need.not_before.time_since_epoch().count());
   call.set_timeout_us(
       std::max(std::chrono::ceil<microseconds>(job.budget->deadline() - Clock::now()), microseconds{}).count());
+  call.set_guessed_tasks(job.guess.tasks);
+  call.set_guessed_digest(job.guess.digest);
   call.set_request(encode_request(*job.request));
   return call.SerializeAsString();
 }
@@ -157,6 +159,7 @@ ColumnJob read_column_call(const std::string& bytes, const Topology& topology, e
   job.need.after_now = call.after_now();
   if (call.sync_number() > 0) job.need.sync = {call.sync_node(), call.sync_number()};
   job.need.not_before = WallTime(microseconds(call.not_before_us()));
+  job.guess = {call.guessed_tasks(), call.guessed_digest()};
   job.budget = std::make_shared<execute::Budget>(capacity);
   job.budget->set_deadline(Clock::now() + microseconds(call.timeout_us()));
   return job;

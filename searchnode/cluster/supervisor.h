@@ -10,6 +10,7 @@
 #include "common/config/cluster_config.h"
 #include "searchnode/cluster/member_list.h"
 #include "searchnode/cluster/registrar.h"
+#include "searchnode/cluster/seen_stats.h"
 #include "searchnode/cluster/sync_sender.h"
 #include "searchnode/replica/replicator.h"
 
@@ -68,6 +69,7 @@ class Supervisor {
   std::shared_ptr<const Topology> topology() const;
   std::shared_ptr<const NodeReport> report() const;
   SyncSender& syncs() const { return syncs_; }
+  SeenStats& seen_stats() const { return seen_stats_; }
   bool encrypts() const { return options_.cluster.encrypt; }
 
  private:
@@ -99,6 +101,7 @@ class Supervisor {
   Hooks hooks_;
   std::optional<replica::DataDirectory> data_;
   mutable SyncSender syncs_;
+  mutable SeenStats seen_stats_;
 
   // The thread's alone.
   MemberList members_;

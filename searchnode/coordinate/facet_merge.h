@@ -11,9 +11,9 @@ namespace freshet::coordinate {
 /// Gives each facet, in `also`, the values that refines have ticked in it. They are listed whatever their count.
 std::vector<FacetQuery> with_ticked_values(std::vector<FacetQuery> facets, const std::vector<Refine>& refines);
 
-/// What columns must count so that `merge_facets` is exact. Several columns give all their buckets, since a value that
-/// leads in none may lead in the sum. After `facets` comes one for each refined member of a `members` facet, because
-/// that member alone ignores its refine.
+/// What columns must count so that `merge_facets` is exact. Several columns give all their buckets, unless
+/// `bound_facets` follows, since a value that leads in none may lead in the sum. After `facets` comes one for each
+/// refined member of a `members` facet, because that member alone ignores its refine.
 std::vector<FacetQuery> facets_to_ask(std::vector<FacetQuery> facets, const std::vector<Refine>& refines,
                                       std::uint32_t columns);
 

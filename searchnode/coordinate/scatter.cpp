@@ -6,6 +6,7 @@
 #include "searchnode/coordinate/embed_queries.h"
 #include "searchnode/coordinate/failover.h"
 #include "searchnode/coordinate/side_table_wait.h"
+#include "searchnode/coordinate/speculation.h"
 
 namespace freshet::coordinate {
 namespace {
@@ -44,6 +45,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     result_.freshness = {.as_of = WallTime::max(), .began = began_};
     if (task_.budget->deadline() == TimePoint::max()) task_.budget->set_deadline(began_ + read_options().timeout);
     make_need();
+    consider_speculating();
     ++reactor_.turn;
     need_side_tables(true);
   }
@@ -54,11 +56,12 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   void read_request(const std::shared_ptr<const cluster::Layout>& layout) {
     result_.layout = layout;
     side_ = read_side_tables(*layout);
-    operation_ = task_.start({.catalog = layout->catalog,
-                              .scope = task_.scope,
-                              .now = wall_now(),
-                              .side_rows = side_.rows,
-                              .vectors = &vectors_});
+    context_ = {.catalog = layout->catalog,
+                .scope = task_.scope,
+                .now = wall_now(),
+                .side_rows = side_.rows,
+                .vectors = &vectors_};
+    operation_ = task_.start(context_);
     result_.read_options = operation_->read_options();
   }
 
@@ -98,6 +101,13 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     if (need_.awaits_commits() && !task_.is_refresh) sync_ = supervisor_.syncs().add_to(need_);
   }
 
+  // A live search watches its rounds apart, since a change of statistics is less urgent than one of hits.
+  void consider_speculating() {
+    const Generation& generation = result_.layout->generation();
+    if (generation.columns == 1 || read_options().only_column || task_.keep_dependencies) return;
+    speculation_.emplace(supervisor_.seen_stats(), generation, operation_, [this] { return task_.start(context_); });
+  }
+
   // A generation that is no longer fed will never see the transaction, or, after a restore, saw another of that id.
   const std::shared_ptr<const cluster::Layout>& layout_in(const cluster::Topology& topology) const {
     const bool awaits_commits = read_options().after_now || !read_options().after_xids.empty();
@@ -115,9 +125,13 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
 
   /// Turns a round's responses into the next request, or into the answer. It may run on any thread.
   void digest(execute::Deadline deadline) {
-    if (!responses_.empty()) operation_->receive(responses_);
+    if (speculation_) {
+      request_ = speculation_->advance(responses_);
+    } else {
+      if (!responses_.empty()) operation_->receive(responses_);
+      request_ = operation_->next_request();
+    }
     responses_.clear();
-    request_ = operation_->next_request();
     if (request_) return;
     // An operation that needed no column, such as an empty list of searches, shows nothing that could be stale.
     if (result_.freshness.as_of == WallTime::max()) result_.freshness.as_of = wall_now();
@@ -132,6 +146,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     const std::uint32_t columns = result_.layout->generation().columns;
     const std::optional<Column> only = read_options().only_column;
     asked_ = pending_ = only ? 1 : columns;
+    responses_.resize(asked_);
     if (only) return ask(*only);
     // This node's own column comes last, so that the others work meanwhile.
     const std::uint32_t own = result_.layout->replica ? raw(result_.layout->replica->column()) : 0;
@@ -139,9 +154,10 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   }
 
   void ask(Column column) {
-    if (missing_[raw(column)]) return gather(nullptr);
+    if (missing_[raw(column)]) return gather(column, nullptr);
     const parse::ReadOptions& wanted = read_options();
     cluster::ColumnJob job{result_.layout, column, request_, need_, task_.budget};
+    if (speculation_) job.guess = speculation_->guess_for(column);
     ask_column(reactor_, std::move(job), wanted.allow_partial,
                [self = shared_from_this(), column](Outcome<cluster::ColumnAnswer> outcome) {
                  if (!self->done_) return;
@@ -158,21 +174,22 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
     if (task_.keep_dependencies) {
       result_.dependencies.push_back({column, with_last_hits(*request_, *answer.response), answer.next});
     }
-    gather(std::move(answer.response));
+    gather(column, std::move(answer.response));
   }
 
   void on_failure(Column column, Failure failure) {
     if (failure.kind != Failure::Kind::refused && restart_if_superseded()) return;
     missing_.set(raw(column));
     if (failure.kind != Failure::Kind::unavailable || !read_options().allow_partial || missing_.count() >= asked_) {
-      return finish(std::move(failure));
+      finish(std::move(failure));
+      return task_.budget->cancel();  // The other columns need not go on.
     }
     result_.freshness.partial = true;
-    gather(nullptr);
+    gather(column, nullptr);
   }
 
-  void gather(ColumnResponsePtr response) {
-    responses_.push_back(std::move(response));
+  void gather(Column column, ColumnResponsePtr response) {
+    responses_[read_options().only_column ? 0 : raw(column)] = std::move(response);
     if (--pending_ == 0) advance();
   }
 
@@ -184,7 +201,9 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   const TimePoint began_;
   Done done_;
   parse::QueryVectors vectors_;
+  parse::Context context_;
   std::unique_ptr<Operation> operation_;
+  std::optional<Speculation> speculation_;
   Gathered result_;
   cluster::SideTableFollower::Reading side_;
   replica::Need need_;
@@ -192,7 +211,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   std::bitset<kMaxColumns> missing_;
   // The present round.
   ColumnRequestPtr request_;
-  std::vector<ColumnResponsePtr> responses_;
+  std::vector<ColumnResponsePtr> responses_;  ///< by column
   std::size_t asked_ = 0;
   std::size_t pending_ = 0;
 };

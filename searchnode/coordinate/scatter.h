@@ -11,7 +11,8 @@
 namespace freshet::coordinate {
 
 struct ScatterTask {
-  /// Reads the request. It is called again if the generation changes under the search.
+  /// Reads the request. It is called again if the generation changes under the search, and after a wrong guess of term
+  /// statistics; the latter on any thread.
   std::function<std::unique_ptr<Operation>(parse::Context)> start;
   std::shared_ptr<const parse::Scope> scope;
   /// Gets its deadline from the request. Cancelling it ends the search with a failure.

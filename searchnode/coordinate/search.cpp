@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "searchnode/coordinate/aggregate_merge.h"
+#include "searchnode/coordinate/facet_bounds.h"
 #include "searchnode/coordinate/facet_merge.h"
 #include "searchnode/coordinate/group_details.h"
 #include "searchnode/coordinate/hit_merge.h"
@@ -219,6 +220,9 @@ void Search::start_paging() {
   ColumnQuery& query = spec_.query;
   query.limit = limit_ == 0 ? 0 : spec_.offset + limit_ + 1;  // One more tells whether there is a next page.
   query.facets = facets_to_ask(facets_, query.refines, scoped_.columns());
+  if (scoped_.columns() > 1 && !lists_groups(query)) {
+    bound_facets(query.facets, facets_to_ask(facets_, query.refines, 1));
+  }
   stage_ = Stage::paging;
   asked_ = query_task(std::move(query));
 }
@@ -230,6 +234,10 @@ void Search::accept_hits(std::span<TaskResult> replies) {
     ColumnQuery again = query;
     again.group_by->skip = groups.passed(query.group_by->skip);
     asked_ = query_task(std::move(again));
+    return;
+  }
+  if (std::optional<ColumnQuery> again = with_doubtful_facets_whole(query, replies)) {
+    asked_ = query_task(std::move(*again));
     return;
   }
   std::vector<Hit> hits = merge_hits(query, groups, replies);

@@ -8,6 +8,7 @@
 
 #include "common/json/json_value.h"
 #include "searchnode/api/native/operations.h"
+#include "searchnode/coordinate/speculation.h"
 #include "searchnode/execute/serve.h"
 #include "searchnode/query/message_codec.h"
 
@@ -71,6 +72,26 @@ class LocalColumns {
     }
     std::string body;
     operation.write(body, {}, {});
+    return body;
+  }
+
+  /// The same, by way of guesses from `seen`. Without `checks`, columns do all tasks, as those of the first release do.
+  /// Adds to `rounds`.
+  template <typename Start>
+  std::string run_speculating(cluster::SeenStats& seen, const Start& start, int& rounds, bool checks = true) const {
+    std::unique_ptr<coordinate::Operation> operation = start();
+    coordinate::Speculation speculation(seen, context.catalog->generation(), operation, start);
+    std::vector<ColumnResponsePtr> responses;
+    while (const ColumnRequestPtr request = speculation.advance(responses)) {
+      ++rounds;
+      responses.clear();
+      for (std::uint32_t column = 0; column < indexes_.size(); ++column) {
+        const cluster::Guess guess = checks ? speculation.guess_for(Column{column}) : cluster::Guess{};
+        responses.push_back(cluster::serve_guessed(*request, guess, indexes_[column]->read()));
+      }
+    }
+    std::string body;
+    operation->write(body, {}, {});
     return body;
   }
 

@@ -46,6 +46,22 @@ def test_searches_are_balanced_and_move_on_from_a_frozen_or_dead_replica(make_cl
         assert first.stop() == 0
 
 
+def test_known_words_take_one_call_to_another_column_and_see_every_write(make_cluster):
+    cluster = make_cluster(ITEMS_CONFIG, ITEMS_SCHEMA, columns=2).start()
+    asker, other = cluster.nodes
+
+    def calls_for(**params):
+        before = other.metric("freshet_http_request_seconds_count", route="peer_column")
+        answer = asker.search("items", q="item", limit=30, **params)
+        return other.metric("freshet_http_request_seconds_count", route="peer_column") - before, answer["hits"]
+
+    (first, hits), again = calls_for(), calls_for()
+    assert (first, again) == (2, (1, hits))
+    xid = cluster.primary.write("insert into items values (21, 'more items', 1)")
+    calls, hits = calls_for(after_xid=xid)
+    assert (calls, len(hits)) == (2, 21) and hits == other.search("items", q="item", limit=30)["hits"]
+
+
 def test_a_column_without_a_node_is_a_503_unless_a_part_will_do(make_cluster):
     cluster = make_cluster(ITEMS_CONFIG, ITEMS_SCHEMA, columns=2).start()
     cluster.nodes[1].kill()
