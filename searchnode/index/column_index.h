@@ -55,7 +55,8 @@ class ReadView {
 struct IndexOptions {
   /// Without, segments are merged only by `settle`, and by `apply` once there are too many.
   bool background = true;
-  std::uint32_t max_segment_documents = 1 << 24;
+  /// Larger segments would get no term vectors.
+  std::uint32_t max_segment_documents = (1 << 21) - 1;
   /// No merge makes a segment that is larger than both this and a fifth of the index.
   std::uint64_t merge_bytes = std::uint64_t{256} << 20;
   /// Smaller segments are scanned, and get no value orders.
