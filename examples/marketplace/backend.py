@@ -25,6 +25,9 @@ CLIENT = FOLDER / "client" if (FOLDER / "client").is_dir() else FOLDER.parents[1
 WRITES = {
     "/api/bids": "select place_bid(%(item)s::bigint, %(bidder)s::bigint, %(amount)s::numeric)",
     "/api/purchases": "select buy_now(%(item)s::bigint, %(bidder)s::bigint)",
+    "/api/listings": "select list_item(%(bidder)s::bigint, %(title)s, %(amount)s::numeric)",
+    "/api/searches": "select save_search(%(bidder)s::bigint, %(label)s, %(choices)s, %(q)s, %(filter)s)",
+    "/api/searches/remove": "select remove_search(%(bidder)s::bigint, %(search)s::bigint)",
 }
 
 
@@ -86,9 +89,10 @@ class Handler(BaseHTTPRequestHandler):
             raise Refusal(HTTPStatus.NOT_FOUND, f"There is nothing at {path}.")
         fields = self._body()
         with psycopg.connect(self.server.database_url) as db:
-            db.execute(WRITES[path], {name: str(fields.get(name, "")) for name in ("item", "bidder", "amount")})
+            values = {name: str(fields.get(name, "")) for name in re.findall(r"%\((\w+)\)s", WRITES[path])}
+            [(made,)] = db.execute(WRITES[path], values)
             [(xid,)] = db.execute("select pg_current_xact_id()::text")
-        self._send_json({"xid": xid})
+        self._send_json({"id": str(made or ""), "xid": xid})
 
     def _body(self) -> dict[str, object]:
         # Another site's page cannot send this type without asking first, and we never agree.

@@ -114,7 +114,7 @@ test("being outbid replaces the acceptance, and its notice outlasts the dialog a
   await eventually(() => sql(`select kind from notices join bids on id = bid_id where item_id = ${other}`), ["outbid"]);
   await page.goto(site.shop);
   await says(page, "#notices .entry", "You have been outbid Shawm");
-  await page.click("text=Your bids");
+  await page.click("text=Yours");
   assert.deepEqual(await texts(page, "#activity li"), [
     "Zurna $12.00 · You have been outbid.",
     "Shawm $11.00 · You have been outbid.",

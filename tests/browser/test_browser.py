@@ -77,7 +77,7 @@ def market(make_cluster):
     return cluster
 
 
-@pytest.mark.parametrize("file", ["storefront.js", "bidding.js", "outages.js"])
+@pytest.mark.parametrize("file", ["storefront.js", "bidding.js", "saving.js", "outages.js"])
 def test_storefront(market, file):
     with serving_storefront(market.primary, market.directory) as shop:
         configure(market, shop.origins)

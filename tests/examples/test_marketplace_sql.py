@@ -148,6 +148,10 @@ def test_the_back_end_writes_bids_and_explains_refusals(database, db, tmp_path):
             ("/api/bids", good | {"amount": "\0"}, 400, "NUL"),
             ("/api/bids", b"{", 400, "JSON object"),
             ("/api/purchases", good, 409, "auction only"),
+            ("/api/listings", good | {"title": " "}, 409, "a title"),
+            ("/api/listings", good | {"title": "Lamp", "amount": "NaN"}, 409, "starting price"),
+            *(("/api/searches", good | {"choices": f"q={n % 20}"}, 200, "xid") for n in range(21)),
+            ("/api/searches", good | {"choices": "q=20"}, 409, "20 saved searches"),
             ("/api/items/999", None, 404, "no item 999"),
             ("/../backend.py", None, 404, "nothing at"),
         ]:

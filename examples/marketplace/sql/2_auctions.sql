@@ -73,3 +73,20 @@ create function close_ended_auctions(most integer default 5000) returns integer 
   )
   select count(*)::integer from closed
 $$;
+
+-- Lists an item for a day, in dollars, and gives its id. A bidder who sells becomes a seller with the same id.
+create function list_item(seller bigint, title text, start_price numeric) returns bigint language plpgsql as $$
+declare
+  item bigint;
+begin
+  if btrim(title) = '' or length(title) > 200 then
+    raise 'Give it a title of at most 200 characters.';
+  elsif not start_price between 0.01 and 1e9 then
+    raise 'The starting price must be from 0.01 to 1,000,000,000.';
+  end if;
+  insert into sellers (id, name) values (seller, 'Seller …' || right(seller::text, 3)) on conflict do nothing;
+  insert into items (seller_id, title, start_price, price, ends_at)
+  values (seller, btrim(title), start_price, start_price, now() + interval '1 day')
+  returning id into item;
+  return item;
+end $$;

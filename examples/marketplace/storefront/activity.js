@@ -1,5 +1,5 @@
-// The shopper's own bids, and what the `notices` consumer has written for them. A notice pops up, and stays until it is
-// opened or dismissed; the list under "Your bids" keeps them all.
+// The shopper's own bids and saved searches, and what the consumers have written for them. A notice pops up, and stays
+// until it is opened or dismissed; the list under "Yours" keeps them all.
 
 import { request } from "./api.js";
 import { bidder } from "./bidder.js";
@@ -11,6 +11,7 @@ import { money } from "./format.js";
  * @typedef {keyof typeof STANDINGS} Standing
  * @typedef {{item: string, title: string, amount: number, currency: string, standing: Standing}} OwnBid
  * @typedef {{id: string, kind: keyof typeof NOTICES, item: string, title: string}} Notice
+ * @typedef {{id: string, label: string, choices: string}} SavedSearch
  */
 
 export const STANDINGS = {
@@ -21,13 +22,18 @@ export const STANDINGS = {
   lost: "Someone else won.",
   unsold: "It did not sell: the reserve was not met.",
 };
-const NOTICES = { outbid: "You have been outbid", won: "You won", refused: "Your bid was not placed" };
+const NOTICES = {
+  outbid: "You have been outbid",
+  won: "You won",
+  refused: "Your bid was not placed",
+  match: "New for your search",
+};
 const POLL_MS = 2000;
 const POP_UPS = 3;
 const DISMISSED = `dismissed by ${bidder}`;
 
-/** @type {{notices: Notice[], bids: OwnBid[]}} */
-let activity = { notices: [], bids: [] };
+/** @type {{notices: Notice[], bids: OwnBid[], searches: SavedSearch[]}} */
+let activity = { notices: [], bids: [], searches: [] };
 /** @type {Notice[]} Refusals that came after the shopper had left the auction. */
 const refusals = [];
 /** @type {Set<string>} */
@@ -37,6 +43,8 @@ let lastAsked = 0;
 
 /** @param {string} item */
 export const ownStanding = (item) => activity.bids.find((bid) => bid.item === item)?.standing;
+/** @param {string} choices */
+export const isSaved = (choices) => activity.searches.some((search) => search.choices === choices);
 
 /** @param {Notice[]} notices */
 function dismiss(notices) {
@@ -65,6 +73,13 @@ function popUp(notice) {
   return make("div", { onclick }, itemButton(notice.item, NOTICES[notice.kind], notice.title), close);
 }
 
+/** @param {SavedSearch} search */
+function searchRow({ id, label, choices }) {
+  const onclick = () => request("/api/searches/remove", { search: id, bidder }).then(refreshActivity, console.warn);
+  const remove = make("button", { className: "dismiss", ariaLabel: `Remove ${label}`, onclick }, "×");
+  return make("li", {}, make("a", { className: "entry", href: `?${choices}` }, label), remove);
+}
+
 function show() {
   const notices = [...refusals, ...activity.notices];
   const unread = notices.filter(({ id }) => !dismissed.has(id));
@@ -86,6 +101,10 @@ function show() {
       const text = `${money(amount, currency)} · ${STANDINGS[standing]}`;
       return elements.get(`bid ${item} ${text}`, () => row(item, title, text));
     }),
+  );
+  arrange(
+    byId("own-searches"),
+    activity.searches.map((search) => elements.get(`search ${search.id}`, () => searchRow(search))),
   );
   Object.assign(byId("unread"), { textContent: unread.length, hidden: unread.length === 0 });
 }

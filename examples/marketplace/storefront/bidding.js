@@ -71,7 +71,7 @@ async function send(own, amount) {
     if (own === form && !beaten) say(amount === undefined ? "It is yours." : "Your bid is in.", "accepted");
   } catch (error) {
     const { message, cause } = /** @type {Error} */ (error);
-    const text = cause ? message : `${message} If the bid did arrive, it will show under “Your bids”.`;
+    const text = cause ? message : `${message} If the bid did arrive, it will show under “Yours”.`;
     if (own === form) say(text, "refused");
     else noteRefusal(own.item, `${own.doc?.title}: ${text}`);
   }

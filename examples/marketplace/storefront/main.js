@@ -6,6 +6,8 @@ import { byId, control, make } from "./dom.js";
 import { showFacets } from "./facets.js";
 import { counted } from "./format.js";
 import { showItem } from "./item.js";
+import { offerToSave } from "./saving.js";
+import "./selling.js";
 
 /** @import { Result } from "./api.js" */
 
@@ -22,6 +24,7 @@ function showHeading(corrected) {
   byId("correction").textContent = corrected ? `Nothing has “${typed}”, so these are for “${corrected}”.` : "";
   const category = categoryTrail().pop()?.split(" > ").pop();
   byId("heading").textContent = q ? `“${q}”${category ? ` in ${category}` : ""}` : (category ?? "All auctions");
+  offerToSave(q ?? "");
 }
 
 /**
