@@ -17,7 +17,7 @@ from localcluster.network import Network
 
 from bench import heavy
 from tests.chaos import primary
-from tests.chaos.traffic import CONFIG, MISCOUNTED, SCHEMA, Traffic
+from tests.chaos.traffic import CONFIG, MISCOUNTED, SCHEMA, UNMATCHED, Traffic
 from tests.support.capture import repeating
 
 # Faults overlap, but never two on one part, so that each column keeps a replica. They begin in this order.
@@ -153,7 +153,17 @@ def drift(cluster):
             yield line
 
 
-def audit(cluster):
+def wrong_alerts(cluster, bids_sent):
+    try:
+        wait_until(lambda: not cluster.primary.sql(UNMATCHED), "each match's event", 120)
+    except TimeoutError:
+        yield f"these matches raised no event: {cluster.primary.sql(UNMATCHED)[:20]}"
+    for (wish, item), count in Counter(cluster.primary.sql("table matched")).items():
+        if count > 1 or not 1 <= wish <= bids_sent[item]:
+            yield f"search {wish} and item {item} raised {count} events, after {bids_sent[item]} bids"
+
+
+def audit(cluster, traffic):
     """Gives what is wrong once all is quiet."""
     cluster.sync()
     building = "select from freshet_search.generation where state = 'building'"
@@ -165,6 +175,7 @@ def audit(cluster):
         wait_until(lambda: not cluster.primary.sql(MISCOUNTED), "each bid's event to be handled once", 120)
     except TimeoutError:
         yield f"the events of these items were lost or repeated: {cluster.primary.sql(MISCOUNTED)[:20]}"
+    yield from wrong_alerts(cluster, traffic.bids_sent)
     yield from drift(cluster)
     for service in cluster.services:
         if service.exit_code is not None or service.stop() not in (0, -signal.SIGTERM):
@@ -182,7 +193,7 @@ def run(directory, faults, seed, transport="multicast", pause=PAUSE):
         print(f"Seed {seed}: {struck.total()} faults:", ", ".join(f"{n} {name}" for name, n in sorted(struck.items())))
         print(", ".join(f"{n:,} {name}" for name, n in sorted(traffic.counts.items())))
         idle = [f"there were no {name}" for name in ("searches", "after_xid answers") if not traffic.counts[name]]
-        return [*traffic.failures, *idle, *audit(cluster)]
+        return [*traffic.failures, *idle, *audit(cluster, traffic)]
 
 
 def run_side_by_side(options):

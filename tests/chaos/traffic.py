@@ -11,6 +11,10 @@ SCHEMA = f"""
 create table items (id bigint primary key, title text not null, price integer not null);
 insert into items select n, 'listing ' || n, 0 from generate_series(1, {LISTINGS}) n;
 create table handled (item bigint not null);
+-- Search n matches from the price n on. The first matches from the start, and so must raise nothing.
+create table wishes (id bigint primary key, q text, filter text);
+insert into wishes select n, 'listing', 'price >= ' || n from generate_series(0, 3) n;
+create table matched (wish bigint not null, item bigint not null);
 """
 CONFIG = """
 [collections.items]
@@ -20,6 +24,18 @@ fields = { title = "text", price = "integer" }
 [consumers.bids]
 events = ["BID"]
 sql = "insert into handled values ($1::bigint)"
+lease = "2s"
+max_attempts = 1000
+
+[alerts.wishes]
+collection = "items"
+source = "select id, q, filter from wishes"
+event = "MATCHED"
+max_per_hour = 100000
+
+[consumers.matches]
+events = ["MATCHED"]
+sql = "insert into matched values (($1::jsonb ->> 0)::bigint, ($1::jsonb ->> 1)::bigint)"
 lease = "2s"
 max_attempts = 1000
 """
@@ -32,6 +48,7 @@ MISCOUNTED = """
 select id from items left join (select item as id, count(*) from handled group by 1) counts using (id)
 where price <> coalesce(count, 0)
 """
+UNMATCHED = "select w.id, i.id from wishes w join items i on w.id between 1 and i.price except table matched"
 
 
 class Traffic:
@@ -46,6 +63,7 @@ class Traffic:
         self.losses = 0
         self.counts = Counter()
         self.failures = []
+        self.bids_sent = Counter()  # by item, with those that a fail-over lost
         self._connections = {}
 
     def search(self):
@@ -60,6 +78,7 @@ class Traffic:
     def bid(self):
         id = self.chance.randint(1, LISTINGS)
         losses = self.losses
+        self.bids_sent[id] += 1
         for price, xid, _ in self._write("bids", BID, [id]):
             response = self._ask(filter=f"_id = {id}", after_xid=xid, timeout_ms=300)
             if self.losses != losses or losses % 2:
