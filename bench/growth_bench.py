@@ -14,7 +14,7 @@ from bench.systems import Freshet
 
 PARTS = ("memory", "listings", "columns")
 BIDS = 60_000
-CHECKPOINT_SECONDS = 5
+CHECKPOINT_SECONDS = 3
 KINDS = {"words": "A word query", "browse": "Browsing"}
 
 
@@ -30,23 +30,26 @@ def megabytes(size: float) -> str:
 
 def checkpoint_bytes_at_rest(listings: Listings) -> float:
     """Once merges are over, and a checkpoint has their result."""
-    cluster = listings.cluster
-    for _ in range(100):
-        before = wait_until(lambda: cluster.node.metric("freshet_checkpoint_bytes_total"), "a checkpoint", 600)
-        cluster.primary.sql("update listings set price = price + 1 where id = 1")
-        cluster.sync()
-        time.sleep(CHECKPOINT_SECONDS + 1)
-        after = cluster.node.metric("freshet_checkpoint_bytes_total")
-        if 0 < after - before < max(50_000, listings.count):
-            return after
-    raise TimeoutError("the node's merges do not end")
+    node = listings.cluster.node
+
+    def is_idle() -> bool:
+        before = node.cpu_seconds()
+        time.sleep(1.5)
+        return node.cpu_seconds() - before < 0.1
+
+    wait_until(is_idle, "merges to end", 600)
+    before = wait_until(lambda: node.metric("freshet_checkpoint_bytes_total"), "a checkpoint", 600)
+    listings.cluster.primary.sql("update listings set price = price + 1 where id = 1")
+    wait_until(lambda: node.metric("freshet_checkpoint_bytes_total") > before, "another checkpoint", 600)
+    return node.metric("freshet_checkpoint_bytes_total")
 
 
 def memory_rows(listings: Listings) -> Iterator[Row]:
     cluster = listings.cluster
     written = checkpoint_bytes_at_rest(listings)
     bids = min(BIDS, listings.count)
-    cluster.primary.sql("update listings set price = price + 1 where id %% %s = 0", [listings.count // bids])
+    step = listings.count // bids
+    cluster.primary.sql("update listings set price = price + 1 where id %% %s = 0 and id <= %s", [step, step * bids])
     cluster.sync()
     written = checkpoint_bytes_at_rest(listings) - written
     whole = next(cluster.directory.glob("column0/*.checkpoint")).stat().st_size

@@ -116,3 +116,7 @@ class Process:
         """Lets VmHWM begin anew, and gives the resident bytes."""
         Path(f"/proc/{self.pid}/clear_refs").write_text("5")
         return self.memory()
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
