@@ -101,6 +101,17 @@ def test_after_the_real_bids_every_node_agrees_with_sql(tmp_path, shared):
                     )
 
 
+def test_the_semantic_demo_finds_gloves_by_meaning(tmp_path):
+    with running(tmp_path, DEMO, "--semantic", "--listings", 200, until="Ctrl-C") as output:
+        query = urlencode({"q": "something to keep my hands warm", "limit": 5})
+
+        def by_meaning():  # A busy host may take longer than query_timeout at first.
+            result = json.loads(fetch(f"{nodes_of(output)[0]}/v1/collections/items/search?{query}"))
+            return result["semantic"]["used"] and result["hits"]
+
+        assert ["gloves" in hit["doc"]["title"] for hit in wait_until(by_meaning)] == 5 * [True]
+
+
 def test_files_from_a_spreadsheet_load_like_clean_ones(tmp_path):
     items = "\ufeffAuctions\r\nID;Title;Seller ID;Start Price;Ends At\r\n1;Théière;1;9,50;13.12.2001 18:00\r\n;;;;\r\n"
     (tmp_path / "items.csv").write_bytes(items.encode())
@@ -136,6 +147,7 @@ def package(tmp_path_factory):
 
 def test_the_packaged_demo_serves_the_storefront_and_places_bids(package, tmp_path):
     assert "libpq5" in (package / "DEBIAN" / "control").read_text()
+    assert "--model" in subprocess.check_output([package / "usr/bin/freshet-embedder", "--help"], text=True)
     with running(tmp_path, package / "usr/bin/freshet-demo", "--listings", 10, until="Ctrl-C") as output:
         assert str(package / "usr/bin/freshetctl") in output
         assert "Going Twice" in fetch(re.search(r"Storefront +(\S+)", output)[1])
