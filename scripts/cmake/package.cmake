@@ -17,7 +17,7 @@ install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)
 install(FILES README.md TYPE DOC)
 # WordNet's licence asks for its notice in every copy, and the node holds some of its nouns.
 install(FILES /usr/share/doc/wordnet-base/copyright TYPE DOC RENAME copyright-wordnet OPTIONAL)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs deploy TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
