@@ -66,7 +66,10 @@ bool may_be_cut(const Unit& unit) {
 
 FeatureExtractor::FeatureExtractor(const Collection& collection, std::vector<FieldIndex> fields,
                                    const rewrite::Synonyms& synonyms)
-    : collection_(collection), fields_(std::move(fields)), searched_(collection, fields_), synonyms_(synonyms) {
+    : collection_(collection),
+      fields_(std::move(fields)),
+      searched_(collection, {.fields = fields_}),
+      synonyms_(synonyms) {
   for (const FieldIndex field : fields_) languages_.push_back(collection.fields[field].language);
   make_distinct(languages_);
 }
