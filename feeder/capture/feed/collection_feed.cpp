@@ -274,18 +274,24 @@ void CollectionFeed::request_scan(std::string_view why) {
     progress_logged_ = Clock::now();
   }
   scan_.request(doubt_since_.value_or(context_.vouched.as_of));
-  scan_cause_.reset();
+  (scan_.state().again ? again_cause_ : scan_cause_).reset();
 }
 
 void CollectionFeed::request_scan_for(Xid xid, const Position& since, std::string_view why) {
   if (scan_will_cover_all_) return;
-  std::optional<ScanCause> cause = scan_.state().scanning ? std::move(scan_cause_) : ScanCause{since, {}};
+  // A scan under way keeps its own causes, so that its end serves them however many changes come meanwhile.
+  const ScanState& scan = scan_.state();
+  const bool must_follow = scan.scanning && (scan.again || scan_.has_begun());
+  const bool is_first = must_follow ? !scan.again : !scan.scanning;
+  std::optional<ScanCause>& kept = must_follow ? again_cause_ : scan_cause_;
+  std::optional<ScanCause> cause = is_first ? ScanCause{since, {}} : std::move(kept);
   request_scan(why);
   scan_.request(since.as_of);
-  if (!cause || cause->xids.size() >= kMostScanCauses) return;
+  if (!cause) return;
   if (since.poll < cause->since.poll) cause->since = since;
-  cause->xids.push_back(xid);
-  scan_cause_ = std::move(cause);
+  cause->names_all = cause->xids.size() < kMostScanCauses;
+  if (cause->names_all) cause->xids.push_back(xid);
+  kept = std::move(cause);
 }
 
 void CollectionFeed::rescan_instead_of_backlog() {
@@ -301,17 +307,21 @@ std::optional<Stall> CollectionFeed::stall() const {
   Stall stall{index_, doubt_since_.value_or(WallTime::max()), stall_reason()};
   if (need != nullptr) stall.as_of = std::min(stall.as_of, need->as_of);
   if (scan.scanning) stall.as_of = std::min(stall.as_of, scan.fresh_until);
-  if (doubt_since_ || (scan.scanning && !scan_cause_)) return stall;
+  const bool scans_again = scan.scanning && scan.again;
+  if (doubt_since_ || (scan.scanning && !scan_cause_) || (scans_again && !again_cause_)) return stall;
 
   // Nothing is missing but known work, so that other transactions need not wait for it.
-  const Position& since =
-      scan.scanning && (need == nullptr || scan_cause_->since.poll < need->poll) ? scan_cause_->since : *need;
-  stall.snapshot = since.snapshot;
-  stall.syncs = since.syncs;
-  if (std::optional<std::vector<Xid>> pending = backlog_.deferred_xids()) {
-    if (scan.scanning) std::ranges::copy(scan_cause_->xids, std::back_inserter(*pending));
-    stall.reflected = context_.writers.since(since.snapshot.xmin, *pending);
-  }
+  std::optional<std::vector<Xid>> pending = backlog_.deferred_xids();
+  const auto include = [&](const ScanCause& cause) {
+    if (need == nullptr || cause.since.poll < need->poll) need = &cause.since;
+    if (!cause.names_all) pending.reset();
+    if (pending) std::ranges::copy(cause.xids, std::back_inserter(*pending));
+  };
+  if (scan.scanning) include(*scan_cause_);
+  if (scans_again) include(*again_cause_);
+  stall.snapshot = need->snapshot;
+  stall.syncs = need->syncs;
+  if (pending) stall.reflected = context_.writers.since(need->snapshot.xmin, *pending);
   return stall;
 }
 

@@ -121,6 +121,7 @@ class CollectionFeed {
   struct ScanCause {
     Position since;
     std::vector<Xid> xids;
+    bool names_all = true;  ///< false once there are too many to list
   };
 
   const FeedContext& context_;
@@ -151,6 +152,7 @@ class CollectionFeed {
   bool scan_will_cover_all_;              ///< nothing is logged yet, so that notes add nothing to the first scan
   bool scan_just_requested_ = false;
   std::optional<ScanCause> scan_cause_;
+  std::optional<ScanCause> again_cause_;  ///< of the scan that must follow the one under way
   TimePoint progress_logged_;
   ChunkSize read_size_;
   ChunkSize scan_size_;

@@ -142,7 +142,9 @@ void CollectionFeed::start_scan_chunk() {
   scan_will_cover_all_ = false;
   start_read(context_.has_replica ? Server::replica : Server::primary, [this, step](Source& source) {
     return [this, chunk = step(source)]() mutable {
+      const bool was_to_repeat = scan_.state().again;
       scan_.advance(chunk);
+      if (was_to_repeat && !scan_.state().again) scan_cause_ = std::exchange(again_cause_, std::nullopt);
       const std::size_t rows = chunk.documents.size();
       emit_chunk(rows, std::move(chunk.documents));
       if (!scan_.state().scanning) {
