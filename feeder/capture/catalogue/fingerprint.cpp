@@ -64,8 +64,11 @@ Inspection inspect(pg::Connection& primary, std::string_view query, const derive
   }
   pg::ArrayText relations;
   for (const std::string& name : inspection.relations) relations.add(name);
-  for (const pg::Row& hash : primary.exec(embedded::feeder_capture_catalogue_fingerprint_sql,
-                                          {relations.str(), triggers.str(), oid_array(inspection.functions)})) {
+  pg::ArrayText columns;
+  for (const std::string& name : derivation.columns) columns.add(name);
+  for (const pg::Row& hash :
+       primary.exec(embedded::feeder_capture_catalogue_fingerprint_sql,
+                    {relations.str(), triggers.str(), oid_array(inspection.functions), columns.str()})) {
     inspection.fingerprint.push_back(hash.integer(0));
     if (hash.boolean(1)) inspection.with_rows.push_back(hash.integer(0));
   }

@@ -24,7 +24,7 @@ struct Inspection {
   bool is_disabled = false;         ///< somebody has turned a trigger off, and presumably means to turn it on again
   std::int64_t estimated_rows = 0;  ///< of the first table that has document keys
 
-  /// Whether documents may have changed. A new column, enum label or empty partition changes none.
+  /// Whether documents may have changed. A new column that is not read, enum label or empty partition changes none.
   bool differs_from(const Fingerprint& earlier) const;
 };
 

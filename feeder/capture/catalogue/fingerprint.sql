@@ -1,5 +1,6 @@
 -- What the catalogue says about the relations $1, their triggers $2 and the functions $3, as far as it can change documents without a
 -- write that triggers see. Each entry comes as a hash, and with whether it brings rows with it when it is new.
+-- So do the columns $4, which are read: `json_agg(t)` takes in each one that is added.
 with recursive family as (
   select pg_catalog.to_regclass(name)::oid as oid, true as named from pg_catalog.unnest($1::text[]) name
   union
@@ -9,8 +10,9 @@ with recursive family as (
   from pg_catalog.pg_class c
   where c.oid = any(array(select oid from family))
 ), columns as (
-  select a.*
+  select a.*, pg_catalog.format('%I.%I.%I', n.nspname, r.relname, a.attname) = any($4::text[]) as is_read
   from relations r
+  join pg_catalog.pg_namespace n on n.oid = r.relnamespace
   join pg_catalog.pg_attribute a on a.attrelid = r.oid and a.attnum > 0 and not a.attisdropped
   where r.named
 ), entries(entry, brings_rows) as (
@@ -26,7 +28,7 @@ with recursive family as (
   select pg_catalog.concat_ws(' ', 'view', w.oid, w.xmin), true
   from relations r join pg_catalog.pg_rewrite w on w.ev_class = r.oid and w.ev_type = '1'
   union all
-  select pg_catalog.concat_ws(' ', 'column', attrelid, attnum, attname, atttypid), false from columns
+  select pg_catalog.concat_ws(' ', 'column', attrelid, attnum, attname, atttypid), is_read from columns
   union all
   -- SET EXPRESSION on a virtual column rewrites nothing.
   select pg_catalog.concat_ws(' ', 'expression', d.oid, d.xmin), false

@@ -9,8 +9,7 @@
 namespace freshet::capture {
 
 pg::Table find_watched_table(pg::Connection& primary, const std::string& name) {
-  return pg::find_table(primary, name,
-                        ", so no trigger sees it change; read it in `source`, and `watch` the tables behind it");
+  return pg::find_table(primary, name, ", so no trigger sees it change; read it in `source`, whose tables are watched");
 }
 
 std::vector<Relation> relations_read_by(pg::Connection& primary, std::string_view query) {

@@ -58,11 +58,20 @@ bool has_entry(const std::vector<HandWritten>& entries, const Relation& relation
   return std::ranges::any_of(entries, [&](const HandWritten& entry) { return entry.is_for(relation); });
 }
 
+void note_columns(const Occurrence& occurrence, Derivation& derivation) {
+  for (const auto& [number, attribute] : occurrence.relation->attributes) {
+    if (occurrence.whole_row || occurrence.columns.contains(attribute.name)) {
+      derivation.columns.insert(occurrence.relation->name + "." + attribute.sql);
+    }
+  }
+}
+
 void add_table_rules(const JoinGraph& graph, const std::vector<HandWritten>& entries, Derivation& derivation) {
   const std::vector<std::vector<Route>> routes = plan_routes(graph);
   for (OccurrenceId id = 0; id < graph.occurrences.size(); ++id) {
     const Occurrence& occurrence = graph.occurrences[id];
     if (!needs_triggers(*occurrence.relation)) continue;
+    note_columns(occurrence, derivation);
     if (has_entry(entries, *occurrence.relation)) {
       const std::optional<std::string> omission = find_omission(entries, graph, id, !routes[id].empty());
       if (!omission) continue;
@@ -84,8 +93,10 @@ void add_function_rules(Catalogue& catalogue, const JoinGraph& graph, const std:
   for (const auto& [oid, function] : reads.relations) {
     const Relation& relation = catalogue.relation(oid);
     derivation.relations.insert(relation.name);
+    const Occurrence whole{.relation = &relation, .whole_row = true};
+    note_columns(whole, derivation);
     if (!needs_triggers(relation) || has_entry(entries, relation)) continue;
-    by_table[relation.name] = rescan_rule({.relation = &relation, .whole_row = true}, function + " may read it");
+    by_table[relation.name] = rescan_rule(whole, function + " may read it");
   }
   for (auto& [table, rule] : by_table) add_rule(derivation.rules, std::move(rule));
   for (const std::string& function : reads.unknowable) {
@@ -127,6 +138,7 @@ Derivation derive_watches(pg::Connection& primary, const CollectionSource& sourc
   for (const Watch& watch : source.watches) entries.emplace_back(catalogue, watch, source.key.size());
   add_table_rules(graph, entries, derivation);
   add_function_rules(catalogue, graph, entries, derivation);
+  derivation.leaves_order_open = graph.leaves_order_open || !derivation.relations.empty();
   return derivation;
 }
 

@@ -21,6 +21,9 @@ struct Derivation {
   std::set<std::string> relations;
   std::set<Oid> functions;
 
+  std::set<std::string> columns;   ///< that it reads, as SQL names them: `schema.table.column`
+  bool leaves_order_open = false;  ///< it may list rows without an ORDER BY, in whatever order the plan gives
+
   std::vector<Watch> watches() const;
 };
 

@@ -62,6 +62,7 @@ struct JoinGraph {
   std::vector<VariableId> key;
   std::set<Oid> functions;  ///< that it calls
   bool reads_clock = false;
+  bool leaves_order_open = false;  ///< of the rows that an aggregate or `array(…)` lists
 };
 
 /// `query` is from `Catalogue::analyse`, and its first `key_size` columns are the key. Views are expanded. Throws

@@ -7,12 +7,14 @@ namespace freshet::derive {
 namespace {
 
 // PostgreSQL's `SubLinkType`, and the oids of its own types and functions.
-enum class SubLinkType { exists = 0, any = 2, scalar = 4 };
+enum class SubLinkType { exists = 0, any = 2, scalar = 4, array = 6 };
 constexpr Oid kBooleanType = 16;
 constexpr Oid kTextType = 25;
 constexpr Oid kUnnest = 2331;
 constexpr std::array<Oid, 3> kConcatenations{1258, 2003, 2004};
 constexpr std::array<Oid, 6> kIntegerCasts{313, 314, 480, 481, 714, 754};
+/// Both forms of `array_agg` and of `string_agg`, `json_agg`, `jsonb_agg` and `xmlagg`.
+constexpr std::array<Oid, 7> kListingAggregates{2335, 4053, 3538, 3545, 3175, 3267, 2901};
 /// The `SQLValueFunctionOp`s up to this one tell the time, such as `current_date`.
 constexpr std::int64_t kLastClockFunction = 8;
 
@@ -103,6 +105,8 @@ std::optional<VariableId> GraphBuilder::value(const Node& expression, const Plac
     return concatenation({&expression["args"].nth(1), &expression["args"].nth(2)}, place);
   }
   graph_.reads_clock |= expression.is("SQLVALUEFUNCTION") && expression["op"].integer() <= kLastClockFunction;
+  graph_.leaves_order_open |= expression.is("AGGREF") && is_among(kListingAggregates, expression["aggfnoid"]) &&
+                              expression["aggorder"].empty() && expression["aggdistinct"].empty();
   read(expression, place);
   return std::nullopt;
 }
@@ -178,6 +182,7 @@ std::optional<VariableId> GraphBuilder::sublink(const Node& link, const Place& p
   Level& level = add_query(link["subselect"], place.level, scope, true);
   if (type == SubLinkType::exists) return std::nullopt;
   read_outputs(level);
+  graph_.leaves_order_open |= type == SubLinkType::array && link["subselect"]["sortClause"].empty();
   if (type == SubLinkType::scalar) {
     // Any of its rows decides whether there is a value at all.
     std::vector<Origin> origins = output(level, 1);

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.capture import await_stall, documents, values
+from tests.support.capture import await_stall, documents, repeating, values
 
 SCHEMA = """
 create table p (id integer primary key, title text, note text);
@@ -62,6 +62,13 @@ def test_a_new_column_or_index_changes_no_rule(make_cluster):
     assert scans(cluster) == 0
 
 
+def test_a_new_column_arrives_where_whole_rows_are_read(make_cluster):
+    source = "select id, 0 as price, (select jsonb_agg(v order by id) from v where p_id = p.id) as variants from p"
+    cluster = make_cluster(config(source) + 'fields.variants = "json"', SCHEMA).start()
+    cluster.primary.sql("alter table v add colour text default 'red'")
+    assert [variant.get("colour") for variant in values(cluster, "variants")["1"]] == ["red"]
+
+
 def test_a_function_s_table_and_its_replacement_arrive(make_cluster):
     function = "create or replace function rate() returns integer language plpgsql stable as 'begin return {}; end';"
     cluster = make_cluster(
@@ -79,6 +86,19 @@ def test_a_table_that_falls_back_rescans_only_for_the_columns_that_are_read(make
     assert values(cluster, "price") == {"1": 10, "2": 10} and scans(cluster) == 0
     cluster.primary.sql("delete from v where id = 7")
     assert values(cluster, "price") == {"1": 20, "2": 20}
+
+
+def test_writes_are_read_although_a_table_that_falls_back_changes_during_every_scan(make_cluster):
+    source = "select id, (select max(usd) + length(pg_sleep(0.05)::text) from rates) as price from p"
+    cluster = make_cluster(config(source), SCHEMA).start()
+    with cluster.primary.connect() as writer, repeating(lambda: writer.execute("update rates set usd = usd + 1")):
+        for _ in range(3):
+            xid, usd = cluster.primary.sql(
+                "update rates set usd = usd + 1000 returning pg_current_xact_id()::text, usd"
+            )[0]
+            for wait in ({"after_xid": xid}, {"after": "now"}):
+                hits = cluster.node.search("items", timeout_ms=10_000, **wait)["hits"]
+                assert len(hits) == 2 and all(hit["doc"]["price"] >= usd for hit in hits)
 
 
 def test_a_concurrent_refresh_of_a_materialized_view_arrives(make_cluster):
