@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ struct Drift {
 class Comparison {
  public:
   Comparison(pg::Connection& primary, const Collection& collection, const CollectionSource& source)
-      : primary_(primary), collection_(collection), source_(primary, collection, source) {}
+      : primary_(primary), collection_(collection), defined_(source), source_(primary, collection, source) {}
 
   capture::Source& source() { return source_; }
   /// A transaction that ends after all that has been read so far.
@@ -39,11 +40,15 @@ class Comparison {
   struct Suspect;
 
   std::vector<Drift> confirm_batch(NodeReader& node, std::span<const Key> keys, int rounds);
+  bool is_excused(FieldIndex field, const Value& primary, const Value& node, bool embedding_is_due);
+  bool leaves_order_open();
   std::string describe(const Suspect& suspect) const;
 
   pg::Connection& primary_;
   const Collection& collection_;
+  const CollectionSource& defined_;
   capture::Source source_;
+  std::optional<bool> leaves_order_open_;
   std::size_t rows_read_ = 0;
 };
 

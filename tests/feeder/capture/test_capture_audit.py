@@ -2,9 +2,11 @@
 
 import time
 
+import pytest
 from localcluster import wait_until
 
 from tests.support.capture import ITEMS_CONFIG, ITEMS_SCHEMA, bidding, repeating, status, values
+from tests.support.embedder import Embedder
 
 SCHEMA = ITEMS_SCHEMA + "insert into items select n, 'item', n from generate_series(21, 1500) n;"
 UNSEEN = "; delete from freshet.outbox where xid = pg_current_xact_id()"
@@ -77,6 +79,47 @@ def test_it_catches_what_capture_cannot_see_under_text_keys_of_another_order(mak
     )
     await_passes(cluster, 2)
     assert sorted(values(cluster, "price").values()) == sorted(3 * list(range(51, 201)))
+
+
+@pytest.mark.parametrize("order, drifted", [("", 0), ("order by place", 1)])
+def test_another_order_of_a_list_is_drift_only_where_source_orders_it(make_cluster, order, drifted):
+    schema = """
+        create table items (id int primary key);
+        create table tags (item int, name text, place int);
+        insert into items values (1);
+        insert into tags values (1, 'old', 1), (1, 'rare', 2);
+    """
+    config = f"""
+        [collections.items]
+        source = '''select id, array(select name from tags where item = id {order}) as tags,
+                    (select string_agg(name, ', ' {order}) from tags where item = id) as words from items'''
+        key = "id"
+        fields = {{ tags = "keyword", words = "text" }}
+    """
+    cluster = audited(make_cluster, config, schema)
+    cluster.primary.sql("update tags set place = 3 where name = 'old'" + UNSEEN)
+    await_passes(cluster, 2)
+    assert cluster.feeders[0].metric("freshet_feeder_drift_total") == drifted
+    cluster.ctl("verify")
+    cluster.primary.sql("update tags set name = 'new' where name = 'old'" + UNSEEN)
+    await_passes(cluster, 2)
+    assert cluster.feeders[0].metric("freshet_feeder_drift_total") == drifted + 1
+
+
+def test_a_document_that_waits_for_its_embedding_has_not_drifted(make_cluster):
+    with Embedder() as embedder:
+        config = ITEMS_CONFIG.replace(
+            "}", ', v = { type = "vector", dimensions = 4, embedder = "e", from = "title" } }'
+        )
+        config += f'[embedders.e]\nurl = "{embedder.url}"\nmodel = "m"\nbatch = 1\nconcurrency = 1\n'
+        cluster = audited(make_cluster, config, ITEMS_SCHEMA + "update items set title = 'lamp'")
+        wait_until(lambda: cluster.primary.value("select count(*) from freshet.queue") == 20, "the requests")
+        cluster.primary.sql("update freshet.queue set due_at = now() + interval '1h' where key <> '1'")
+        cluster.start_worker()
+        wait_until(lambda: values(cluster, "v", fields="v")["1"], "the first of the lamps")
+        await_passes(cluster, 2)
+        assert cluster.feeders[0].metric("freshet_feeder_drift_total") == 0
+        cluster.ctl("verify")
 
 
 def test_it_waits_out_a_lock_and_a_change_of_type(make_cluster):
