@@ -236,7 +236,8 @@ void Health::check_collection(const StatusView& collection) {
   const std::string name = collection.text("name");
   const std::string stall = collection.text("stall");
   if (collection.text("generation") != std::to_string(raw(seen_.served->generation))) {
-    if (stall.empty() || stall.starts_with("scanning")) return;  // which is what a reindex does
+    const bool is_building = stall.starts_with("scanning") || stall.starts_with("copying");
+    if (stall.empty() || (is_building && stall.find("cannot be read") == std::string::npos)) return;
     add(Verdict::degraded, "reindex_stalled",
         fmt::format("Collection {} of another generation is stalled: {}", name, stall));
     return;
@@ -284,12 +285,18 @@ void Health::check_workers() {
   const std::vector<StatusView> consumers = latest(Role::worker, "consumers").list("consumers");
   const std::vector<StatusView> jobs = latest(Role::worker, "jobs").list("jobs");
   // A worker that never started, or was stopped, has left no word of what it should do.
-  const std::optional<double> feeder_says = latest(Role::feeder, "audit")["audit"].number("worker_tasks");
+  const StatusView sampled = latest(Role::feeder, "audit")["audit"];
+  const std::optional<double> feeder_says = sampled.number("worker_tasks");
   const double tasks = seen_.worker_tasks ? static_cast<double>(*seen_.worker_tasks)
                                           : feeder_says.value_or(static_cast<double>(consumers.size() + jobs.size()));
-  if (!any_runs && tasks == 0) return;
-  if (!any_runs) add(Verdict::critical, "no_worker", "No worker is running: events pile up, and no job runs.");
-  for (const StatusView& consumer : consumers) check_consumer(consumer);
+  if (!any_runs) {
+    for (const StatusView& consumer : sampled.list("pulled_consumers")) check_consumer(consumer);
+    if (tasks == 0) return;
+    add(Verdict::critical, "no_worker", "No worker is running: events pile up, and no job runs.");
+  }
+  for (const StatusView& consumer : consumers) {
+    if (any_runs || consumer.text("kind") != "pulled") check_consumer(consumer);
+  }
   for (const StatusView& job : jobs) check_job(job);
   for (const StatusView& alert : latest(Role::worker, "alerts").list("alerts")) check_alert(alert);
 }

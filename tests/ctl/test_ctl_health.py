@@ -4,6 +4,7 @@ import json
 
 from localcluster import wait_until
 
+from tests.support import alerts
 from tests.support.capture import ITEMS_CONFIG, ITEMS_SCHEMA, status
 
 WORK = """
@@ -82,6 +83,31 @@ def test_a_consumer_that_fails_on_every_event_is_a_problem_before_any_is_dead(ma
     cluster.primary.sql("select freshet.emit('stubborn', '0')")
     report = await_health(cluster, "degraded", "consumer_failing")
     assert "Consumer stubborn has failed on 1 of 1 queued event: division by zero" in report
+
+
+def test_a_pulled_consumer_needs_no_worker_and_is_judged_without_one(make_cluster):
+    cluster = make_cluster(ITEMS_CONFIG + '[consumers.mailer]\nevents = ["*"]\nmax_attempts = 1', ITEMS_SCHEMA).start()
+    await_health(cluster, "healthy")
+    cluster.primary.sql("select freshet.emit('sold', '1')")
+    cluster.primary.sql("select freshet.nack(receipt, 'no address') from freshet.receive('mailer')")
+    assert "Consumer mailer has 1 dead letter" in await_health(cluster, "degraded", "dead_letters")
+
+
+def test_an_alert_needs_a_worker(make_cluster):
+    await_health(make_cluster(alerts.CONFIG, alerts.SCHEMA).start(), "critical", "no_worker")
+
+
+def test_a_generation_that_is_being_copied_is_no_problem(make_cluster):
+    cluster = make_cluster(ITEMS_CONFIG, ITEMS_SCHEMA).start()
+    await_health(cluster, "healthy")
+    cluster.feeders[0].kill()
+    cluster.primary.sql(
+        """update freshet_search.member set status = jsonb_set(status::jsonb, '{collections, 1}',
+           '{"name": "items", "generation": "1", "stall": "copying from the served generation, at document 9"}')::json
+           where role = 'feeder'"""
+    )
+    told = status(cluster)
+    assert len(told["feeders"][0]["status"]["collections"]) == 2 and "reindex_stalled" not in codes(told["health"])
 
 
 def test_set_aside_rows_stalls_and_drift_are_named(make_cluster):

@@ -5,6 +5,7 @@
 
 #include "common/runtime/log.h"
 #include "common/runtime/stop.h"
+#include "feeder/capture/audit/pulled_consumers.sql.h"
 #include "feeder/capture/audit/schema_1.sql.h"
 #include "feeder/capture/audit/set_aside_sample.sql.h"
 #include "feeder/capture/audit/settings.sql.h"
@@ -20,6 +21,8 @@ using namespace std::chrono_literals;
 constexpr Duration kAuditorTick = 250ms;
 constexpr Duration kSampleInterval = 1s;
 constexpr Duration kLongestSilence = 15s;
+/// Counting a deep queue is dear, so a count is followed by a rest of so many times its length.
+constexpr int kRestAfterCounting = 100;
 constexpr std::int64_t kMostRowsInStep = 500;
 /// What a step costs at the least, for its round trips.
 constexpr std::size_t kLeastStepRows = 10;
@@ -37,7 +40,9 @@ migration::SchemaPart schema_part() {
 }
 
 std::int64_t count_worker_tasks(pg::Connection& primary) {
-  return primary.exec(embedded::feeder_capture_audit_worker_tasks_sql)[0].integer(0);
+  const pg::Result tasks = primary.exec(embedded::feeder_capture_audit_worker_tasks_sql);
+  const bool has_alerts = tasks[0].boolean(1);
+  return tasks[0].integer(0) + (has_alerts ? primary.exec("select count(*) from freshet.alerts")[0].integer(0) : 0);
 }
 
 Auditor::Auditor(AuditOptions options, Metrics& metrics)
@@ -113,6 +118,10 @@ void Auditor::sample_primary(pg::Connection& primary) {
   json.end_array();
   set_aside_ = std::move(rows);
   worker_tasks_ = count_worker_tasks(primary);
+  if (const TimePoint start = Clock::now(); start >= consumers_due_) {
+    pulled_consumers_ = primary.exec(embedded::feeder_capture_audit_pulled_consumers_sql)[0].text(0);
+    consumers_due_ = start + (Clock::now() - start) * kRestAfterCounting;
+  }
 }
 
 void Auditor::audit_next(pg::Connection& primary) {
@@ -135,7 +144,8 @@ void Auditor::publish_status() {
   problem_.empty() ? json.null() : json.string(problem_);
   json.key("collections").begin_array();
   for (const CollectionAudit& audit : audits_) audit.write_status(json);
-  json.end_array().key("set_aside").raw(set_aside_).key("worker_tasks");
+  json.end_array().key("set_aside").raw(set_aside_);
+  json.key("pulled_consumers").raw(pulled_consumers_).key("worker_tasks");
   worker_tasks_ ? json.integer(*worker_tasks_) : json.null();
   json.end_object();
   const std::scoped_lock lock(mutex_);

@@ -15,7 +15,7 @@ namespace freshet::audit {
 
 migration::SchemaPart schema_part();
 
-/// The consumers and scheduled jobs, for which some worker must run.
+/// The consumers with a handler, scheduled jobs and alerts, for which some worker must run.
 std::int64_t count_worker_tasks(pg::Connection& primary);
 
 struct AuditOptions {
@@ -56,6 +56,8 @@ class Auditor {
   TimePoint step_due_{};
   std::string set_aside_ = "[]";
   std::optional<std::int64_t> worker_tasks_;
+  std::string pulled_consumers_ = "[]";
+  TimePoint consumers_due_{};
   std::string problem_;
 
   mutable std::mutex mutex_;  ///< guards the status
