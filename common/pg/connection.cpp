@@ -82,6 +82,12 @@ Connection::Connection(const std::string& url, ConnectOptions options) : options
   PQsetNoticeProcessor(
       native(), [](void*, const char* notice) { log::debug("PostgreSQL: {}", one_line(notice)); }, nullptr);
   PQsetnonblocking(native(), 1);
+  // A stricter default of the application's would fail our heartbeats and leases against one another. A pooler makes up
+  // the process id, and its sessions are the application's too, so they are left alone.
+  exec(
+      "select pg_catalog.set_config('default_transaction_isolation', 'read committed', false) "
+      "where pg_catalog.pg_backend_pid() operator(pg_catalog.=) $1",
+      {PQbackendPID(native())});
 }
 
 Result Connection::exec(std::string_view sql, std::vector<Param> params, Format format) {

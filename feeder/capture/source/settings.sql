@@ -7,6 +7,8 @@ set intervalstyle = postgres;
 set bytea_output = hex;
 set extra_float_digits = 1;
 set statement_timeout = 0;
+select pg_catalog.set_config(name, '0', false) from pg_catalog.pg_settings
+where name in ('transaction_timeout', 'idle_session_timeout');  -- which older servers lack
 
 -- Reads are small and by key. Compiling them, or starting workers for them, takes longer than running them.
 set jit = off;

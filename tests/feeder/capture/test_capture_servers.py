@@ -161,3 +161,14 @@ def test_scans_read_the_replica_and_wait_for_it(make_postgres, make_cluster):
         as_superuser(replica, "select pg_wal_replay_resume()")
         cluster.sync()
     assert_prices_match(cluster)
+
+
+def test_the_role_s_transaction_timeout_ends_no_read(make_cluster, postgres):
+    if postgres.version < 17:
+        pytest.skip("transaction_timeout came with PostgreSQL 17")
+    source = "select id, price + length(pg_sleep(1.2)::text) as price from items where id = 1"
+    cluster = make_cluster(
+        f'[collections.items]\nsource = "{source}"\nkey = "id"\nfields.price = "integer"', ITEMS_SCHEMA
+    )
+    cluster.primary.sql(f"alter role owner in database {cluster.primary.name} set transaction_timeout = '1s'")
+    assert values(cluster.start(timeout=30), "price") == {"1": 1}
