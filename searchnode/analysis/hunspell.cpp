@@ -109,8 +109,11 @@ Hunspell::Hunspell(std::string_view affix_file, std::string_view word_file)
 }
 
 void Hunspell::read_affixes(std::string_view text, const Folder& folder) {
+  // The Danish file says what a flag means only after the affixes that use it.
+  std::vector<std::string_view> affixes;
   while (!text.empty()) {
-    const std::vector<std::string_view> words = words_of_line(take_until(text, '\n'));
+    const std::string_view line = take_until(text, '\n');
+    const std::vector<std::string_view> words = words_of_line(line);
     if (words.size() < 2) continue;
     if (words[0] == "FLAG") {
       flag_form_ = words[1] == "long" ? FlagForm::pair : words[1] == "num" ? FlagForm::number : FlagForm::character;
@@ -121,9 +124,10 @@ void Hunspell::read_affixes(std::string_view text, const Folder& folder) {
     } else if (words[0] == "COMPOUNDBEGIN" || words[0] == "COMPOUNDFLAG") {
       beginning_flags_.emplace_back(words[1]);
     } else if ((words[0] == "SFX" || words[0] == "PFX") && words.size() >= 5 && !words[4].starts_with('#')) {
-      read_affix(words, folder);
+      affixes.push_back(line);
     }
   }
+  for (const std::string_view line : affixes) read_affix(words_of_line(line), folder);
 }
 
 /// SFX flag stripped added[/further flags] condition
