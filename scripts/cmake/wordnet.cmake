@@ -12,7 +12,10 @@ endfunction()
 file(STRINGS ${WORDNET}/noun.exc lines REGEX "^[a-z ]+$")
 freshet_embed_lines(exceptions "${lines}")
 
-# Nouns in -man, and short ones whose last s is no plural.
-file(STRINGS ${WORDNET}/index.noun lines REGEX "^([a-z]*man|[a-z][a-z]?[a-z]?[a-z]?[a-z]?([aiou]|en)s) ")
+# Nouns in -man, short ones whose last s is no plural, and those in -u or without a vowel, in the order of their bytes.
+set(consonant "[b-df-hj-np-tv-xz]")
+file(STRINGS ${WORDNET}/index.noun lines
+     REGEX "^([a-z]*man|[a-z][a-z]?[a-z]?[a-z]?[a-z]?([aiou]|en)s|[a-z][a-z][a-z]+u|${consonant}${consonant}+) ")
 list(TRANSFORM lines REPLACE " .*" "")
+list(SORT lines)
 freshet_embed_lines(singulars "${lines}")

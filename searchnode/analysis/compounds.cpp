@@ -10,11 +10,27 @@ namespace {
 
 constexpr std::size_t kShortestCompound = 5;
 constexpr std::size_t kLongestCompound = 48;
+constexpr std::size_t kShortestPart = 3;
 /// Shorter parts are in many words by chance.
 constexpr std::size_t kTellingPart = 4;
 constexpr std::size_t kNoParts = kLongestCompound;
 /// What may link a modifier to the next part, as in `arbeit-s-hose`.
 constexpr auto kLinks = std::to_array<std::string_view>({"s", "e", "n", "en", "es"});
+
+/// Debian has no Hunspell dictionary of Finnish. But its words end in few letters and begin with at most one
+/// consonant, which leaves few places. A cut at a wrong one gives a head that is no word, and that nobody asks for.
+std::vector<std::size_t> finnish_cuts(std::string_view term) {
+  const auto among = [](std::string_view letters, char letter) { return letters.find(letter) != letters.npos; };
+  constexpr std::string_view kVowels = "aeiouy";
+  std::vector<std::size_t> cuts;
+  for (std::size_t cut = kShortestPart; cut + kTellingPart <= term.size(); ++cut) {
+    const bool ends_word =
+        among(kVowels, term[cut - 1]) || (among("ns", term[cut - 1]) && among(kVowels, term[cut - 2]));
+    const bool begins_word = among(kVowels, term[cut]) || among(kVowels, term[cut + 1]);
+    if (ends_word && begins_word) cuts.push_back(cut);
+  }
+  return cuts;
+}
 
 class CompoundSplitter {
  public:
@@ -75,17 +91,14 @@ class CompoundSplitter {
   /// A word of the dictionary is often no compound, however it looks: `spie|gel`, `roman|tisch`, `bäcker|ei`.
   std::vector<std::size_t> cuts_of_listed_word(std::string_view term, const Hunspell::Entries& whole) const {
     std::vector<std::size_t> cuts;
-    for (std::size_t cut = 3; cut + 3 <= term.size(); ++cut) {
+    for (std::size_t cut = kShortestPart; cut + kShortestPart <= term.size(); ++cut) {
       const auto is_same_class = [&](const Hunspell::Entry* head) {
         return std::ranges::any_of(whole, [&](const Hunspell::Entry* entry) {
-          return entry->capitalized == head->capitalized && entry->term.size() >= cut + 3;
+          return entry->capitalized == head->capitalized && entry->term.size() >= cut + kShortestPart;
         });
       };
       if (std::ranges::none_of(heads(term.substr(cut)), is_same_class)) continue;
-      const std::size_t head_size = term.size() - cut;
-      if (is_modifier(term.substr(0, cut), head_size < kTellingPart || cut + head_size < 2 * kTellingPart)) {
-        cuts.push_back(cut);
-      }
+      if (is_modifier(term.substr(0, cut), term.size() - cut < kTellingPart)) cuts.push_back(cut);
     }
     return cuts;
   }
@@ -106,8 +119,15 @@ class CompoundSplitter {
         parts.push_back({begin, end});
       }
     }
-    if (before.back() == kNoParts) return cut_after_unknown_modifier(term);
     std::vector<std::size_t> cuts;
+    if (before.back() == kNoParts) {
+      // The dictionary may lack the head, as of `leder|sneaker`, or the modifier.
+      for (std::size_t cut = kTellingPart; cut + kTellingPart < term.size(); ++cut) {
+        if (before[cut] != kNoParts) cuts.push_back(cut);
+      }
+      if (const std::size_t cut = cut_after_unknown_modifier(term); cut != 0) cuts.push_back(cut);
+      return cuts;
+    }
     for (auto part = parts.rbegin(); part != parts.rend() && part->begin > 0; ++part) {
       const bool leads_on = part->end == term.size() || std::ranges::count(cuts, part->end) > 0;
       if (leads_on && before[part->begin] + 1 == before[part->end]) cuts.push_back(part->begin);
@@ -122,12 +142,13 @@ class CompoundSplitter {
     return (begin == 0 || part.size() > 2) && is_modifier(part, part.size() < kTellingPart);
   }
 
-  /// Shops make compounds of brands and foreign words: `softshell|jacke`.
-  std::vector<std::size_t> cut_after_unknown_modifier(std::string_view term) const {
-    for (std::size_t cut = kTellingPart; cut + kTellingPart <= term.size(); ++cut) {
-      if (!heads(term.substr(cut)).empty()) return {cut};
+  /// Shops make compounds of brands and foreign words: `softshell|jacke`. 0 if it ends in no known word.
+  std::size_t cut_after_unknown_modifier(std::string_view term) const {
+    if (term.size() < 2 * kTellingPart) return 0;
+    for (std::size_t cut = kShortestPart; cut + kTellingPart <= term.size(); ++cut) {
+      if (!heads(term.substr(cut)).empty()) return cut;
     }
-    return {};
+    return 0;
   }
 
   const Language& language_;
@@ -136,9 +157,15 @@ class CompoundSplitter {
 
 }  // namespace
 
+bool has_compounds(const Language& language) {
+  return language.compounds() != nullptr || language.code() == "fi";
+}
+
 std::vector<std::size_t> compound_cuts(const Language& language, std::string_view term) {
+  if (term.size() > kLongestCompound || !is_ascii(term)) return {};
+  if (language.compounds() == nullptr) return finnish_cuts(term);
   std::vector<std::size_t> cuts;
-  if (term.size() <= kLongestCompound && is_ascii(term)) CompoundSplitter(language).add_cuts(term, 0, cuts);
+  CompoundSplitter(language).add_cuts(term, 0, cuts);
   std::ranges::sort(cuts);
   cuts.erase(std::ranges::unique(cuts).begin(), cuts.end());
   return cuts;

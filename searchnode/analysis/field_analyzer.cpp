@@ -71,10 +71,14 @@ bool FieldAnalyzer::is_next_to(std::size_t left, std::size_t right) const {
 }
 
 void FieldAnalyzer::add_word_overlays(const Token& word) {
-  if (language_->compounds() != nullptr) add_compound_parts(word);
-  // A word that has lost an umlaut has become shorter.
-  if (word.end - word.begin <= word.term.size() || !language_->spells_out_umlauts()) return;
-  const std::string spelled = with_umlauts_spelled_out(text_.substr(word.begin, word.end - word.begin));
+  if (has_compounds(*language_)) add_compound_parts(word);
+  // A word that has lost an umlaut or a half space has become shorter.
+  if (word.end - word.begin <= word.term.size()) return;
+  const std::string_view written = text_.substr(word.begin, word.end - word.begin);
+  if (const std::string parted = with_half_spaces_widened(written); !parted.empty()) {
+    for (const Token& part : respeller_.analyze(parted)) overlay(word, word, part.term);
+  }
+  const std::string spelled = language_->spells_out_umlauts() ? with_umlauts_spelled_out(written) : "";
   if (spelled.empty()) return;
   if (const std::span<const Token> tokens = respeller_.analyze(spelled); !tokens.empty()) {
     overlay(word, word, tokens.front().term);
@@ -101,12 +105,14 @@ void FieldAnalyzer::add_quantities(std::size_t at) {
   const Measure* measure = Measures::marked(text_.substr(number.end, 8));
   if (measure == nullptr) {
     if (!is_next_to(at, at + 1)) return;
-    last = words_[at + 1];
+    const bool fluid = at + 2 < words_.size() && means_fluid(words_[at + 1]->term);
+    last = words_[at + (fluid ? 2 : 1)];
     measure = language_->measures().named(last->term);
     if (measure == nullptr) return;
-    // `2 in 1` has no inches.
-    if (is_next_to(at + 1, at + 2) && is_digits(words_[at + 2]->term) && language_->stop_words().has(last->term))
+    if (is_next_to(at + 1, at + 2) && may_link_numbers(last->term, words_[at + 2]->term) &&
+        language_->stop_words().has(last->term)) {
       return;
+    }
   }
   const auto add = [&](const Token& first, std::string_view whole) {
     const std::string term = language_->measures().term_of(whole, number.term, *measure);

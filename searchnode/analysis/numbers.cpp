@@ -6,9 +6,11 @@
 namespace freshet::analysis {
 namespace {
 
-constexpr std::size_t kShortestSerialNumber = 6;
+constexpr std::size_t kShortestSerialNumber = 5;
 constexpr std::size_t kShortestModelNumber = 4;
 constexpr std::size_t kShortestPaddedNumber = 4;
+/// With its point. A longer decimal may be two groups of a code.
+constexpr std::size_t kLongestPlainDecimal = 6;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -30,9 +32,9 @@ bool may_be_thousands(std::string_view term) {
 }
 
 std::string_view without_padding(std::string_view term) {
-  if (term.front() == '0' && term.size() >= kShortestPaddedNumber && is_digits(term)) {
-    const std::size_t first = term.find_first_not_of('0');
-    return first == std::string_view::npos ? term : term.substr(first);
+  if (term.front() == '0' && is_digits(term)) {
+    const std::string_view bare = term.substr(std::min(term.find_first_not_of('0'), term.size()));
+    return bare.size() > 1 || (!bare.empty() && term.size() >= kShortestPaddedNumber) ? bare : term;
   }
   if (term.back() != '0' || !is_decimal(term) || may_be_thousands(term)) return term;
   const std::size_t last = term.find_last_not_of('0');
@@ -46,8 +48,15 @@ bool is_serial_number(std::string_view term, bool after_letters) {
 bool is_digit_group(std::string_view term) {
   if (!std::ranges::all_of(term, [](char c) { return is_digit(c) || c == '.'; })) return false;
   // 0.125, 2.5 and 1000.00 are amounts.
-  return !is_decimal(term) ||
-         (!term.starts_with("0.") && term.size() > kShortestSerialNumber && !term.ends_with(".00"));
+  return !is_decimal(term) || (!term.starts_with("0.") && term.size() > kLongestPlainDecimal && !term.ends_with(".00"));
+}
+
+bool may_link_numbers(std::string_view word, std::string_view next) {
+  return word == "in" ? next == "1" : is_digits(next);
+}
+
+bool means_fluid(std::string_view word) {
+  return word == "fl" || word == "fluid";
 }
 
 void append_bare(std::string_view term, std::string& out) {

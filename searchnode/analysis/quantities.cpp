@@ -21,21 +21,24 @@ constexpr std::size_t kLongestAmount = 9;
 // Metric and imperial amounts are never equal, so each system has bases of its own.
 // clang-format off
 constexpr auto kMeasures = std::to_array<Measure>({
-    {"inch", "in", 1, "ins"}, {"foot", "in", 12}, {"yard", "yd", 1, "yds"},
+    {"inch", "in", 1, "ins"}, {"foot", "in", 12}, {"degree", "deg"}, {"yard", "yd", 1, "yds"}, {"mile", "mi"},
     {"millimeter", "mm"}, {"centimeter", "mm", 10, "cms"}, {"meter", "mm", 1e3, "mtr"}, {"kilometer", "mm", 1e6},
     {"milliliter", "ml"}, {"centiliter", "ml", 10}, {"deciliter", "ml", 100}, {"liter", "ml", 1e3, "lt ltr"},
-    {"quart", "qt", 1, "qts"}, {"gallon", "qt", 4, "gals"},
+    {"", "cc", 1, "cc ccm"}, {"pint", "pt"}, {"quart", "qt", 1, "qts"}, {"gallon", "qt", 4, "gals"},
     {"milligram", "g", 1e-3}, {"gram", "g", 1, "gr гр"}, {"kilogram", "g", 1e3, "kgs kilo kilos"},
-    {"ounce", "oz"}, {"pound", "oz", 16, "lbs"},
+    {"ounce", "oz", 1, "floz"}, {"pound", "oz", 16, "lbs"},
     {"watt", "w"}, {"kilowatt", "w", 1e3}, {"horsepower", "hp"}, {"volt", "v"}, {"ohm", "ohm"}, {"lumen", "lm", 1, "lumens"},
-    {"milliampere", "a", 1e-3}, {"ampere", "a", 1, "amps"},
+    {"milliampere", "a", 1e-3}, {"ampere", "a", 1, "amp amps"},
     {"", "mah", 1, "mah мач"}, {"", "mah", 1e3, "ah ач"}, {"", "wh", 1, "wh"}, {"kilowatt-hour", "wh", 1e3},
     {"hertz", "hz"}, {"kilohertz", "hz", 1e3}, {"megahertz", "hz", 1e6}, {"gigahertz", "hz", 1e9},
-    {"megabyte", "mb"}, {"gigabyte", "mb", 1e3}, {"terabyte", "mb", 1e6},
+    {"megabyte", "mb"}, {"gigabyte", "mb", 1e3}, {"terabyte", "mb", 1e6}, {"megapixel", "mp"},
+    {"hour", "h", 1, "hrs"}, {"", "ga", 1, "ga gauge"},
+    {"", "pc", 1, "pc pcs piece pieces stk stück szt шт"}, {"", "pk", 1, "pk pack packs"},
 });
 // clang-format on
 constexpr const Measure& kInch = kMeasures[0];
 constexpr const Measure& kFoot = kMeasures[1];
+constexpr const Measure& kDegree = kMeasures[2];
 
 /// Amounts of a unit as a locale writes them, at each width and in each grammatical number.
 std::vector<std::string> samples_of(const Measure& measure, const std::string& locale) {
@@ -89,6 +92,7 @@ const Measure* Measures::named(std::string_view term) const {
 
 const Measure* Measures::marked(std::string_view rest) {
   if (rest.empty() || rest.front() == ' ') return nullptr;
+  if (rest.starts_with("°")) return &kDegree;
   for (const std::string_view mark : {"\"", "''", "”", "“", "″", "’’"}) {
     if (rest.starts_with(mark)) return &kInch;
   }

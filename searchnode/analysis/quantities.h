@@ -24,7 +24,7 @@ class Measures {
 
   /// Null if the term names none.
   const Measure* named(std::string_view term) const;
-  /// Inches if `rest`, the text after a number, begins with `"`, and feet for `'`. Else null.
+  /// Inches if `rest`, the text after a number, begins with `"`, feet for `'` and degrees for `°`. Else null.
   static const Measure* marked(std::string_view rest);
   /// All names, in an order that is the same everywhere.
   const std::deque<std::string>& names() const { return names_; }

@@ -131,6 +131,12 @@ std::string with_umlauts_spelled_out(std::string_view written) {
   return spelled == written ? "" : spelled;
 }
 
+std::string with_half_spaces_widened(std::string_view written) {
+  constexpr std::string_view kHalfSpace = "\u200C";
+  if (written.find(kHalfSpace) == std::string_view::npos) return {};
+  return boost::replace_all_copy(std::string(written), kHalfSpace, " ");
+}
+
 std::string keystrokes_of(std::string_view character) {
   const char32_t letter = only_letter(character);
   if (letter >= kFirstInitial && letter < kFirstInitial + kInitialKeys.size()) {

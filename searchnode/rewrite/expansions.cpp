@@ -135,7 +135,12 @@ class Expander {
   void add_respellings(const Pieces& typed, std::size_t at) {
     const Word& word = unit().words[at];
     if (!word.core.empty() && !word.has_signs()) {
-      list_.add({Source::core, replaced(typed, at, {word.core, Match::forms}), kCoreWeight, unit_, unit_});
+      Expansion core{Source::core, replaced(typed, at, {word.core, Match::forms}), kCoreWeight, unit_, unit_};
+      if (word.term.ends_with(word.core)) {
+        list_.add_open_ended(std::move(core));
+      } else {
+        list_.add(std::move(core));
+      }
     }
     if (!word.spelled_out.empty()) {
       list_.add_open_ended(

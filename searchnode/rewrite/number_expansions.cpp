@@ -109,7 +109,9 @@ class NumberExpander {
 
   void add_quantity(std::size_t first, Place amount, std::string_view whole) {
     const Word& number = word_at(amount);
-    const std::optional<Place> last = number.mark != nullptr ? amount : after(amount);
+    std::optional<Place> last = number.mark != nullptr ? amount : after(amount);
+    const bool fluid = last && analysis::means_fluid(word_at(*last).term);
+    if (fluid) last = after(*last);
     if (!last) return;
     std::string added;
     for (const analysis::Language* language : list_.fields().languages) {
@@ -118,7 +120,7 @@ class NumberExpander {
       if (measure == nullptr || (number.mark == nullptr && links_numbers(*last, *language))) continue;
       const std::string term = language->measures().term_of(whole, number.term, *measure);
       if (term.empty() || term == std::exchange(added, term)) continue;
-      const std::uint32_t gap = (whole.empty() ? 0 : 1) + (number.mark != nullptr ? 0 : 1);
+      const std::uint32_t gap = (whole.empty() ? 0 : 1) + (number.mark != nullptr ? 0 : 1) + (fluid ? 1 : 0);
       Expansion expansion =
           with_term(first, {last->unit, last->word + 1}, term, gap, number.mark != nullptr ? 1 : kQuantityWeight);
       expansion.source = Expansion::Source::quantity;
@@ -129,7 +131,8 @@ class NumberExpander {
   /// As `in` does in `2 in 1`.
   bool links_numbers(Place place, const analysis::Language& language) const {
     const std::optional<Place> next = after(place);
-    return next && analysis::is_digits(word_at(*next).term) && language.stop_words().has(word_at(place).term);
+    const std::string& word = word_at(place).term;
+    return next && analysis::may_link_numbers(word, word_at(*next).term) && language.stop_words().has(word);
   }
 
   /// `2x4` as `2 in x 4 in` or `2 in W x 4 in H`.

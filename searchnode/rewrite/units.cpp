@@ -99,6 +99,11 @@ void spell_out_umlauts(Word& word, std::string_view q) {
   if (!tokens.empty()) word.spelled_out = tokens.front().term;
 }
 
+/// As `olio` does in `dell'olio`, and neither `s` in `men's` nor `da` in `İzmir'da`.
+bool follows_elision(std::string_view part, std::string_view term) {
+  return part.size() > 2 && term.ends_with(part) && std::string_view("aeiouh").find(part.front()) != part.npos;
+}
+
 /// Returns how many words the passage has.
 std::size_t append_units(const Passage& passage, std::string_view q, std::vector<Unit>& units) {
   const std::span<const analysis::Token> tokens = analysis::Analyzer::of_this_thread().analyze(passage.text);
@@ -106,7 +111,8 @@ std::size_t append_units(const Passage& passage, std::string_view q, std::vector
   for (const analysis::Token& token : tokens) {
     if (token.overlay) {
       Word& word = units.back().words.back();
-      if (token.term.size() < word.term.size() && token.term.size() > word.core.size()) word.core = token.term;
+      const bool is_better = token.term.size() > word.core.size() || follows_elision(token.term, word.term);
+      if (token.term.size() < word.term.size() && is_better) word.core = token.term;
       continue;
     }
     if (token.position == 0 || !(one_unit || token.attached)) {

@@ -1,6 +1,10 @@
 // A query's words as parts of a document's: in compounds, and anywhere in a field with `infix`.
 
+#include <set>
+
+#include "searchnode/analysis/compounds.h"
 #include "searchnode/analysis/hidden_terms.h"
+#include "searchnode/analysis/inflections.h"
 #include "searchnode/analysis/numbers.h"
 #include "searchnode/analysis/stemmer.h"
 #include "searchnode/analysis/utf8.h"
@@ -20,11 +24,12 @@ bool is_lone_word(const Unit* unit) {
 class CompoundExpander {
  public:
   CompoundExpander(ExpansionList& list, std::size_t unit, const analysis::Language& language)
-      : list_(list), unit_(unit), stemmer_(analysis::Stemmer::of_this_thread(language.name())) {}
+      : list_(list), unit_(unit), language_(language), stemmer_(analysis::Stemmer::of_this_thread(language.name())) {}
 
   void expand() {
     const Word& word = list_.units()[unit_].words.front();
     add({part(Hidden::head, word.term)}, kCompoundWeight, unit_);
+    add_other_forms(word.term);
     for (const Spelling& spelling : word.spellings) {
       if (spelling.weight <= kNearSpellingWeight) continue;
       add({part(Hidden::head, spelling.term)}, spelling.weight * kCompoundWeight, unit_);
@@ -48,6 +53,17 @@ class CompoundExpander {
     list_.add({Expansion::Source::compound, std::move(pieces), weight, unit_, last});
   }
 
+  /// `sko` as the end of `vinterskor`, which has another stem.
+  void add_other_forms(const std::string& term) {
+    std::vector<std::string> forms;
+    analysis::add_inflections(language_.code(), term, forms);
+    std::set<std::string> asked{part(Hidden::head, term).text};
+    for (const std::string& form : forms) {
+      Piece head = part(Hidden::head, form);
+      if (asked.insert(head.text).second) add({std::move(head)}, kCompoundWeight * kOtherFormWeight, unit_);
+    }
+  }
+
   void add_pair(std::string_view modifier, std::string_view head, double weight, std::size_t last) {
     Pieces pieces{part(Hidden::modifier, modifier), part(Hidden::head, head)};
     pieces.back().overlaid = true;
@@ -56,6 +72,7 @@ class CompoundExpander {
 
   ExpansionList& list_;
   std::size_t unit_;
+  const analysis::Language& language_;
   analysis::Stemmer& stemmer_;
 };
 
@@ -76,7 +93,7 @@ void expand_word_parts(ExpansionList& list, std::size_t unit) {
   const Unit& typed = list.units()[unit];
   if (list.fields().infix && !typed.stop_word && !typed.starred) add_infix(list, unit);
   for (const analysis::Language* language : list.fields().languages) {
-    if (language->compounds() != nullptr && is_lone_word(&typed)) CompoundExpander(list, unit, *language).expand();
+    if (analysis::has_compounds(*language) && is_lone_word(&typed)) CompoundExpander(list, unit, *language).expand();
   }
 }
 
