@@ -28,6 +28,7 @@ SERIES = {
     'freshet_events_queued{consumer="mail"}': ("0x60", "FreshetNoWorker", "0x40"),
     'freshet_events_oldest_age_seconds{consumer="mail"}': ("1x60", "FreshetConsumerBehind", "0+60x60"),
     'freshet_events_dead{consumer="mail"}': ("0x60", "FreshetDeadLetters", "1x60"),
+    'freshet_alert_lag_seconds{name="wishes"}': ("1x60", "FreshetSavedSearchesBehind", "0+60x60"),
     'freshet_job_attempts_total{name="tidy",outcome="failed"}': ("1x60", "FreshetJobFails", "_x55 1x5"),
 }
 

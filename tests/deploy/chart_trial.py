@@ -16,6 +16,7 @@ from tests.deploy.container import DEPLOY
 from tests.deploy.control_plane import CORE, ControlPlane
 from tests.deploy.kubelet import Kubelet
 from tests.support.capture import ITEMS_CONFIG, ITEMS_SCHEMA, repeating
+from tests.support.embedder import Embedder
 
 CHART = DEPLOY / "helm" / "freshet"
 CONFIG = (
@@ -24,6 +25,37 @@ CONFIG = (
     + '[jobs.tick]\nevery = "1s"\nsql = "insert into ticks default values"\n'
 )
 KEY = "the-operator-s-key"
+EMBEDDER_KEY = "the-embedder-s-key"
+PETS_SCHEMA = """
+create table pets (id bigint primary key, title text);
+create table wishes (id bigint primary key, q text);
+create table notices (pair text);
+"""
+PETS_CONFIG = """
+[analytics]
+flush_interval = "1s"
+
+[embedders.mock]
+url = "{url}"
+model = "mock"
+api_key = "${{EMBEDDER_KEY}}"
+query_timeout = "10s"
+
+[collections.pets]
+table = "pets"
+language = "pl"
+fields = {{ title = "text", meaning = {{ type = "vector", dimensions = 4, embedder = "mock", from = ["title"] }} }}
+
+[alerts.wishes]
+collection = "pets"
+source = "select * from wishes"
+event = "PET.WANTED"
+
+[consumers.notices]
+events = ["PET.WANTED"]
+roles = []
+sql = "insert into notices values ($1)"
+"""
 
 
 def render(tmp_path, config=CONFIG, **values):
@@ -160,14 +192,14 @@ def release(make_postgres, tmp_path):
     database = make_postgres().create_database()
     with database.connect(user="postgres") as admin:
         admin.execute("create role runner login")
-    database.sql(
-        ITEMS_SCHEMA + "create table ticks (); grant select on items to runner; grant insert on ticks to runner"
-    )
+    database.sql(ITEMS_SCHEMA + PETS_SCHEMA + "create table ticks ()")
+    database.sql("grant select on items, pets, wishes to runner; grant insert on ticks, notices to runner")
     with Network() as network, ControlPlane(tmp_path, network.address) as plane, Kubelet(plane, network) as kubelet:
         with (database.server.data / "pg_hba.conf").open("a") as rules:
             rules.write(f"host all runner {network.address}/24 trust\n")
         owner = network.attach(database)
         texts = {"owner": owner, "runner": owner.replace("user=owner", "user=runner"), "admin": KEY + "\n"}
+        texts["embedder"] = EMBEDDER_KEY
         plane.call("POST", f"{CORE}/secrets", {"metadata": {"name": "shop"}, "stringData": texts})
         yield Release(plane, kubelet, database)
 
@@ -195,7 +227,7 @@ def test_a_release_is_installed_restarted_and_resized_and_no_search_fails(releas
         assert release.get("/v1/collections/items/search?q=thing")["total"] == 20
         assert nodes() == first
 
-        release.upgrade(cluster={"repair_mb": 32})
+        release.upgrade(cluster={"encrypt": True})
         release.await_health(4)
         second = nodes()
         assert second.keys() == first.keys() and not set(second.values()) & set(first.values())
@@ -233,3 +265,30 @@ def test_a_release_is_installed_restarted_and_resized_and_no_search_fails(releas
     assert [pod.name for pod in kubelet.running() if pod.host.dropped()] == []
     release.ctl("verify")
     release.ctl("status", "--check")
+
+
+def test_an_upgrade_adds_an_alert_an_embedder_analytics_and_a_dictionary(release):
+    database = release.database
+    release.upgrade(columns=1)
+    secrets = {"EMBEDDER_KEY": {"secret": "shop", "key": "embedder"}}
+    nodes = release.values["nodes"] | {"secrets": release.values["nodes"]["secrets"] | secrets}
+
+    def search(query):
+        return release.get(f"/v1/collections/pets/search?{query}&after=now&timeout_ms=30000")
+
+    with Embedder(release.kubelet.network.address) as embedder, repeating(release.bid_and_search, 0.1):
+        config = CONFIG + PETS_CONFIG.format(url=embedder.url)
+        release.upgrade(config=config, nodes=nodes, workers={"secrets": secrets})
+        database.sql("insert into wishes values (7, 'pies')")
+        database.sql("insert into pets values (42, 'buda dla psa')")
+        wait_until(lambda: database.sql("select pair from notices") == [('["7","42"]',)], "the notice")
+        assert search("q=pies")["total"] == 1
+        wait_until(lambda: search("q=kot&semantic=1")["total"] == 1, "the document's vector")
+        assert {request["authorization"] for request in embedder.requests} == {f"Bearer {EMBEDDER_KEY}"}
+        wait_until(lambda: "pies" in json.dumps(release.get("/v1/analytics")["top_queries"]), "the report")
+        release.await_health(2)
+
+        running = {pod.uid for pod in release.kubelet.running("node")}
+        release.upgrade(config=config.replace('event = "PET.WANTED"', 'event = "PET.WANTED"\nmax_per_hour = 5'))
+        assert database.value("select max_per_hour from freshet.alerts") == 5
+        assert {pod.uid for pod in release.kubelet.running("node")} == running

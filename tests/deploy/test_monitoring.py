@@ -14,6 +14,11 @@ events = ["item.*"]
 roles = []
 sql = "select $1::text"
 
+[alerts.wishes]
+collection = "items"
+source = "select id, title as q from items"
+event = "item.wanted"
+
 [jobs.sound]
 every = "1s"
 sql = "select 1"

@@ -20,12 +20,12 @@ def entries_for(texts, dimensions=4):
 class Embedder:
     """`answer(texts)` gives the entries of `data`, or a status and headers. It is down until `start`."""
 
-    def __init__(self):
+    def __init__(self, host="127.0.0.1"):
         self.answer = entries_for
         self.requests = []
-        self._port = free_port()
+        self._address = host, free_port()
         self._server = None
-        self.url = f"http://127.0.0.1:{self._port}/v1/embeddings"
+        self.url = f"http://{host}:{self._address[1]}/v1/embeddings"
 
     @property
     def texts(self):
@@ -50,7 +50,7 @@ class Embedder:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", self._port), Handler)
+        self._server = ThreadingHTTPServer(self._address, Handler)
         self._server.handle_error = lambda *_: None  # a client that has given up reads no answer
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
         return self

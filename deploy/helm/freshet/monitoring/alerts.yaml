@@ -93,6 +93,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Consumer {{ $labels.consumer }} has dead letters. `freshetctl events dead` lists them."
+      - alert: FreshetSavedSearchesBehind
+        expr: max by (job, name) (freshet_alert_lag_seconds) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The saved searches of {{ $labels.name }} are {{ $value | humanizeDuration }} behind."
       - alert: FreshetJobFails
         # A series begins with the first failure, which increase() does not see.
         expr: >-

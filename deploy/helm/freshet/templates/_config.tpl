@@ -40,7 +40,7 @@ the databases, or not at all.
 {{- define "freshet.checksum" -}}
 {{- $read := list (toJson .Values.cluster) -}}
 {{- range regexSplit "(?m)^\\[+" (include "freshet.userConfig" .) -1 -}}
-  {{- if not (regexMatch "^(collections|events|consumers|jobs)[.\\]]" .) -}}
+  {{- if not (regexMatch "^(collections|events|consumers|alerts|jobs)[.\\]]" .) -}}
     {{- $read = append $read (trim .) -}}
   {{- end -}}
 {{- end -}}
