@@ -6,6 +6,7 @@ import pg from "pg";
 
 const TAGS = {
   $int: (digits) => BigInt(digits),
+  $floats: (numbers) => new Float32Array(numbers),
   $time: (text) => new Date(text),
   $field: (names) => field(...names),
   $all: allOf,
@@ -29,6 +30,7 @@ const calls = {
   },
   search: ({ name, ...query }) => client.collection(name).search(query),
   suggest: ({ name, ...query }) => client.collection(name).suggest(query),
+  click: ({ name, query_id, position }) => client.collection(name).click(query_id, position),
   get: ({ name, id, ...query }) => client.collection(name).get(id, query),
   multi_search: ({ searches, ...query }) => client.multiSearch(searches, query),
   async hits({ name, ...query }) {

@@ -2,6 +2,7 @@
 
 Its argument is "sync" or "async"."""
 
+import array
 import asyncio
 import inspect
 import json
@@ -16,6 +17,7 @@ import psycopg
 IS_ASYNC = sys.argv[1] == "async"
 TAGS = {
     "$int": int,
+    "$floats": lambda numbers: array.array("f", numbers),
     "$time": datetime.fromisoformat,
     "$field": lambda names: freshet.field(*names),
     "$all": freshet.all_of,
@@ -39,6 +41,9 @@ class Calls:
 
     def suggest(self, name, **query):
         return self.client.collection(name).suggest(**query)
+
+    def click(self, name, query_id, position=None):
+        return self.client.collection(name).click(query_id, position)
 
     def get(self, name, id, **query):
         return self.client.collection(name).get(id, **query)

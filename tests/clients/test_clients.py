@@ -33,6 +33,8 @@ insert into items values
 create table names (name text primary key);
 """
 CONFIG = """
+[analytics]
+
 [collections.items]
 table = "items"
 [collections.items.fields]
@@ -143,6 +145,18 @@ def test_it_searches_pages_and_suggests(client, cluster):
     searches = [{"collection": "items", "q": "vase"}, {"collection": "1st-names"}]
     results = client.multi_search(searches=searches, after="now")["results"]
     assert [result["total"] for result in results] == [2, len(AWKWARD)]
+
+
+def test_it_takes_a_vector_as_a_model_gives_it(client):
+    [hit] = client.search(name="items", vector={"$floats": [0.1, 0.2]}, fields=["title"])["hits"]
+    assert (hit["id"], float(hit["similarity"])) == (BIG, pytest.approx(1))
+
+
+def test_it_reports_clicks(client):
+    counted, blank = (client.search(name="items", q=q)["query_id"] for q in ("lamp", ""))
+    assert client.click(name="items", query_id=counted, position=3) is True
+    assert client.click(name="items", query_id=blank) is False
+    assert refusal(client.click, name="items", query_id="x") == ("invalid_parameter", 400)
 
 
 def test_it_gets_a_document_whatever_its_id(client):

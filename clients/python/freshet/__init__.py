@@ -5,7 +5,7 @@ from .client import Client, Collection
 from .consumer import consume, consume_async
 from .filters import Filter, all_of, any_of, field, where
 from .signatures import sign_token, verify_webhook
-from .types import Event, Float, FreshetError, Hit, Number, Point, Result, Suggestion
+from .types import Event, Explanation, Float, FreshetError, Hit, Number, Point, Result, Suggestion, WhyNot
 
 __all__ = [
     "AsyncClient",
@@ -13,6 +13,7 @@ __all__ = [
     "Client",
     "Collection",
     "Event",
+    "Explanation",
     "Filter",
     "Float",
     "FreshetError",
@@ -21,6 +22,7 @@ __all__ = [
     "Point",
     "Result",
     "Suggestion",
+    "WhyNot",
     "all_of",
     "any_of",
     "consume",

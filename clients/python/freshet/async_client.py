@@ -117,6 +117,9 @@ class AsyncCollection(Generic[Doc]):
     async def suggest(self, **query: Any) -> list[Suggestion]:
         return list((await self._client._call(calls.searching(self._name, "suggest", query)))["suggestions"])
 
+    async def click(self, query_id: str, position: int | None = None) -> bool:
+        return bool((await self._client._call(calls.clicking(self._name, query_id, position)))["counted"])
+
     def live(
         self, on_outage: Callable[[FreshetError], object] = lambda _: None, **query: Any
     ) -> AsyncGenerator[Result[Doc], None]:

@@ -34,6 +34,8 @@ def to_json(value: object) -> str:
             return json.dumps(value.isoformat())
         case UUID():
             return json.dumps(str(value))
+    if hasattr(value, "tolist"):  # a vector or a number of NumPy or PyTorch
+        return to_json(value.tolist())
     return json.dumps(value, allow_nan=False)
 
 
@@ -81,6 +83,10 @@ def getting(collection: str, id: str, query: Query) -> Call:
     given = {name: value for name, value in query.items() if value is not None}
     path = f"/v1/collections/{_segment(collection)}/docs/{_segment(id)}?{urlencode(given, doseq=True)}"
     return Call(path, None, _timeout(query))
+
+
+def clicking(collection: str, query_id: str, position: int | None) -> Call:
+    return searching(collection, "clicks", {"query_id": query_id, "position": position})
 
 
 def following(collection: str, query: Query) -> Call:

@@ -119,6 +119,10 @@ class Collection(Generic[Doc]):
     def suggest(self, **query: Any) -> list[Suggestion]:
         return list(self._client._call(calls.searching(self._name, "suggest", query))["suggestions"])
 
+    def click(self, query_id: str, position: int | None = None) -> bool:
+        """Reports a click on a hit, whose position counts from 1 over all pages. False if it was not counted."""
+        return bool(self._client._call(calls.clicking(self._name, query_id, position))["counted"])
+
     def live(
         self, on_outage: Callable[[FreshetError], object] = lambda _: None, **query: Any
     ) -> Generator[Result[Doc], None, None]:

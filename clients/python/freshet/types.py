@@ -14,10 +14,36 @@ class Point(TypedDict):
     lon: Number
 
 
+class Explanation(TypedDict):
+    """A part of a score."""
+
+    type: str
+    score: NotRequired[Number]
+    details: NotRequired[list["Explanation"]]
+    words: NotRequired[str]
+    idf: NotRequired[Number]
+    weight: NotRequired[Number]
+    field: NotRequired[str]
+    field_weight: NotRequired[Number]
+    term: NotRequired[str]
+    via: NotRequired[str]
+    expression: NotRequired[str]
+    similarity: NotRequired[Number]
+
+
+class WhyNot(TypedDict):
+    id: str
+    matches: bool
+    reasons: list[dict[str, str]]
+    explain: NotRequired[Explanation]
+
+
 class Hit(TypedDict, Generic[Doc]):
     id: str
     score: Number
     doc: Doc
+    collection: NotRequired[str]  # in a merged multi-search
+    explain: NotRequired[Explanation]
     highlight: NotRequired[dict[str, str | None]]
     snippet: NotRequired[dict[str, str | None]]
     distance_m: NotRequired[Number | None]
@@ -39,7 +65,11 @@ class Result(TypedDict, Generic[Doc]):
     redirect: NotRequired[str]
     data: NotRequired[Any]
     corrected_q: NotRequired[str]
+    corrections: NotRequired[list[dict[str, str]]]
+    dropped: NotRequired[list[str]]
     semantic: NotRequired[dict[str, Any]]
+    why_not: NotRequired[WhyNot]
+    query_id: NotRequired[str]  # for click(), if the search was counted
     partial: bool
     as_of: str
     lag_ms: Number
@@ -49,6 +79,7 @@ class Result(TypedDict, Generic[Doc]):
 class Suggestion(TypedDict):
     text: str
     count: int
+    popular: NotRequired[bool]
 
 
 class Event(TypedDict):

@@ -86,6 +86,8 @@ export class Client {
       },
       suggest: async (query, options) =>
         (await this.#call(`${base}/suggest`, stringify(query), [query], options)).suggestions,
+      click: async (query_id, position, options) =>
+        (await this.#call(`${base}/clicks`, stringify({ query_id, position }), [], options)).counted,
       live: (query = {}, options = {}) => this.#follow(`${base}/live`, query, options),
     };
   }

@@ -26,32 +26,101 @@ export interface Freshness {
   timeout_ms?: number;
 }
 
+type List = string | readonly string[];
+
 /** The parameters of a search, under their names in the HTTP API. Those not listed here are passed on too. */
 export interface Query extends Freshness {
   q?: string;
+  operators?: boolean;
+  match?: "all" | "any" | "relax";
+  typos?: "fallback" | "always" | "off";
+  prefix?: boolean;
+  search_fields?: List;
+  like?: string;
+  boost?: string;
+
+  vector?: readonly number[] | Float32Array | Float64Array;
+  vector_field?: string;
+  semantic?: number;
+  neighbours?: number;
+  min_similarity?: number;
+  exact?: boolean;
+  vector_effort?: number;
+
   filter?: string | Filter | readonly (string | Filter)[];
   refine?: string | Filter | readonly (string | Filter)[];
-  facets?: string | readonly string[];
-  sort?: string | readonly string[];
-  fields?: string | readonly string[];
-  highlight?: string | readonly string[];
+  params?: Record<string, Scalar | readonly Scalar[]>;
+  include_expired?: boolean;
+  rules?: boolean;
+  rule_context?: List;
+
+  facets?: List;
+  facet_limit?: number;
+  facet_query?: List;
+  stats?: List;
+  aggregates?: List;
+
+  distinct?: boolean;
+  group_by?: string;
+  group_hits?: number;
+  group_stats?: List;
+  group_values?: List;
+
+  sort?: List;
   limit?: number;
   offset?: number;
   cursor?: string;
+  total?: "exact" | "none";
+  fields?: List;
+  highlight?: List;
+  snippet?: List;
+
+  explain?: boolean;
+  why_not?: string;
+  analytics?: boolean;
+  allow_partial?: boolean;
   [parameter: string]: unknown;
+}
+
+/** A part of a score. */
+export interface Explanation {
+  type: string;
+  score?: number;
+  details?: Explanation[];
+  words?: string;
+  idf?: number;
+  weight?: number;
+  field?: string;
+  field_weight?: number;
+  term?: string;
+  via?: string;
+  expression?: string;
+  similarity?: number;
+}
+
+export interface WhyNot {
+  id: string;
+  matches: boolean;
+  reasons: { type: string; words?: string; condition?: string }[];
+  explain?: Explanation;
 }
 
 export interface Hit<Doc> {
   id: string;
   score: number;
   doc: Doc;
+  /** In a merged multi-search. */
+  collection?: string;
   highlight?: Record<string, string | null>;
   snippet?: Record<string, string | null>;
+  explain?: Explanation;
   distance_m?: number | null;
   similarity?: number | null;
   group?: unknown;
   group_count?: number;
   group_hits?: Hit<Doc>[];
+  group_stats?: Record<string, { min: unknown; max: unknown }>;
+  group_values?: Record<string, unknown[]>;
   [member: string]: unknown;
 }
 
@@ -61,15 +130,27 @@ export interface Result<Doc> {
   next: string | null;
   facets?: Record<string, { value?: unknown; from?: unknown; to?: unknown; count: number }[]>;
   stats?: Record<string, { min: unknown; max: unknown }>;
+  aggregates?: Record<string, Decimal | null>;
   redirect?: string;
   data?: unknown;
   corrected_q?: string;
+  corrections?: { from: string; to: string }[];
+  dropped?: string[];
   semantic?: { used: boolean; reason?: string };
+  why_not?: WhyNot;
+  /** For `click`, if the search was counted. */
+  query_id?: string;
   partial: boolean;
   as_of: string;
   lag_ms: number;
   took_ms: number;
   [member: string]: unknown;
+}
+
+export interface Suggestion {
+  text: string;
+  count: number;
+  popular?: boolean;
 }
 
 export interface CallOptions {
@@ -87,7 +168,9 @@ export interface Collection<Doc> {
   hits(query?: Query, options?: CallOptions): AsyncGenerator<Hit<Doc>, void>;
   /** Null if there is none. */
   get(id: string, query?: Freshness & { fields?: readonly string[] }, options?: CallOptions): Promise<Doc | null>;
-  suggest(query: Query, options?: CallOptions): Promise<{ text: string; count: number }[]>;
+  suggest(query: Query & { popular?: boolean }, options?: CallOptions): Promise<Suggestion[]>;
+  /** Reports a click on a hit, whose position counts from 1 over all pages. False if it was not counted. */
+  click(queryId: string, position?: number, options?: CallOptions): Promise<boolean>;
   /** The result, and then each that differs, from whichever node answers. It ends only with a 4xx or the signal. */
   live(query?: Query, options?: LiveOptions): AsyncGenerator<Result<Doc>, void>;
 }
@@ -111,7 +194,13 @@ export class Client<Collections = Record<string, Record<string, unknown>>> {
     searches: readonly (Query & { collection: keyof Collections & string })[],
     query?: Record<string, unknown>,
     options?: CallOptions,
-  ): Promise<{ results: Result<Collections[keyof Collections]>[]; [member: string]: unknown }>;
+  ): Promise<{
+    results: Result<Collections[keyof Collections]>[];
+    /** This and `total` come with `merge`. */
+    hits?: Hit<Collections[keyof Collections]>[];
+    total?: number | null;
+    [member: string]: unknown;
+  }>;
 }
 
 export class FreshetError extends Error {

@@ -33,6 +33,7 @@ export function parse(text) {
 export function stringify(value) {
   const text = JSON.stringify(value, (name, member) => {
     if (typeof member === "number" && !Number.isFinite(member)) throw new TypeError(`${name} is ${member}`);
+    if (member instanceof Float32Array || member instanceof Float64Array) return [...member];
     return typeof member === "bigint" ? MARK + member : member;
   });
   return text.replace(STRING_OR_NUMBER, (token) =>
