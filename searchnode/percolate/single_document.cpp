@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/schema/keyword.h"
 #include "searchnode/execute/collect_term_stats.h"
 #include "searchnode/execute/search.h"
 #include "searchnode/index/column_state.h"
@@ -14,8 +15,10 @@ const index::ReadView& SingleDocument::view() {
   if (view_) return *view_;
   const auto state = std::make_shared<index::ColumnState>(empty_);
   const Collection& collection = state->generation->schema.collections[document_.collection];
+  Update as_indexed = document_;
+  normalize_keywords(collection, as_indexed);
   state->collections[document_.collection].edit().segments.emplace_back(
-      index::Segment(collection, std::array{&document_}, index::kNoDoc));
+      index::Segment(collection, std::array<const Update*, 1>{&as_indexed}, index::kNoDoc));
   return view_.emplace(state);
 }
 
