@@ -174,7 +174,7 @@ class Release:
         pods = self.kubelet.running()
         peers = [(pod.host, pod.labels) for pod in pods] + [(host, {}) for host in strangers]
         for policy in (each["spec"] for each in self.plane.items("apis/networking.k8s.io/v1", "networkpolicies")):
-            script = ["flush ruleset", "table ip policy { chain input { type filter hook input priority 0;"]
+            script = ["flush ruleset", "table ip policies { chain input { type filter hook input priority 0;"]
             script.append(f"ip saddr {self.kubelet.network.address} accept")
             for rule in policy.get("ingress", []):
                 for (host, labels), source, port in itertools.product(peers, rule["from"], rule["ports"]):
@@ -279,8 +279,9 @@ def test_an_upgrade_adds_an_alert_an_embedder_analytics_and_a_dictionary(release
     with Embedder(release.kubelet.network.address) as embedder, repeating(release.bid_and_search, 0.1):
         config = CONFIG + PETS_CONFIG.format(url=embedder.url)
         release.upgrade(config=config, nodes=nodes, workers={"secrets": secrets})
-        database.sql("insert into wishes values (7, 'pies')")
-        database.sql("insert into pets values (42, 'buda dla psa')")
+        with database.connect() as shopper:  # on the bids' connection, both could fall into one transaction
+            shopper.execute("insert into wishes values (7, 'pies')")
+            shopper.execute("insert into pets values (42, 'buda dla psa')")
         wait_until(lambda: database.sql("select pair from notices") == [('["7","42"]',)], "the notice")
         assert search("q=pies")["total"] == 1
         wait_until(lambda: search("q=kot&semantic=1")["total"] == 1, "the document's vector")

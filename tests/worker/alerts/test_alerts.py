@@ -179,7 +179,8 @@ def test_events_are_what_a_plain_search_gains_with_each_write(shop):
         else:
             column = chance.choice(list(row))
             shop.primary.sql(
-                f"insert into items values (%s, %s, %s, %s) on conflict (id) do update set {column} = excluded.{column}",
+                "insert into items values (%s, %s, %s, %s)"
+                f" on conflict (id) do update set {column} = excluded.{column}",
                 [id, *row.values()],
             )
         before, found = found, search_all()
