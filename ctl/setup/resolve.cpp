@@ -17,6 +17,7 @@
 #include "feeder/capture/outbox/trigger_specs.h"
 #include "feeder/capture/source/columns.h"
 #include "feeder/capture/state/pairing.h"
+#include "searchnode/parse/language/ordering.h"
 
 namespace freshet::ctl {
 namespace {
@@ -129,7 +130,7 @@ void drop_missing_fields(const std::vector<SqlColumn>& columns, Collection& coll
 void check_boost(const Collection& collection) {
   if (collection.boost.empty()) return;
   try {
-    expression::parse_boost(collection.boost, expression::FieldNames(collection));
+    parse::bind_boost(expression::parse_boost(collection.boost, expression::FieldNames(collection)), wall_now());
   } catch (const expression::ExpressionError& error) {
     throw UsageError(fmt::format("`boost`: {}", error.what()));
   }

@@ -122,12 +122,14 @@ rewrite::Rule read_rule_row(const JsonValue& row, const Collection& collection) 
   rule.filter = text_in(row, "filter");
   parse_filter(rule.filter, {.names = names, .now = wall_now()});
   rule.boost = text_in(row, "boost");
-  if (!rule.boost.empty()) expression::parse_boost(rule.boost, names);
+  // Only binding reads the conditions of a CASE.
+  if (!rule.boost.empty()) bind_boost(expression::parse_boost(rule.boost, names), wall_now());
   rule.redirect = text_in(row, "redirect");
   check_redirect(rule.redirect);
   if (const JsonValue* data = cell_of(row, "data")) rule.data = std::make_unique<const JsonValue>(*data);
   rule.reads_clock = rule.starts_at != WallTime::min() || rule.ends_at != WallTime::max() ||
-                     boost::algorithm::icontains(rule.filter + rule.boost, "now");
+                     boost::algorithm::icontains(rule.filter + rule.boost, "now") ||
+                     boost::algorithm::icontains(rule.filter + rule.boost, "current_");
   return rule;
 }
 

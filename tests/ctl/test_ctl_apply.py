@@ -219,6 +219,13 @@ def test_a_node_without_keys_takes_the_applied_ones_and_one_with_its_own_keeps_t
     assert [asks(bare, key).status for key in (NEW, "")] == [200, 401]
 
 
+def test_a_boost_that_every_search_would_refuse_is_not_applied(cluster):
+    cluster.configure(CONFIG.replace("rules_from", 'boost = "CASE WHEN prise < 3 THEN 2 END"\nrules_from'))
+    refused = cluster.ctl("apply", check=False)
+    assert refused.returncode == 2 and 'did you mean "price"' in refused.stderr
+    assert asks(cluster.node, OLD).status == 200
+
+
 def test_a_frozen_node_is_named(cluster):
     node = cluster.start().node
     os.kill(node.pid, signal.SIGSTOP)

@@ -271,6 +271,11 @@ def test_bad_rows_are_set_aside_and_reported_and_the_others_hold(shop, cluster):
     wait_until(lambda: len(reported()) == 7, "the mended row to leave the report")
 
 
+def test_a_rule_with_a_wrong_condition_in_its_boost_fails_no_search(shop):
+    shop.rule(hide=["1"], boost="CASE WHEN prise < 3 THEN 2 END")
+    assert shop.ids("lamp") == LAMPS
+
+
 def test_a_live_search_follows_rules_their_pins_and_their_end(shop):
     shop.search()
 
