@@ -106,7 +106,7 @@ class MeaningReader {
     const ColumnQuery& query = spec_.query;
     const bool only_the_nearest = blend.share == 1 && !query.count && !query.after && !query.boost && !query.group_by &&
                                   query.refines.empty() && query.facets.empty() && query.aggregates.empty() &&
-                                  query.sort == std::vector<SortKey>{{}};
+                                  query.sort == std::vector<SortKey>{{}} && !spec_.wants_notes;
     return only_the_nearest ? std::min(blend.neighbours, spec_.offset + query.limit + 1) : blend.neighbours;
   }
 

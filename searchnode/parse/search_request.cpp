@@ -49,8 +49,14 @@ class SearchReader {
     }
   }
 
-  SearchSpec matching() && {
+  SearchSpec matching(std::optional<std::string_view> words) && {
     read_text();
+    if (words) {
+      spec_.text = {.q = std::string(*words),
+                    .fields = std::move(spec_.text.fields),
+                    .typos = rewrite::TypoMode::off,
+                    .operators = false};
+    }
     read_filters();
     read_rules();
     read_distinct();
@@ -66,14 +72,15 @@ class SearchReader {
     tie_cursors_to_meaning();
     read_page();
     read_boost();
+    presentation_.explain = read_explain(scoped_, parameters_, bindings_, boost_text(), spec_);
     rank_by_rules(scoped_, presentation_.origin.boost_time, spec_);
+    explain_rules(scoped_, presentation_.origin.boost_time.value_or(WallTime{}), spec_, presentation_.explain);
     read_facets();
     read_aggregates();
     read_fields();
     read_group_details();
     read_meaning(scoped_, parameters_, presentation_.origin.blend, spec_);
     spec_.counted = parameters_.flag("analytics").value_or(true);
-    presentation_.explain = read_explain(scoped_, parameters_, bindings_, spec_);
     return {std::move(spec_), std::move(presentation_)};
   }
 
@@ -262,6 +269,14 @@ class SearchReader {
     spec_.query.boost = bind_boost(*formula, {bindings_.names, bindings_.params, time.value_or(WallTime{})});
   }
 
+  std::string_view boost_text() const {
+    const std::string_view own = parameters_.text("boost").value_or("");
+    if (!is_blank(own)) {
+      return own;
+    }
+    return earlier_ != nullptr ? earlier_->boost : scoped_.collection().boost;
+  }
+
   void add_facets(std::vector<NamedFacet> facets) {
     for (NamedFacet& facet : facets) {
       presentation_.facet_names.push_back(std::move(facet.name));
@@ -375,8 +390,9 @@ SearchRequest read_search(const ScopedCollection& scoped, const Parameters& para
   return SearchReader(scoped, parameters).search();
 }
 
-SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters) {
-  return SearchReader(scoped, parameters).matching();
+SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters,
+                         std::optional<std::string_view> words) {
+  return SearchReader(scoped, parameters).matching(words);
 }
 
 }  // namespace freshet::parse

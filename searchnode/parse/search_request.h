@@ -97,7 +97,9 @@ struct SearchRequest {
 
 SearchRequest read_search(const ScopedCollection& scoped, const Parameters& parameters);
 
-/// Reads only what decides whether a document matches, `distinct` and `limit`.
-SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters);
+/// Reads only what decides whether a document matches, `distinct` and `limit`. `words` take the place of `q`, and must
+/// all match as they stand: none is corrected, dropped or excluded.
+SearchSpec read_matching(const ScopedCollection& scoped, const Parameters& parameters,
+                         std::optional<std::string_view> words = {});
 
 }  // namespace freshet::parse

@@ -54,8 +54,11 @@ class SideTable {
       std::string id = is_keyed ? own_id : text.text.substr(0, kLongestRowText);
       try {
         const JsonValue row = parse_json(text.text);
-        if (const JsonValue* named = row.find("id"); named != nullptr && !named->is_null()) id = named->text;
-        add(documents_[key], row, id, fmt::format("{}{:08}", key, &text - texts.items.data()));
+        const JsonValue* named = row.find("id");
+        const bool has_id = named != nullptr && !named->is_null();
+        if (has_id) id = named->text;
+        // Any key sees a rule's id in an explanation, so the row's text cannot stand in for it.
+        add(documents_[key], row, has_id ? id : own_id, fmt::format("{}{:08}", key, &text - texts.items.data()));
       } catch (const std::runtime_error& error) {
         set_aside(key, id, error.what());
       }

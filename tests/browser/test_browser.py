@@ -37,10 +37,13 @@ options = "attributes"
 TUNING_SCHEMA = """
 create table items (id int primary key, title text, body text, price int);
 insert into items values (1, 'Brass lamp', 'Old', 40), (2, 'Desk lamp', 'Of brass', 20), (3, 'Oak lamp', 'Tall', 90);
+create table rules (id int primary key, query text, context text, pin text[], hide text[], boost text);
+insert into rules values (7, 'lamp', 'sale', '{3}', '{1}', '2');
 """
 TUNING_CONFIG = """
 [collections.items]
 table = "items"
+rules_from = "select * from rules"
 fields = { title = { type = "text", weight = 3 }, body = "text", price = "integer" }
 [collections.others]
 table = "items"

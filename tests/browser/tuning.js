@@ -40,6 +40,22 @@ test("two settings stand side by side, on a phone too", async () => {
   assert.equal(await page.isVisible("#ranking-b"), false);
 });
 
+test("the playground shows the rules that fired, and what they did", async () => {
+  const page = await open(node);
+  await page.fill("[name=q]", "lamp");
+  await page.fill("[name=why_not]", "1");
+  await page.fill("#settings-a [name=rule_context]", "sale");
+  const remarks = ["Rule 7 fired for “lamp” in sale: pin, hide, boost.", "1 is no hit. Rule 7 hides it."];
+  await eventually(() => texts(page, "#ranking-a p"), remarks);
+  await page.click("#ranking-a .hit:has-text('Oak lamp') summary");
+  await page.click("#ranking-a .hit:has-text('Desk lamp') summary");
+  const [pinned, boosted] = await texts(page, "#ranking-a .hit[open] > ul");
+  assert.equal(pinned, "pinned by rule 7");
+  assert.match(boosted, /2 × boost 2 of rule 7$/);
+  await page.selectOption("#settings-a [name=rules]", "false");
+  await eventually(() => texts(page, "#ranking-a .rule"), []);
+});
+
 test("a shopper's typing and click reach the page of analytics", async () => {
   const shop = await open(`${site.files}/tests/browser/insights.html?node=${node}`);
   await shop.locator(".ais-SearchBox-input").pressSequentially("oak");

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "searchnode/rewrite/rules.h"
+
 namespace freshet::api {
 namespace {
 
@@ -13,10 +15,15 @@ bool has_role(const TextPlan& plan, TextPlan::Role role) {
   return std::ranges::count(plan.clauses, role, &TextPlan::Clause::role) > 0;
 }
 
-/// The first of a probe's boosts is the whole of the search's.
-const Finding* whole_boost(std::span<const Finding> findings) {
-  const auto found = std::ranges::find(findings, Finding::Kind::boost, &Finding::kind);
-  return found == findings.end() ? nullptr : &*found;
+/// The last of a probe's boosts is the whole of the search's.
+double whole_boost(std::span<const Finding> findings) {
+  double factor = 1;
+  for (const Finding& finding : findings) factor = finding.kind == Finding::Kind::boost ? finding.score : factor;
+  return factor;
+}
+
+void write_rule(JsonWriter& json, std::string_view name, std::string_view effect) {
+  json.key("rule").string(name).key("effect").string(effect);
 }
 
 }  // namespace
@@ -36,8 +43,19 @@ double ExplanationWriter::text_score(std::span<const Finding> findings) const {
   return sum;
 }
 
-void ExplanationWriter::write_tree(double score, std::span<const Finding> findings) const {
+std::optional<std::size_t> ExplanationWriter::place_among_pins(const Key& key) const {
+  const auto pin = std::ranges::find(request.pins, key, &parse::ExplainRequest::Pin::key);
+  return pin != request.pins.end() ? std::optional<std::size_t>(pin - request.pins.begin()) : std::nullopt;
+}
+
+void ExplanationWriter::write_tree(const Key& key, double score, std::span<const Finding> findings) const {
   json.begin_object().key("type").string("hit").key("score").number(score).key("details").begin_array();
+  if (const std::optional<std::size_t> place = place_among_pins(key)) {
+    json.begin_object().key("type").string("rule").key("score").number(score);
+    write_rule(json, request.pins[*place].rule, "pin");
+    json.end_object().end_array().end_object();
+    return;
+  }
   json.begin_object().key("type").string("text").key("score").number(text_score(findings));
   json.key("details").begin_array();
   for (std::size_t clause = 0; clause < plan.clauses.size(); ++clause) write_clause(clause, findings);
@@ -46,11 +64,19 @@ void ExplanationWriter::write_tree(double score, std::span<const Finding> findin
     json.begin_object().key("type").string("meaning").key("score").number(neighbour->score);
     json.key("similarity").number(neighbour->similarity).end_object();
   }
-  if (const Finding* boost = whole_boost(findings)) {
-    json.begin_object().key("type").string("boost").key("score").number(boost->score);
-    json.key("expression").string(request.boost).end_object();
-  }
+  write_factors(findings);
   json.end_array().end_object();
+}
+
+void ExplanationWriter::write_factors(std::span<const Finding> findings) const {
+  for (const Finding& finding : findings) {
+    if (finding.kind != Finding::Kind::boost || finding.index >= request.factors.size()) continue;
+    const parse::ExplainRequest::Factor& factor = request.factors[finding.index];
+    json.begin_object().key("type").string(factor.rule.empty() ? "boost" : "rule").key("score").number(finding.score);
+    if (!factor.rule.empty()) write_rule(json, factor.rule, "boost");
+    if (!factor.expression.empty()) json.key("expression").string(factor.expression);
+    json.end_object();
+  }
 }
 
 void ExplanationWriter::write_words(std::size_t clause) const {
@@ -104,7 +130,7 @@ void ExplanationWriter::write_match(const Finding& match) const {
   json.end_object();
 }
 
-std::size_t ExplanationWriter::write_reasons(std::span<const Finding> findings) const {
+std::size_t ExplanationWriter::write_word_reasons(std::span<const Finding> findings) const {
   const auto has_optional = [&](const Finding& finding) {
     return finding.kind == Finding::Kind::match && plan.clauses.at(finding.index).role == TextPlan::Role::optional;
   };
@@ -129,11 +155,17 @@ std::size_t ExplanationWriter::write_reasons(std::span<const Finding> findings) 
     json.begin_object().key("type").string("too_far").end_object();
     ++written;
   }
+  return written;
+}
+
+std::size_t ExplanationWriter::write_failures(std::span<const Finding> findings) const {
+  std::size_t written = 0;
   for (const Finding& finding : findings) {
     if (finding.kind != Finding::Kind::failure) continue;
     const parse::WhyNot::Reason& reason = request.why_not->reasons.at(finding.index);
     json.begin_object().key("type").string(reason.type);
-    if (!reason.member.empty()) json.key(reason.member).string(reason.text);
+    if (!reason.rule.empty()) write_rule(json, reason.rule, reason.effect);
+    if (!reason.condition.empty()) json.key("condition").string(reason.condition);
     json.end_object();
     ++written;
   }
@@ -142,17 +174,36 @@ std::size_t ExplanationWriter::write_reasons(std::span<const Finding> findings) 
 
 void ExplanationWriter::write_why_not(const Hit* document) const {
   json.begin_object().key("id").string(request.why_not->id).key("reasons").begin_array();
-  if (document == nullptr) json.begin_object().key("type").string("unknown_document").end_object();
-  const bool matches = document != nullptr && write_reasons(document->findings) == 0;
-  json.end_array().key("matches").boolean(matches);
-  if (matches) {
-    const Finding* boost = whole_boost(document->findings);
+  if (document == nullptr) {
+    json.begin_object().key("type").string("unknown_document").end_object();
+    json.end_array().key("matches").boolean(false).end_object();
+    return;
+  }
+  const std::span<const Finding> findings = document->findings;
+  const std::optional<std::size_t> pin = place_among_pins(document->position.key);
+  std::size_t reasons = pin ? 0 : write_word_reasons(findings);
+  reasons += write_failures(findings);
+  json.end_array().key("matches").boolean(reasons == 0);
+  if (reasons == 0) {
+    const double relevance = text_score(findings) + (neighbour != nullptr ? neighbour->score : 0);
     json.key("explain");
-    write_tree((text_score(document->findings) + (neighbour != nullptr ? neighbour->score : 0)) *
-                   (boost != nullptr ? boost->score : 1),
-               document->findings);
+    write_tree(document->position.key, pin ? pin_score(*pin) : relevance * whole_boost(findings), findings);
   }
   json.end_object();
+}
+
+void write_fired_rules(JsonWriter& json, const parse::ExplainRequest& request) {
+  if (request.rules.empty()) return;
+  json.key("rules").begin_array();
+  for (const parse::ExplainRequest::RuleNote& note : request.rules) {
+    json.begin_object().key("rule").string(note.name);
+    if (note.rule->query) json.key("query").string(*note.rule->query);
+    if (note.rule->context) json.key("context").string(*note.rule->context);
+    json.key("effects").begin_array();
+    for (const std::string_view effect : note.effects) json.string(effect);
+    json.end_array().end_object();
+  }
+  json.end_array();
 }
 
 }  // namespace freshet::api

@@ -40,7 +40,7 @@ void HitWriter::write_document(const Hit& hit) const {
   if (query.probe) {
     ExplanationWriter{collection,          presentation.explain,         query.text, notes,
                       json.key("explain"), query.neighbours.has_value(), neighbour}
-        .write_tree(hit.score, hit.findings);
+        .write_tree(hit.position.key, hit.score, hit.findings);
   }
   meter.count();
 }

@@ -89,6 +89,7 @@ void SearchHandler::write_remarks(JsonWriter& json, const coordinate::Freshness&
     json.key("semantic").begin_object().key("used").boolean(meaning->is_used());
     meaning->is_used() ? json.end_object() : json.key("reason").string(meaning->problem).end_object();
   }
+  write_fired_rules(json, presentation_.explain);
   if (presentation_.explain.why_not) {
     const auto& neighbours = query().neighbours;
     const Neighbour* neighbour =

@@ -27,7 +27,7 @@ class SearchHandler : public RequestHandler {
   void write_total(JsonWriter& json) const;
   /// The members `facets`, `stats` and `aggregates`, and what rules add.
   void write_counts(JsonWriter& json, AnswerMeter& meter) const;
-  /// What was corrected or dropped, `why_not` and `query_id`.
+  /// What was corrected or dropped, `semantic`, `rules`, `why_not` and `query_id`.
   void write_remarks(JsonWriter& json, const coordinate::Freshness& freshness) const;
 
  private:

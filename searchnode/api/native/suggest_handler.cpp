@@ -16,12 +16,13 @@ namespace {
 constexpr std::size_t kTriesPerSuggestion = 3;
 constexpr std::size_t kMostPopularTries = 50;
 
-/// Counts what a popular query finds now, under the request's scope and filters. Others typed it, so it must find
-/// something by all its words as they stand: none is corrected, dropped or excluded.
+/// Counts what a popular query finds now, under the request's scope and filters, and the rules that it fires.
 class PopularCheck final : public RequestHandler {
  public:
-  PopularCheck(parse::ScopedCollection scoped, parse::SearchSpec spec, const std::string& text)
-      : text_(text), scoped_(std::move(scoped)), search_(scoped_, counting(std::move(spec), text)) {}
+  PopularCheck(parse::ScopedCollection scoped, const parse::Parameters& parameters, std::string text)
+      : text_(std::move(text)),
+        scoped_(std::move(scoped)),
+        search_(scoped_, counting(read_matching(scoped_, parameters, text_))) {}
 
   TaskPtr next_task() override { return search_.next_task(); }
   void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
@@ -30,8 +31,7 @@ class PopularCheck final : public RequestHandler {
   rewrite::Suggestion suggestion() const { return {text_, search_.result().total}; }
 
  private:
-  static parse::SearchSpec counting(parse::SearchSpec spec, const std::string& text) {
-    spec.text = {.q = text, .fields = std::move(spec.text.fields), .typos = rewrite::TypoMode::off, .operators = false};
+  static parse::SearchSpec counting(parse::SearchSpec spec) {
     spec.query.sort = {SortKey{}};
     spec.query.limit = 0;
     return spec;
@@ -122,7 +122,7 @@ HandlerPtr suggest_handler(parse::ScopedCollection scoped, const parse::Paramete
     const std::size_t tries = std::min(kTriesPerSuggestion * spec.query.limit, kMostPopularTries);
     for (const std::string& text :
          scoped.analytics()->reader.popular(scoped.collection().name, analytics::typed_form(spec.text.q), tries)) {
-      auto check = std::make_unique<PopularCheck>(scoped, spec, text);
+      auto check = std::make_unique<PopularCheck>(scoped, parameters, text);
       popular.push_back(check.get());
       helpers.push_back(std::move(check));
     }

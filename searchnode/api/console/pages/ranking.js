@@ -14,16 +14,22 @@ import { badge, element } from "./view.js";
  * @property {string} [term]
  * @property {string} [via]
  * @property {string} [expression]
+ * @property {number} [similarity]
+ * @property {string} [rule]
+ * @property {string} [effect]
  * @property {Explanation[]} [details]
  *
  * @typedef {{id: string, score: number, doc: Record<string, unknown>, explain: Explanation}} Hit
- * @typedef {{type: string, words?: string, condition?: string}} Reason
+ * @typedef {{type: string, words?: string, condition?: string, rule?: string, effect?: string}} Reason
+ * @typedef {{rule: string, query?: string, context?: string, effects: string[]}} FiredRule
  *
  * @typedef {object} Answer
  * @property {Hit[]} hits
  * @property {number} total
  * @property {string} [corrected_q]
  * @property {string[]} [dropped]
+ * @property {FiredRule[]} [rules]
+ * @property {{used: boolean, reason?: string}} [semantic]
  * @property {{id: string, reasons: Reason[], explain?: Explanation}} [why_not]
  */
 
@@ -31,11 +37,21 @@ import { badge, element } from "./view.js";
 const short = (value) => String(Number(value.toPrecision(3)));
 
 /** @param {Explanation} node */
-function labelOf({ type, words, field, term, via, expression }) {
+function labelOf({ type, words, field, term, via, expression = "", rule, effect }) {
   if (type === "word") return `“${words}”`;
   if (type === "closeness") return `closeness of “${words}”`;
   if (type === "match") return `${field}: ${term}${via ? ` (${via.replace("_", " ")})` : ""}`;
+  if (type === "rule") return effect === "pin" ? `by rule ${rule}` : `× boost ${expression} of rule ${rule}`;
   return type === "boost" ? `× boost ${expression}` : type;
+}
+
+/**
+ * A pin's score only keeps its place, and means nothing to a reader.
+ * @param {Explanation} node
+ */
+function scoreOf({ score, effect, details }) {
+  if (effect === "pin" || details?.[0]?.effect === "pin") return element("b", "pinned");
+  return element("b", score === undefined ? "" : short(score));
 }
 
 /**
@@ -44,10 +60,10 @@ function labelOf({ type, words, field, term, via, expression }) {
  */
 function treeOf({ details = [] }) {
   const items = details.map((node) => {
-    const factors = Object.entries({ idf: node.idf, weight: node.weight, "field weight": node.field_weight });
+    const { idf, weight, field_weight, similarity } = node;
+    const factors = Object.entries({ idf, weight, "field weight": field_weight, similarity });
     const known = factors.flatMap(([name, value]) => (value === undefined ? [] : `${name} ${short(value)}`));
-    const score = element("b", node.score === undefined ? "" : short(node.score));
-    const item = element("li", score, " ", labelOf(node), " ", element("span.quiet", known.join(", ")));
+    const item = element("li", scoreOf(node), " ", labelOf(node), " ", element("span.quiet", known.join(", ")));
     if (node.details?.length) item.append(treeOf(node));
     return item;
   });
@@ -55,12 +71,13 @@ function treeOf({ details = [] }) {
 }
 
 /** @param {Reason} reason */
-function sentenceOf({ type, words, condition }) {
+function sentenceOf({ type, words, condition, rule, effect }) {
   /** @type {Record<string, string>} */
   const sentences = {
     missing_word: `It lacks “${words}”.`,
     excluded_word: `It has “${words}”, which is excluded.`,
     too_far: "It is not among the nearest by meaning.",
+    rule: effect === "hide" ? `Rule ${rule} hides it.` : `It fails ${condition ?? "the filter"} of rule ${rule}.`,
     expired: "It has expired.",
     unknown_document: "There is no such document.",
   };
@@ -73,7 +90,7 @@ function sentenceOf({ type, words, condition }) {
  * @param {...(Node | string)} summary
  */
 function explained(id, explanation, ...summary) {
-  const line = element("summary", element("code", id), ...summary, element("b", short(explanation.score ?? 0)));
+  const line = element("summary", element("code", id), ...summary, scoreOf(explanation));
   return element("details.hit", line, treeOf(explanation));
 }
 
@@ -89,8 +106,16 @@ function movement(place, other) {
     : badge(other > place ? "good" : "bad", `${other > place ? "↑" : "↓"}${Math.abs(other - place)}`);
 }
 
+/** @param {FiredRule} fired */
+function ruleLine({ rule, query, context, effects }) {
+  const condition = (query === undefined ? "" : ` for “${query}”`) + (context ? ` in ${context}` : "");
+  return element("p.rule", `Rule ${rule} fired${condition}: ${effects.join(", ") || "no effect"}.`);
+}
+
 /** @param {Answer} answer */
-function* remarksOn({ corrected_q, dropped, why_not }) {
+function* remarksOn({ corrected_q, dropped, why_not, rules = [], semantic }) {
+  if (semantic?.reason) yield element("p.warn", `By words alone: ${semantic.reason}.`);
+  yield* rules.map(ruleLine);
   if (corrected_q) yield element("p.warn", `Corrected to “${corrected_q}”.`);
   if (dropped) yield element("p.warn", `Dropped ${dropped.map((word) => `“${word}”`).join(", ")}.`);
   if (why_not?.explain) yield explained(why_not.id, why_not.explain, element("span.title.why-not", "matches"));
