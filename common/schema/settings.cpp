@@ -8,6 +8,7 @@ Collection without_settings(Collection collection) {
   for (Field& field : collection.fields) field.weight = 1;
   collection.boost.clear();
   collection.synonyms.clear();
+  collection.semantic = 0;
   return collection;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "searchnode/api/config.h"
 
@@ -17,7 +18,19 @@ std::vector<std::string> changed_settings(const Collection& from, const Collecti
   }
   if (from.boost != to.boost) changed.emplace_back("boost");
   if (from.synonyms != to.synonyms) changed.emplace_back("synonyms");
+  if (from.semantic != to.semantic) changed.emplace_back("semantic");
   return changed;
+}
+
+/// The embedders that workers call for its documents, each with its model.
+std::set<std::pair<std::string, std::string>> document_embedders(const Schema& schema) {
+  std::set<std::pair<std::string, std::string>> embedders;
+  for (const Collection& collection : schema.collections) {
+    for (const Field& field : collection.fields) {
+      if (!field.from.empty()) embedders.emplace(field.embedder, field.model);
+    }
+  }
+  return embedders;
 }
 
 }  // namespace
@@ -42,6 +55,11 @@ std::vector<std::string> collection_changes(const capture::Definition& from, con
   }
   for (const Collection& collection : from.schema.collections) {
     if (!to.schema.find_collection(collection.name)) lines.push_back(collection.name + ": remove");
+  }
+  const auto known = document_embedders(from.schema);
+  for (const auto& embedder : document_embedders(to.schema)) {
+    if (from.sources.empty() || known.contains(embedder)) continue;
+    lines.push_back(fmt::format("embedders.{}: embed documents, once the workers are restarted", embedder.first));
   }
   return lines;
 }

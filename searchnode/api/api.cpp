@@ -61,6 +61,7 @@ class Api::Admission {
   /// Throws `QueryError`. Those that really wait have a limit of their own, at the column; this one only bounds how
   /// many can wait for other nodes.
   void make_strict() {
+    if (count_ == &api_.strict_) return;  // A request may be read again, on any thread.
     const HttpConfig& config = api_.parts_.settings.http();
     if (api_.strict_ >= config.max_pending + config.limits.waiting) {
       throw QueryError(cluster::too_many_waiting(config.limits).detail, Problem::overloaded);

@@ -94,7 +94,8 @@ void Node::drain() {
 }
 
 void Node::update_settings(const searchdb::Settings* stored) {
-  settings_.update(stored, {std::bind_front(&Node::replace_http, this), std::bind_front(&Node::replace_keys, this)});
+  settings_.update(stored, {std::bind_front(&Node::replace_http, this), std::bind_front(&Node::replace_keys, this),
+                            [this](const Config& own) { embedders_->replace(read_embedders(own)); }});
 }
 
 void Node::replace_http(const HttpConfig& http) {

@@ -30,7 +30,7 @@ class Node {
 
   /// Leaves the cluster, takes no more connections, and gives the searches in progress a moment to end.
   void drain();
-  /// Reads `[keys]` and `[http]` from its file again.
+  /// Reads `[keys]`, `[http]` and `[embedders]` from its file again.
   void reload() { update_settings(nullptr); }
 
  private:

@@ -46,7 +46,10 @@ void NodeSettings::update(const searchdb::Settings* stored, const Hooks& hooks) 
     stored_problem_ = status_.problem;
     status_.revision = stored->revision;
   }
-  attempt([&] { read_own(Config::load(config_path_)); });
+  attempt([&] {
+    read_own(Config::load(config_path_));
+    hooks.on_file(own_);
+  });
   const std::vector<KeyConfig>& keys = status_.has_own_keys ? own_keys_ : stored_keys_;
   hooks.on_keys(keys);
   status_.overridden.clear();

@@ -16,10 +16,11 @@ namespace freshet::api {
 /// file has had keys takes no others. Thread-safe.
 class NodeSettings {
  public:
-  /// What puts them in force. Both are called with a lock held.
+  /// What puts them in force. All are called with a lock held.
   struct Hooks {
     std::function<void(const HttpConfig&)> on_http;  ///< may refuse it with `UsageError`
     std::function<void(std::vector<KeyConfig>)> on_keys;
+    std::function<void(const Config&)> on_file;  ///< for what only that has; may refuse it likewise
   };
 
   /// Throws `UsageError`.

@@ -36,6 +36,17 @@ void check_page_depth(std::uint32_t offset, std::uint32_t limit) {
   }
 }
 
+/// The search was read with a page of its own, which the default of `neighbours` covers. This makes that the shared
+/// one.
+void fill_page(parse::Meaning& meaning, const parse::Parameters& parameters, std::uint32_t offset,
+               std::uint32_t limit) {
+  parse::Blend& blend = meaning.blend;
+  // Beside words the number must not grow with the offset, since it would change the scores.
+  if (!parameters.filled("neighbours"))
+    blend.neighbours = std::max(blend.neighbours, limit + (blend.share == 1 ? offset : 0));
+  meaning.nearest.count = blend.neighbours;
+}
+
 struct RankedHit {
   const Hit* hit;
   const SearchHandler* search;
@@ -66,6 +77,7 @@ HandlerPtr MergedRanking::add(parse::ScopedCollection scoped, const parse::Param
   if (!parameters.filled("limit")) {
     check_page_depth(offset_, limit_.value_or(query.limit));
     query.limit = offset_ + limit_.value_or(query.limit);
+    if (request.spec.meaning) fill_page(*request.spec.meaning, parameters, offset_, query.limit - offset_);
   }
   auto handler = std::make_unique<MergedSearch>(std::move(scoped), std::move(request));
   searches_.push_back(handler.get());
