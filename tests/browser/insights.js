@@ -1,8 +1,7 @@
 // The stock widgets and the stock insights client, set up as docs/analytics.md says.
 
 const node = new URL(new URLSearchParams(location.search).get("node"));
-const { instantsearch, AlgoliaAnalytics } = window;
-const aa = AlgoliaAnalytics.default;
+const { instantsearch, aa } = window;
 const searchClient = window["algoliasearch/lite"].liteClient("freshet", "any", {
   hosts: [{ url: node.host, protocol: "http", accept: "readWrite" }],
 });

@@ -139,7 +139,7 @@ function showAlerts(status) {
     alert.held_back ? badge("warn", figure(alert.held_back)) : "0",
     timeSpan(1000 * alert.lag_s) + (alert.waits_for ? `, waiting for ${alert.waits_for}` : ""),
   ]);
-  showCases("alerts", ["Name", "Searches", "Set aside", "Events", "Held back", "Lag"], rows);
+  showCases("saved-searches", ["Name", "Searches", "Set aside", "Events", "Held back", "Lag"], rows);
 }
 
 /** @param {Status} status */
