@@ -76,7 +76,8 @@ test("a shopper's typing and click reach the page of analytics", async () => {
 
 test("the charts have a bar for each day", async () => {
   sql(`insert into freshet_analytics.query_count (day, collection, hash, query, searches, no_results, clicked)
-       select (now() at time zone 'UTC')::date - n, 'others', 1, 'rug', 100 * n, 10 * n, 25 * n from generate_series(1, 2) n`);
+       select (now() at time zone 'UTC')::date - n, 'others', 1, 'rug', 100 * n, 10 * n, 25 * n
+       from generate_series(1, 2) n`);
   const page = await open(`${node}/#analytics`);
   await page.selectOption("#period [name=collection]", "others");
   await page.selectOption("#period [name=days]", "7");

@@ -220,6 +220,7 @@ def test_a_node_without_keys_takes_the_applied_ones_and_one_with_its_own_keeps_t
 
 
 def test_a_boost_that_every_search_would_refuse_is_not_applied(cluster):
+    cluster.start()
     cluster.configure(CONFIG.replace("rules_from", 'boost = "CASE WHEN prise < 3 THEN 2 END"\nrules_from'))
     refused = cluster.ctl("apply", check=False)
     assert refused.returncode == 2 and 'did you mean "price"' in refused.stderr

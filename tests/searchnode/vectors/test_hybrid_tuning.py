@@ -217,3 +217,18 @@ def test_apply_adds_an_embedded_field_and_an_alert_and_pays_for_no_text_twice(ma
     apply(cluster, alerting.replace('table = "items"', 'table = "items"\nsemantic = 0.5'))
     cluster.primary.sql("update items set title = 'warm socks' where id = 1")
     assert take_matches(cluster) == {(1, 1): 1} and embedder.texts == ["warm"]
+
+
+def test_pins_and_hidden_variants_among_the_nearest_products(make_cluster, config):
+    schema = SCHEMA + "alter table items add product int; update items set product = id / 4;"
+    schema += "insert into rules (pin, hide) values ('{299, 6}', '{8}')"
+    grouped = config.replace("semantic = 0.5", 'semantic = 0.5\ndistinct = "product"') + 'product = "integer"\n'
+    cluster = make_cluster(grouped, schema, columns=2).start()
+    for search in [WARM | {"semantic": 1}, {"vector": "1,0", "neighbours": 5}, {"like": 1, "neighbours": 4}]:
+        answer = cluster.node.search(
+            "items", group_hits=2, refine="price > 0", facets="price", **search | {"semantic": 1}
+        )
+        nearest = ["9", "12", "16"] if "like" in search else ["1", "9", "12", "16"]
+        assert ids(answer["hits"]) == ["299", "6", *nearest] and answer["total"] == 2 + len(nearest)
+        assert ids(answer["hits"][1]["group_hits"]) == ["6", "4"]
+        assert ids(paged(cluster, **search | {"semantic": 1})) == ids(answer["hits"])
