@@ -82,15 +82,15 @@ std::string list_documents(const index::ReadView& view, CollectionIndex collecti
 void answer_documents(cluster::Reactor& reactor, const replica::Replica& replica, const replica::Need& need,
                       const DocumentsRequest& wanted, const std::shared_ptr<execute::Budget>& budget,
                       const Call& call) {
-  const std::optional<replica::ReplicaView> reading = replica.read();
-  const Watermark* watermark = reading ? reading->watermark.get() : nullptr;
+  const std::optional<replica::ReplicaView> served = replica.read();
+  const Watermark* watermark = served ? served->watermark.get() : nullptr;
   if (replica::shortfall_of(watermark, need, wall_now()) != replica::Shortfall::none) {
     return call.fail(replica::explain_shortfall(watermark, need, replica.column(), wall_now()));
   }
   const auto body = std::make_shared<std::string>();
   reactor.pool.run(
       reactor.loop, budget,
-      [body, view = reading->view, collection = need.collections.front(), wanted](execute::Deadline deadline) {
+      [body, view = served->view, collection = need.collections.front(), wanted](execute::Deadline deadline) {
         *body = list_documents(view, collection, wanted, deadline);
       },
       [body, call](const std::optional<Failure>& failure) {

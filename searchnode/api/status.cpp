@@ -41,21 +41,21 @@ void write_text_or_null(JsonWriter& json, std::string_view text) {
   text.empty() ? json.null() : json.string(text);
 }
 
-void write_contents(JsonWriter& json, const Schema& schema, const std::optional<ReplicaView>& reading) {
+void write_contents(JsonWriter& json, const Schema& schema, const std::optional<ReplicaView>& served) {
   std::uint64_t documents = 0;
-  for (CollectionIndex i = 0; reading && i < schema.collections.size(); ++i) {
-    if (!is_side_table(schema.collections[i])) documents += reading->view.documents(i);
+  for (CollectionIndex i = 0; served && i < schema.collections.size(); ++i) {
+    if (!is_side_table(schema.collections[i])) documents += served->view.documents(i);
   }
   json.key("documents").integer(documents);
-  json.key("index_bytes").integer(reading ? reading->view.memory_bytes() : 0);
-  if (!reading) {
+  json.key("index_bytes").integer(served ? served->view.memory_bytes() : 0);
+  if (!served) {
     json.key("as_of").null().key("lag_ms").null().key("stalls").begin_array().end_array();
     return;
   }
-  const WallTime as_of = reading->watermark->as_of;
+  const WallTime as_of = served->watermark->as_of;
   json.key("as_of").time(as_of).key("lag_ms").decimal(replica::lag_of(as_of, wall_now()).count(), 3);
   json.key("stalls").begin_array();
-  for (const Stall& stall : reading->watermark->stalls) {
+  for (const Stall& stall : served->watermark->stalls) {
     if (stall.collection >= schema.collections.size()) continue;
     json.begin_object().key("collection").string(schema.collections[stall.collection].name);
     json.key("lag_ms").integer(whole_ms(wall_now() - std::min(std::max(stall.as_of, WallTime()), as_of)));
@@ -136,19 +136,19 @@ searchdb::Observation observe(const NodeReport& report, const NodeStats& stats, 
   return seen;
 }
 
-void update_replica_gauges(Metrics& metrics, const ReplicaView& reading) {
-  const Schema& schema = reading.view.generation().schema;
+void update_replica_gauges(Metrics& metrics, const ReplicaView& served) {
+  const Schema& schema = served.view.generation().schema;
   for (CollectionIndex i = 0; i < schema.collections.size(); ++i) {
     const Metrics::Labels labels{{"collection", schema.collections[i].name}};
-    const std::optional<WallTime> as_of = replica::vouched_as_of(*reading.watermark, {&i, 1});
+    const std::optional<WallTime> as_of = replica::vouched_as_of(*served.watermark, {&i, 1});
     metrics.gauge("freshet_lag_seconds", "How far this node's column is behind the primary", labels)
         .Set(as_of ? std::chrono::duration<double>(replica::lag_of(*as_of, wall_now())).count()
                    : std::numeric_limits<double>::infinity());
     metrics.gauge("freshet_documents", "Documents in this node's column", labels)
-        .Set(static_cast<double>(reading.view.documents(i)));
+        .Set(static_cast<double>(served.view.documents(i)));
   }
   metrics.gauge("freshet_index_bytes", "Memory that the index takes")
-      .Set(static_cast<double>(reading.view.memory_bytes()));
+      .Set(static_cast<double>(served.view.memory_bytes()));
 }
 
 }  // namespace
@@ -219,8 +219,8 @@ void update_gauges(Metrics& metrics, const NodeReport& report, const NodeStats& 
           .Set(static_cast<double>(table.count));
     }
   }
-  if (const std::optional<ReplicaView> reading = report.generations.front().replica->read()) {
-    update_replica_gauges(metrics, *reading);
+  if (const std::optional<ReplicaView> served = report.generations.front().replica->read()) {
+    update_replica_gauges(metrics, *served);
   }
 }
 

@@ -14,16 +14,16 @@ using namespace std::chrono_literals;
 constexpr auto kWatermarkPatience = 400ms;
 constexpr auto kWatermarksStopped = 1s;
 
-ColumnAnswer freshness_of(const replica::ReplicaView& reading, const replica::Need& need, WallTime now) {
-  const WallTime as_of = *replica::vouched_as_of(*reading.watermark, need.collections);
-  return {.as_of = as_of, .lag = replica::lag_of(as_of, now), .next = reading.view.next()};
+ColumnAnswer freshness_of(const replica::ReplicaView& served, const replica::Need& need, WallTime now) {
+  const WallTime as_of = *replica::vouched_as_of(*served.watermark, need.collections);
+  return {.as_of = as_of, .lag = replica::lag_of(as_of, now), .next = served.view.next()};
 }
 
-void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView& reading, WallTime now, OnAnswer done) {
-  const auto answer = std::make_shared<ColumnAnswer>(freshness_of(reading, job.need, now));
+void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView& served, WallTime now, OnAnswer done) {
+  const auto answer = std::make_shared<ColumnAnswer>(freshness_of(served, job.need, now));
   reactor.pool.run(
       reactor.loop, job.budget,
-      [answer, request = job.request, guess = job.guess, view = reading.view](execute::Deadline deadline) {
+      [answer, request = job.request, guess = job.guess, view = served.view](execute::Deadline deadline) {
         answer->response = serve_guessed(*request, guess, view, deadline);
       },
       [answer, done = std::move(done)](std::optional<Failure> failure) {
@@ -33,23 +33,23 @@ void run_job(Reactor& reactor, const ColumnJob& job, const replica::ReplicaView&
 
 /// Until when a shortfall is worth waiting out.
 TimePoint patience_for(replica::Shortfall shortfall, const ColumnJob& job,
-                       const std::optional<replica::ReplicaView>& reading, WallTime now) {
+                       const std::optional<replica::ReplicaView>& served, WallTime now) {
   if (shortfall != replica::Shortfall::too_stale) {
     return job.need.awaits_commits() ? job.budget->deadline() : TimePoint{};
   }
-  if (freshness_of(*reading, job.need, now).lag > kWatermarksStopped) return {};
+  if (freshness_of(*served, job.need, now).lag > kWatermarksStopped) return {};
   return std::min(job.budget->deadline(), Clock::now() + kWatermarkPatience);
 }
 
 void serve_within(Reactor& reactor, const ColumnJob& job, std::optional<TimePoint> until, OnAnswer done) {
   replica::Replica& replica = *job.layout->replica;
-  const std::optional<replica::ReplicaView> reading = replica.read();
-  const Watermark* watermark = reading ? reading->watermark.get() : nullptr;
+  const std::optional<replica::ReplicaView> served = replica.read();
+  const Watermark* watermark = served ? served->watermark.get() : nullptr;
   const WallTime now = wall_now();
   const replica::Shortfall shortfall = shortfall_of(watermark, job.need, now);
-  if (shortfall == replica::Shortfall::none) return run_job(reactor, job, *reading, now, std::move(done));
+  if (shortfall == replica::Shortfall::none) return run_job(reactor, job, *served, now, std::move(done));
 
-  if (!until) until = patience_for(shortfall, job, reading, now);
+  if (!until) until = patience_for(shortfall, job, served, now);
   if (Clock::now() >= *until || replica.is_retired() || job.budget->is_cancelled()) {
     return done(explain_shortfall(watermark, job.need, job.column, now));
   }

@@ -25,14 +25,14 @@ void SideTableFollower::follow(const std::shared_ptr<const index::ColumnIndex>& 
     }
   }
   next_ = view.next();
-  Reading reading{tables_.rows(), std::move(watermark)};
+  State state{tables_.rows(), std::move(watermark)};
   const std::scoped_lock lock(mutex_);
-  std::swap(reading_, reading);
+  std::swap(state_, state);
 }
 
-SideTableFollower::Reading SideTableFollower::read() const {
+SideTableFollower::State SideTableFollower::read() const {
   const std::scoped_lock lock(mutex_);
-  return reading_;
+  return state_;
 }
 
 }  // namespace freshet::cluster

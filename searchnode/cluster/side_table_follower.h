@@ -12,7 +12,7 @@ namespace freshet::cluster {
 /// sees no half of a transaction.
 class SideTableFollower {
  public:
-  struct Reading {
+  struct State {
     std::shared_ptr<const parse::SideRows> rows;  ///< both are null before the first watermark
     std::shared_ptr<const Watermark> watermark;   ///< that they have reached
   };
@@ -23,7 +23,7 @@ class SideTableFollower {
   /// For `Replica::OnWatermark`.
   void follow(const std::shared_ptr<const index::ColumnIndex>& index, std::shared_ptr<const Watermark> watermark);
   /// Thread-safe.
-  Reading read() const;
+  State read() const;
 
  private:
   parse::SideTables tables_;
@@ -31,7 +31,7 @@ class SideTableFollower {
   Sequence next_{};  ///< in that index
 
   mutable std::mutex mutex_;  ///< guards the next
-  Reading reading_;
+  State state_;
 };
 
 }  // namespace freshet::cluster

@@ -205,7 +205,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   std::unique_ptr<Operation> operation_;
   std::optional<Speculation> speculation_;
   Gathered result_;
-  cluster::SideTableFollower::Reading side_;
+  cluster::SideTableFollower::State side_;
   replica::Need need_;
   cluster::SyncSender::Pending sync_;
   std::bitset<kMaxColumns> missing_;

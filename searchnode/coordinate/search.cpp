@@ -119,17 +119,17 @@ void Search::accept(std::span<TaskResult> replies) {
 }
 
 void Search::accept_liked(std::span<TaskResult> replies) {
-  const auto holder = std::ranges::find_if(replies, [](const TaskResult& reply) { return !reply.result.hits.empty(); });
-  if (holder != replies.end() && is_distinct()) {
+  const auto owner = std::ranges::find_if(replies, [](const TaskResult& reply) { return !reply.result.hits.empty(); });
+  if (owner != replies.end() && is_distinct()) {
     spec_.query.filter = parse::conjunction(std::move(spec_.query.filter),
-                                            outside_group(scoped_.collection(), holder->result.hits[0].values.back()));
+                                            outside_group(scoped_.collection(), owner->result.hits[0].values.back()));
   }
   // A later page by words does without the liked document, which need not have lived to see it.
-  if (holder == replies.end() && (!spec_.plan || uses_meaning())) {
+  if (owner == replies.end() && (!spec_.plan || uses_meaning())) {
     parse::fail_no_document(scoped_.collection(), key_to_id(scoped_.collection().key, *spec_.like));
   }
   if (uses_meaning()) {
-    take_liked_vector(holder->result.hits[0].values.at(spec_.text.fields.size()));
+    take_liked_vector(owner->result.hits[0].values.at(spec_.text.fields.size()));
   }
   if (spec_.plan || uses_only_meaning()) {
     return start_with(spec_.plan ? std::move(*spec_.plan) : TextPlan{});
@@ -137,7 +137,7 @@ void Search::accept_liked(std::span<TaskResult> replies) {
   std::vector<FieldValue> document;
   document.reserve(spec_.text.fields.size());
   for (std::size_t i = 0; i < spec_.text.fields.size(); ++i) {
-    document.push_back({spec_.text.fields[i], std::move(holder->result.hits[0].values.at(i))});
+    document.push_back({spec_.text.fields[i], std::move(owner->result.hits[0].values.at(i))});
   }
   like_planner_.emplace(scoped_.collection(), spec_.text.fields, document, spec_.text.weights);
   stage_ = Stage::weighing_liked;

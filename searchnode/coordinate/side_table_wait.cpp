@@ -13,8 +13,8 @@ constexpr std::chrono::milliseconds kNextWatermark{400};
 
 }  // namespace
 
-SideReading read_side_tables(const cluster::Layout& layout) {
-  return layout.side_tables && layout.replica->index() ? layout.side_tables->read() : SideReading{};
+SideTablesState read_side_tables(const cluster::Layout& layout) {
+  return layout.side_tables && layout.replica->index() ? layout.side_tables->read() : SideTablesState{};
 }
 
 replica::Need need_of_side_tables(const parse::Catalog& catalog, const parse::ReadOptions& options,
@@ -38,25 +38,25 @@ bool await_side_tables(http::Loop& loop, const cluster::Layout& layout, const re
   return cluster::await_need(loop, *layout.replica, need, budget, until, std::move(done));
 }
 
-Failure explain_side_tables(const cluster::Layout& layout, const SideReading& reading, const replica::Need& need,
+Failure explain_side_tables(const cluster::Layout& layout, const SideTablesState& state, const replica::Need& need,
                             WallTime now) {
   if (!layout.replica) return {.detail = "this node holds no column, and so lacks the collection's synonyms and rules"};
-  return replica::explain_shortfall(reading.watermark.get(), need, layout.replica->column(), now);
+  return replica::explain_shortfall(state.watermark.get(), need, layout.replica->column(), now);
 }
 
-void note_side_tables(const SideReading& reading, const replica::Need& need, WallTime now, Freshness& freshness) {
-  freshness.as_of = *replica::vouched_as_of(*reading.watermark, need.collections);
+void note_side_tables(const SideTablesState& state, const replica::Need& need, WallTime now, Freshness& freshness) {
+  freshness.as_of = *replica::vouched_as_of(*state.watermark, need.collections);
   freshness.lag_ms = static_cast<double>(replica::lag_of(freshness.as_of, now).count()) / 1000;
 }
 
-void depend_on_side_tables(const SideReading& reading, const replica::Need& need, Gathered& result) {
+void depend_on_side_tables(const SideTablesState& state, const replica::Need& need, Gathered& result) {
   const auto request = std::make_shared<ColumnRequest>();
   for (const CollectionIndex table : need.collections) {
     request->tasks.push_back(std::make_shared<const Task>(Task{{.collection = table}}));
   }
-  result.dependencies.push_back({result.layout->replica->column(), request, reading.watermark->next});
+  result.dependencies.push_back({result.layout->replica->column(), request, state.watermark->next});
   result.has_timed_rules = std::ranges::any_of(result.read_options.collections, [&](CollectionIndex collection) {
-    const auto& rules = reading.rows->of[collection].rules;
+    const auto& rules = state.rows->of[collection].rules;
     return rules && rules->reads_clock();
   });
 }

@@ -130,17 +130,17 @@ std::optional<searchdb::Directory> DataDirectory::recall() const {
   return directory;
 }
 
-std::uintmax_t DataDirectory::save_checkpoint(const ReplicaView& reading, Epoch epoch, SavedCheckpoint& saved) const {
-  const fs::path file = checkpoint_path(reading.view.generation().id);
-  const index::ColumnState& state = reading.view.state();
+std::uintmax_t DataDirectory::save_checkpoint(const ReplicaView& served, Epoch epoch, SavedCheckpoint& saved) const {
+  const fs::path file = checkpoint_path(served.view.generation().id);
+  const index::ColumnState& state = served.view.state();
   const SavedCheckpoint earlier = std::exchange(saved, {});
   std::error_code unknown;
   const bool increment = earlier.baseline && fs::file_size(file, unknown) == earlier.bytes &&
                          static_cast<double>(earlier.bytes + earlier.baseline->new_bytes(state)) <=
-                             kMostCheckpointGrowth * static_cast<double>(reading.view.memory_bytes());
+                             kMostCheckpointGrowth * static_cast<double>(served.view.memory_bytes());
 
   pb::CheckpointHead head;
-  head.set_watermark(encode_watermark(*reading.watermark));
+  head.set_watermark(encode_watermark(*served.watermark));
   head.set_epoch(raw(epoch));
   std::uintmax_t bytes = 0;
   const auto write = [&](std::ostream& out) {

@@ -38,7 +38,7 @@ class DataDirectory {
   std::optional<searchdb::Directory> recall() const;
 
   /// Gives the bytes that it wrote: 0 if it failed.
-  std::uintmax_t save_checkpoint(const ReplicaView& reading, Epoch epoch, SavedCheckpoint& saved) const;
+  std::uintmax_t save_checkpoint(const ReplicaView& served, Epoch epoch, SavedCheckpoint& saved) const;
   /// Gives where the replica now stands, if there was a usable checkpoint.
   std::optional<ResumePoint> restore_checkpoint(Replica& replica, SavedCheckpoint& saved) const;
   void remove_checkpoint(GenerationId generation) const;

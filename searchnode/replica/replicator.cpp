@@ -79,12 +79,12 @@ void Replicator::subscribe(const std::stop_token& stop) {
 
 // An unchanged index is written again only for the sake of its newer watermark.
 void Replicator::checkpoint(bool even_if_unchanged) {
-  const std::optional<ReplicaView> reading = replica_->read();
-  if (!reading || (!even_if_unchanged && reading->view.next() == checkpointed_)) return;
+  const std::optional<ReplicaView> served = replica_->read();
+  if (!served || (!even_if_unchanged && served->view.next() == checkpointed_)) return;
   const TimePoint start = Clock::now();
-  const std::uintmax_t bytes = options_.data->save_checkpoint(*reading, replica_->epoch(), saved_);
+  const std::uintmax_t bytes = options_.data->save_checkpoint(*served, replica_->epoch(), saved_);
   if (bytes == 0) return;
-  checkpointed_ = reading->view.next();
+  checkpointed_ = served->view.next();
   metrics_.counter("freshet_checkpoint_bytes_total", "Bytes written for checkpoints")
       .Increment(static_cast<double>(bytes));
   metrics_.latency("freshet_checkpoint_seconds", "Time taken to write a checkpoint")

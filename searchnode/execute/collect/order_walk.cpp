@@ -9,7 +9,7 @@ namespace freshet::execute {
 namespace {
 
 /// A projection is read about so many times faster than the field itself.
-constexpr std::size_t kSketchSpeed = 16;
+constexpr std::size_t kProjectionSpeed = 16;
 
 }  // namespace
 
@@ -79,7 +79,7 @@ void OrderWalk::find_projection() {
 }
 
 std::size_t OrderWalk::cost_of(std::size_t documents) const {
-  return projection_ ? documents / kSketchSpeed : documents;
+  return projection_ ? documents / kProjectionSpeed : documents;
 }
 
 bool OrderWalk::run() {

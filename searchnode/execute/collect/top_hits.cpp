@@ -71,12 +71,12 @@ void TopHits::offer_scored(SegmentQuery& query, std::uint32_t segment, Docs docs
 
 bool TopHits::shares_a_place(Candidate& candidate) {
   candidate.group = groups_->id_of(candidate.address);
-  const auto holder = std::ranges::find(heap_, candidate.group, &Candidate::group);
-  if (holder == heap_.end()) {
+  const auto incumbent = std::ranges::find(heap_, candidate.group, &Candidate::group);
+  if (incumbent == heap_.end()) {
     return false;
   }
-  if (order_.precedes(candidate, *holder)) {
-    *holder = candidate;
+  if (order_.precedes(candidate, *incumbent)) {
+    *incumbent = candidate;
     std::make_heap(heap_.begin(), heap_.end(), by_order());
   }
   return true;

@@ -135,13 +135,13 @@ void Merger::merge(CollectionIndex collection, std::vector<Segment> sources) {
 }
 
 bool Merger::refresh_fields() {
-  struct Worn {
+  struct FieldPlace {
     CollectionIndex collection;
     FieldIndex field;
   };
   std::unique_lock lock(claims_mutex_);
   std::vector<Segment> segments;
-  std::vector<Worn> needs_rebuild;
+  std::vector<FieldPlace> needs_rebuild;
   const std::shared_ptr<const ColumnState> state = versions_.snapshot();
   for (CollectionIndex collection = 0; collection < state->collections.size(); ++collection) {
     for (const Shared<Segment>& segment : state->collections[collection]->segments) {
