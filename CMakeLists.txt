@@ -17,8 +17,11 @@ endif()
 
 # Replicas must compute identical scores on any processor, so multiplications and additions are never fused.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # false alarms inside std::string
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)  # it takes the files of a joined unit for headers
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)  # false alarms inside std::string and std::optional
+  endif()
 endif()
 if(FRESHET_SANITIZE)
   add_compile_options($<$<CONFIG:Release>:-O1>)
