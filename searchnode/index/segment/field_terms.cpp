@@ -1,7 +1,6 @@
 #include "searchnode/index/segment/field_terms.h"
 
-#include <algorithm>
-
+#include "common/schema/keyword.h"
 #include "searchnode/analysis/html.h"
 #include "searchnode/index/segment/attributes.h"
 
@@ -10,7 +9,7 @@ namespace freshet::index {
 void for_each_searched_text(const Field& field, const Value& value,
                             const std::function<void(std::string_view)>& visit) {
   if (const auto* elements = std::get_if<std::vector<std::string>>(&value)) {
-    std::ranges::for_each(*elements, visit);
+    for (const std::string& element : *elements) visit(spelling_of(element));
   }
   const auto* text = std::get_if<std::string>(&value);
   if (text == nullptr) {
@@ -25,7 +24,7 @@ void for_each_searched_text(const Field& field, const Value& value,
   } else if (field.html) {
     visit(analysis::visible_text(*text));
   } else {
-    visit(*text);
+    visit(field.is_normalized() ? spelling_of(*text) : std::string_view(*text));
   }
 }
 

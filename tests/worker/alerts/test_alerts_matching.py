@@ -36,7 +36,7 @@ rules_from = "select * from rules"
 title = "text"
 page = {{ type = "text", html = true }}
 sku = {{ type = "text", infix = true }}
-brand = {{ type = "keyword", fold = true }}
+brand = {{ type = "keyword", fold = true, searchable = true }}
 maker = {{ type = "keyword", collation = "de" }}
 category = {{ type = "path", searchable = true }}
 tags = {{ type = "keyword", searchable = true }}
