@@ -135,7 +135,8 @@ void EmbeddingConsumer::serve(pg::Connection& primary, EmbeddingsClient& client)
   for (std::vector<events::Event> events; !(events = await_events(queue)).empty();) {
     Batch batch(*this, primary, queue, std::move(events));
     try {
-      embed(batch, client);
+      // Another thread may have been refused, and given these back, while this one polled.
+      is_paused() ? batch.release() : embed(batch, client);
     } catch (const Interrupted&) {
       batch.release();
     }
@@ -213,6 +214,11 @@ void EmbeddingConsumer::pause(const EmbeddingError& error) {
   paused_until_ = std::max(paused_until_, now + std::max<Duration>(backoff, error.retry_after()));
   outage_log_.report(error);
   context_.shared.consumer_problems.set(config_.name, worker::printable(error.what()));
+}
+
+bool EmbeddingConsumer::is_paused() {
+  const std::lock_guard lock(mutex_);
+  return Clock::now() < paused_until_;
 }
 
 void EmbeddingConsumer::note_success() {

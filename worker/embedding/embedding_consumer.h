@@ -26,6 +26,7 @@ class EmbeddingConsumer {
   /// Why the server takes no text at all, if that is so.
   std::optional<EmbeddingError> probe(Batch& batch, EmbeddingsClient& client, std::size_t dimensions) const;
   void pause(const EmbeddingError& error);
+  bool is_paused();
   void note_success();
   void shrink_to(std::size_t texts);
 
