@@ -29,7 +29,7 @@ test("it shows the feeder, the consumers, the jobs and the charts, on a phone to
   const page = await openConsole(PHONE);
   assert.deepEqual(await texts(page, "#feeders .badge"), ["active"]);
   const consumers = async () => (await texts(page, "#consumers td:first-child")).sort();
-  await eventually(consumers, ["notices", "seller_summary", "thumbnails"]);
+  await eventually(consumers, ["matches", "notices", "seller_summary", "thumbnails"]);
   await page.waitForSelector("#jobs tr:has-text('close_auctions'):has-text('ago')");
   await eventually(async () => (await texts(page, "#charts strong")).filter((text) => /\d/.test(text)).length, 5);
   await assertFitsWidth(page);

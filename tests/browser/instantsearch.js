@@ -44,11 +44,14 @@ for (const version of [4, 5]) {
     await shows(where, "price");
     await eventually(() => listed("#condition"), allConditions);
 
-    await page.fill("#price .ais-RangeInput-input--min", "30");
-    await page.fill("#price .ais-RangeInput-input--max", "120");
+    // The widget refuses a bound beyond the prices of the hits.
+    const [low] = sql(`select ceil(min(price)) + 5 from listings where ${where}`);
+    const [high] = sql(`select floor(max(price)) - 5 from listings where ${where}`);
+    await page.fill("#price .ais-RangeInput-input--min", low);
+    await page.fill("#price .ais-RangeInput-input--max", high);
     await page.click("#price button");
     await page.selectOption("#sort select", "items:ends_at:desc");
-    where += " and price between 30 and 120";
+    where += ` and price between ${low} and ${high}`;
     await shows(where, "ends_at desc");
 
     await page.fill("#brand input[type=search]", "aur");

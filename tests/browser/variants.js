@@ -8,7 +8,8 @@ const openWidgets = () => open(`${site.files}/tests/browser/variants.html?host=$
 
 /** Of each product that has such a variant, that of the dearest. */
 const dearest = (column, where) =>
-  sql(`select ${column} from (select distinct on (handle) * from variants where ${where} order by handle, price desc, id) v
+  sql(`select ${column}
+       from (select distinct on (handle) * from variants where ${where} order by handle, price desc, id) v
        order by price desc, id`);
 const products = (value) => sql(`select ${value}, count(distinct handle) from variants group by 1`).sort();
 

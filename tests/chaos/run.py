@@ -33,7 +33,8 @@ FAULTS = [(part, how) for part, ways in PARTS.items() for how in ways]
 # How long faults last: shorter and longer than a feeder's lease and a member's announcement.
 SECONDS = [0.05, 0.3, 0.3, 1, 1.6, 3.5]
 PAUSE = 0.015
-COLLECTIONS = len(tomllib.loads(CONFIG + heavy.CONFIG)["collections"])
+# Saved searches are verified like a collection.
+COLLECTIONS = sum(len(tomllib.loads(CONFIG + heavy.CONFIG)[kind]) for kind in ("collections", "alerts"))
 SERVER_SETTINGS = {"wal_keep_size": "1GB", "shared_buffers": "32MB"}
 
 

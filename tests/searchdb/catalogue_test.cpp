@@ -40,7 +40,7 @@ TEST_CASE_METHOD(SearchDb, "a building generation becomes current only when scan
   CHECK(promotion_obstacle(connection, next.id) == "node a is still loading column 0");
   announce(connection, {.id = "a", .column = Column{0}, .ready = {generation.id, next.id}});
   CHECK(promotion_obstacle(connection, next.id) == "column 1 has no ready node");
-  announce(connection, {.id = "b", .column = Column{1}, .ready = {next.id}});
+  announce(connection, {.id = "b", .address = "b:1", .column = Column{1}, .ready = {next.id}});
   CHECK_FALSE(promotion_obstacle(connection, next.id));
 
   REQUIRE(promote(connection, next.id));

@@ -254,9 +254,10 @@ meaning = { type = "vector", dimensions = 4, embedder = "e5", from = ["title", "
 
 def test_the_text_of_a_joined_row_and_a_change_of_model(make_cluster):
     with Embedder() as embedder:
-        cluster = make_cluster(JOINED_CONFIG, JOINED).start()  # which needs no URL
+        cluster = make_cluster(JOINED_CONFIG, JOINED)
+        cluster.ctl("init")  # which needs no URL
         cluster.env["URL"] = embedder.url
-        worker = cluster.start_worker()
+        worker = cluster.start().start_worker()
         ids = {json.loads(id)[1]: id for id in cluster.node.ids("items")}
         text = "it's: it's \\ \"é\"\n{}\nx, y z\nfor: cats, size: M"
         long = "it's: x" + 3996 * "é" + "\ufffd"

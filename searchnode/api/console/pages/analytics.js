@@ -8,7 +8,8 @@ import { element, figure, fill, part } from "./view.js";
 
 /**
  * @typedef {{day: string, searches: number, no_results: number, clicked: number, p95_ms: number | null}} Day
- * @typedef {{query: string, searches: number, no_results: number, click_through: number, mean_position: number | null}} Query
+ * @typedef {{query: string, searches: number, no_results: number, click_through: number,
+ *   mean_position: number | null}} Query
  * @typedef {{from: string, until: string, days: Day[], top_queries: Query[], queries_without_results: Query[]}} Report
  */
 
