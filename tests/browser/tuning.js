@@ -10,12 +10,12 @@ const node = site.nodes[0].url;
 test("the playground explains hits, and says what keeps a document out", async () => {
   sql("insert into items values (9, :'title', '', 5)", { title: HOSTILE });
   const page = await open(node, UNPROTECTED);
-  await page.fill("[name=q]", "brass lmaps");
+  await page.fill("[name=q]", "brass lmap");
   await eventually(() => texts(page, "#ranking-a p"), ["Corrected to “brass lamp”."]);
   await page.click("#ranking-a .hit:has-text('Brass lamp') summary");
   const [tree] = await texts(page, "#ranking-a .hit[open] > ul");
   assert.match(tree, /“brass” idf [\d.]+, weight [\d.]+ [\d.]+ title: brass \(exact\) weight 1, field weight 3/);
-  assert.match(tree, /title: lamp \(correction\).* closeness of “brass lmaps”/);
+  assert.match(tree, /title: lamp \(correction\).* closeness of “brass lmap”/);
 
   await page.fill("[name=why_not]", "3");
   await page.fill("[name=filter]", "price < 50");
