@@ -166,11 +166,12 @@ std::vector<Document> Source::fetch(std::span<const Key> keys, std::size_t large
   return documents;
 }
 
-/// Reads postponed documents in that order, until it has `kReadBytes` of them. It sorts `documents`.
+/// Reads postponed documents in that order, until it has a good part of `kReadBytes`: a further group could double
+/// that, and each byte is copied several times on its way to the log. It sorts `documents`.
 void Source::fetch_postponed(std::vector<Document>& documents, std::span<const Key> order) {
   if (std::ranges::count(documents, Document::State::postponed, &Document::state) == 0) return;
   std::ranges::sort(documents, {}, &Document::key);
-  for (std::size_t spent = 0; spent < kReadBytes;) {
+  for (std::size_t spent = 0; spent < kReadBytes / 4;) {
     std::vector<Key> group;
     std::size_t largest = 0;
     for (const Key& key : order) {
