@@ -321,7 +321,7 @@ def test_a_consumer_acknowledges_retries_and_keeps_its_leases(client, cluster):
     cluster.primary.sql("delete from freshet.dead_letters; delete from freshet.queue")
     xid = cluster.primary.write("select freshet.emit('MAIL', key) from unnest(%s::text[]) key", [keys])
     # The batch takes longer than its lease.
-    seen = client.consume(url=cluster.primary.url, consumer="mailer", count=9, lease_s=1.5, work_s=0.25)
+    seen = client.consume(url=cluster.primary.url, consumer="mailer", count=9, lease_s=4.5, work_s=0.7)
     assert sorted((event["key"], event["attempt"]) for event in seen) == sorted([(k, 1) for k in keys] + [("bad", 2)])
     assert {(event["name"], event["xid"]) for event in seen} == {("MAIL", xid)}
     await_empty_queue(cluster)

@@ -29,6 +29,8 @@ class Explanation(TypedDict):
     via: NotRequired[str]
     expression: NotRequired[str]
     similarity: NotRequired[Number]
+    rule: NotRequired[str]
+    effect: NotRequired[str]
 
 
 class WhyNot(TypedDict):
@@ -69,6 +71,7 @@ class Result(TypedDict, Generic[Doc]):
     dropped: NotRequired[list[str]]
     semantic: NotRequired[dict[str, Any]]
     why_not: NotRequired[WhyNot]
+    rules: NotRequired[list[dict[str, Any]]]  # those that fired, with explain or why_not
     query_id: NotRequired[str]  # for click(), if the search was counted
     partial: bool
     as_of: str

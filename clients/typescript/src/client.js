@@ -59,7 +59,9 @@ export class Client {
     return {
       search,
       async *hits(query = {}, options) {
-        for (let page = { limit: 1000, total: "none", ...query }; ;) {
+        /** @type {api.Query} */
+        let page = { limit: 1000, total: "none", ...query };
+        for (;;) {
           const { hits, next } = await search(page, options);
           yield* hits;
           if (!next) return;

@@ -96,12 +96,14 @@ export interface Explanation {
   via?: string;
   expression?: string;
   similarity?: number;
+  rule?: string;
+  effect?: string;
 }
 
 export interface WhyNot {
   id: string;
   matches: boolean;
-  reasons: { type: string; words?: string; condition?: string }[];
+  reasons: { type: string; words?: string; condition?: string; rule?: string; effect?: string }[];
   explain?: Explanation;
 }
 
@@ -138,6 +140,8 @@ export interface Result<Doc> {
   dropped?: string[];
   semantic?: { used: boolean; reason?: string };
   why_not?: WhyNot;
+  /** Those that fired, with `explain` or `why_not`. */
+  rules?: { rule: string; query?: string; context?: string; effects: string[] }[];
   /** For `click`, if the search was counted. */
   query_id?: string;
   partial: boolean;

@@ -8,7 +8,7 @@ import { byId, control } from "./dom.js";
 const form = /** @type {HTMLFormElement} */ (byId("sell"));
 let sending = false;
 
-form.onsubmit = async (event) => {
+form.onsubmit = async (/** @type {SubmitEvent} */ event) => {
   event.preventDefault();
   if (sending) return;
   sending = true;
