@@ -50,7 +50,8 @@ LISTING = (
 )
 # From the insert, which is a little before the commit.
 DELAYS = """
-select count(*), percentile_cont(array[0.5, 0.99]) within group (order by 1000 * extract(epoch from created_at - listed_at))
+select count(*), percentile_cont(array[0.5, 0.99])
+  within group (order by 1000 * extract(epoch from created_at - listed_at))
 from freshet.queue join items on items.id = (key::jsonb ->> 1)::bigint
 """
 
@@ -83,7 +84,9 @@ def copy_rows(database: Database, table: str, rows: Iterable[Sequence[object]]) 
 def await_alerts(database: Database) -> float:
     """Gives how long that took."""
     start, now = time.monotonic(), database.value("select clock_timestamp()")
-    wait_until(lambda: database.value("select as_of > %s from freshet.alerts", [now]), "the alert to catch up", 1800)
+    wait_until(
+        lambda: bool(database.value("select as_of > %s from freshet.alerts", [now])), "the alert to catch up", 1800
+    )
     return time.monotonic() - start
 
 
@@ -125,7 +128,8 @@ def measure_matching(directory: Path, documents: Sequence[Product], searches: Se
     ours = run_tool("freshet-bench", "percolate", **files)
     rate = len(documents) / ours["match_s"]
     print(
-        f"Freshet, on one core: indexes the searches in {ours['load_s']:.1f} s, and matches {rate:,.0f} documents a second,"
+        f"Freshet, on one core: indexes the searches in {ours['load_s']:.1f} s,"
+        f" and matches {rate:,.0f} documents a second,"
         f" each with {ours['candidates'] / len(documents):.1f} candidates"
         f" and {sum(map(len, ours['matches'])) / len(documents):.1f} matches"
     )
@@ -139,7 +143,8 @@ def measure_matching(directory: Path, documents: Sequence[Product], searches: Se
         theirs = peer.percolate(documents[:asked])
         peer_rate = len(theirs) / (time.monotonic() - start)
     print(
-        f"OpenSearch, on two connections: {peer_rate:,.0f} documents a second; Freshet {rate / peer_rate:.1f} times that"
+        f"OpenSearch, on two connections: {peer_rate:,.0f} documents a second;"
+        f" Freshet {rate / peer_rate:.1f} times that"
     )
     pairs = [{(at, id) for at, ids in enumerate(found[:asked]) for id in ids} for found in (ours["matches"], theirs)]
     print(f"Both find {len(pairs[0] & pairs[1]):,} pairs")

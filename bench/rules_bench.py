@@ -22,7 +22,8 @@ rules_from = "select * from shop_rules"
 # No listing has these words, so that every search has the same hits with the rows and without.
 FILL = """
 insert into shop_synonyms (words) select array['qz' || n, 'qy' || n || ' qx'] from generate_series(1, {rows}) n;
-insert into shop_rules (query, contains, pin) select 'qw' || n || ' qv', n % 2 = 0, array[n] from generate_series(1, {rows}) n
+insert into shop_rules (query, contains, pin)
+  select 'qw' || n || ' qv', n % 2 = 0, array[n] from generate_series(1, {rows}) n
 """
 
 

@@ -70,7 +70,7 @@ def embed(texts: Sequence[str], cache: Path) -> Array:
 
 
 def embedded(catalogue: Path, queries: Path | None, size: int, cache: Path) -> Data:
-    """Only names in ASCII, since the model knows English alone. Without a file, queries are the beginnings of others."""
+    """Only names in ASCII, since the model knows English alone. Without a file, queries are the heads of others."""
     names = sorted({row[0] for row in read_csv(catalogue, "title") if row[0].isascii()})
     random.Random(1).shuffle(names)
     if len(names) < size + QUERIES:

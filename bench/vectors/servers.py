@@ -89,7 +89,7 @@ def replay(folder: Path, lines: Sequence[str], seconds: float, **options: object
 
 def delay_ms(database: Database, client: JsonClient, data: Data, seconds: float) -> dict[str, float]:
     """From when a row's new vector is sent to PostgreSQL, so with its commit, until a search by it finds the row."""
-    delays = []
+    delays: list[float] = []
     end = time.monotonic() + seconds
     while time.monotonic() < end or len(delays) < 2:
         id = random.randrange(len(data.vectors))

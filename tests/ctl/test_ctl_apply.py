@@ -14,7 +14,8 @@ from tests.support.live import Live
 
 SCHEMA = """
 create table items (id bigint primary key, title text, notes text, price integer, colour text);
-insert into items select n, case when n % 2 = 0 then 'lamp' else 'desk' end, case when n % 2 = 1 then 'lamp' else 'desk' end,
+insert into items select n, case when n % 2 = 0 then 'lamp' else 'desk' end,
+  case when n % 2 = 1 then 'lamp' else 'desk' end,
                          n, 'red' from generate_series(1, 20) n;
 create table rules (id serial primary key, query text, pin text[]);
 create table books (id int primary key, title text, price numeric);

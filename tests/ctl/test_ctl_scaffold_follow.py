@@ -10,7 +10,8 @@ create table products (
   id integer primary key, title text, "brandId" integer references "Brands", brand_name text,
   parent_id integer references products
 );
-create table variants (id integer primary key, product_id integer references products, colour text, price numeric(8, 2));
+create table variants (id integer primary key, product_id integer references products,
+  colour text, price numeric(8, 2));
 create table tags (id integer primary key, name text);
 create table product_tags (product_id integer references products, tag_id integer references tags);
 create table unrelated (name text);

@@ -18,7 +18,8 @@ create table rules (id int primary key, query text, pin bigint[]);
 """
 ROWS = """
 insert into items
-select n, n / 3, '<b>Lamp</b> ' || n, (array['Acme', 'ACME'])[n % 2 + 1], array[0.123, n, -7.7], now() + (n - 5) * interval '1h'
+select n, n / 3, '<b>Lamp</b> ' || n, (array['Acme', 'ACME'])[n % 2 + 1], array[0.123, n, -7.7],
+  now() + (n - 5) * interval '1h'
 from generate_series(1, 30) n;
 insert into saved_searches values (1, 'vase'), (2, 'chair');
 insert into synonyms values ('{lamp, light}'), ('{vase, urn}');

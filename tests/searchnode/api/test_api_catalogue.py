@@ -20,7 +20,8 @@ create table variants (
   lat float8, lon float8);
 insert into variants values
   (1, 1, 'Wool jacket', 'A jacket. {FILLER} Its <b> lining is wool & so is the jacket itself. {FILLER}', 'Nike', 'Acme',
-   'Red', 'Vol 10', 'Top.Science', '{{A.b,C}}', '10 days', 10.50, 9e18, '{{"size": "M", "deep": {{"a": [1, "}},"]}}, "n": 1.10}}',
+   'Red', 'Vol 10', 'Top.Science', '{{A.b,C}}', '10 days', 10.50, 9e18,
+     '{{"size": "M", "deep": {{"a": [1, "}},"]}}, "n": 1.10}}',
    -17, 178),
   (2, 1, 'Wool jacket', null, 'Nike', 'ACME', 'Blue', 'Vol 2', 'Top.Science.Stars', null, '2 days', 20, 9e18,
    '{{"fits": ["Tall", "Slim"], "size": "L"}}', -14, -172),

@@ -20,7 +20,8 @@ select n, case when n <= 30 then 'desk lamp' when n <= 35 then 'television' when
 from generate_series(1, 50) n;
 create table shop_synonyms (id serial primary key, words text[], finds text[]);
 create table shop_rules (id serial primary key, query text, contains boolean, context text, starts_at timestamptz,
-                         ends_at timestamptz, pin text[], hide text[], filter text, boost text, redirect text, data jsonb);
+                         ends_at timestamptz, pin text[], hide text[], filter text, boost text,
+                           redirect text, data jsonb);
 create table loose_synonyms (words text[]);
 create table loose_rules (query text, pin bigint[]);
 """

@@ -73,7 +73,8 @@ def value_counts(shop, search, field, limit):
     value = 'fold(spelling) collate "C"' if field == "tags" else value
     label = 'mode() within group (order by spelling collate "C")' if field in FOLDED else "min(spelling)"
     return shop.rows(
-        f"""select {label}, count(distinct unit) from (select distinct id, unit, {spelled} as spelling from {search.matches}) v
+        f"""select {label}, count(distinct unit)
+          from (select distinct id, unit, {spelled} as spelling from {search.matches}) v
             where spelling is not null group by {value} order by 2 desc, {value} limit {limit}"""
     )
 
@@ -187,7 +188,8 @@ def test_histograms(shop, seed):
         for (start, width), buckets in zip(histograms.values(), answer["facets"].values(), strict=True):
             read = datetime.fromisoformat if "listed" in start else Decimal
             assert [(read(bucket["from"]), bucket["count"]) for bucket in buckets if bucket["count"]] == shop.rows(
-                f"select {start}, count(distinct unit) from {search.matches} where {start} is not null group by 1 order by 1"
+                f"select {start}, count(distinct unit) from {search.matches}"
+                f" where {start} is not null group by 1 order by 1"
             )
             assert [bucket["to"] for bucket in buckets[:-1]] == [bucket["from"] for bucket in buckets[1:]]
             assert all(read(bucket["to"]) - read(bucket["from"]) == width for bucket in buckets if width)
@@ -200,7 +202,8 @@ def test_suggestions_count_products(shop):
         unit = f"coalesce(({compared(field)})::text, '#' || id)" if field else "id"
         for distinct, counted in [(None, unit), (False, "id")]:
             [(count,)] = shop.rows(
-                f"select count(distinct {counted}) from variants where stock > 1 and title ~ 'wool' and title ~ 'jacket'"
+                f"select count(distinct {counted}) from variants"
+                " where stock > 1 and title ~ 'wool' and title ~ 'jacket'"
             )
             found = shop.ask(search, "suggest", distinct=distinct)["suggestions"]
             assert found == [{"text": "wool jacket", "count": count}]

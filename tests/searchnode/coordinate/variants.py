@@ -9,7 +9,8 @@ create collation german (provider = icu, locale = 'de-u-kn-true');
 create function fold(text) returns text immutable language sql as
   $$ select lower(btrim(regexp_replace(normalize($1, NFKC), '\s+', ' ', 'g')) collate "und-x-icu") $$;
 create table variants (
-  id int primary key, product int, handle text collate "C", title text, brand text collate "C", name text collate german,
+  id int primary key, product int, handle text collate "C", title text, brand text collate "C",
+    name text collate german,
   maker text collate "C", colour text collate "C", tags text[], price numeric(8, 2), weight float8, stock int,
   listed timestamptz, lat float8, lon float8, specifics jsonb)
 """

@@ -96,7 +96,8 @@ class Shop:
 
     def nearest(self, vector, where="true", similarity=cosine):
         rows = self.db.execute(
-            f"select id, photo, product, colour, price from items where photo is not null and ends_at is null and {where}"
+            f"select id, photo, product, colour, price from items"
+            f" where photo is not null and ends_at is null and {where}"
         ).fetchall()
         ranked = sorted((-similarity(vector, photo), id, *rest) for id, photo, *rest in rows)
         names = ["id", "similarity", "product", "colour", "price"]
@@ -314,7 +315,8 @@ def test_refusals_name_the_cause(shop, parameters, message):
 def test_a_restart_takes_the_index_from_the_checkpoint(make_cluster, tmp_path):
     cluster = make_cluster(f'[collections.items]\ntable = "items"\n[collections.items.fields]{FIELDS}', SCHEMA)
     cluster.primary.sql(
-        f"""insert into items (id, photo) select id, array(select sin(id * i * i) from generate_series(1, {DIMENSIONS}) i)
+        f"""insert into items (id, photo)
+          select id, array(select sin(id * i * i) from generate_series(1, {DIMENSIONS}) i)
             from generate_series(1, {ROWS}) id"""
     )
     cluster.start(replicas=0).start_node(0, "--data-dir", tmp_path)
