@@ -60,9 +60,9 @@ def main() -> None:
         cluster.configure(CONFIG.format(url=embedder.url))
         node = cluster.start(timeout=600).node
         cluster.start_worker()
-        wait_until(lambda: not cluster.primary.sql("select from freshet.queue limit 1"), "the embeddings", 7200)
-        missing = node.search("products", filter="meaning IS NULL", after_xid=cluster.sync(600))["total"]
-        print(f"{len(gains):,} queries on {len(titles):,} titles, of which {missing:,} have no vector")
+        texts = sum(1 for title in titles.values() if title.strip())
+        wait_until(lambda: node.search("products", filter="meaning IS NOT NULL")["total"] >= texts, "the vectors", 7200)
+        print(f"{len(gains):,} queries on {len(titles):,} titles")
         for match in options.match:
             for semantic in options.semantic:
                 print(f"match={match} semantic={semantic:g}: nDCG@{DEPTH} {ndcg_at(node, gains, match, semantic):.4f}")

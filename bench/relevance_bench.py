@@ -2,9 +2,9 @@
 
 import argparse
 import csv
+import hashlib
 import math
 import tempfile
-import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -58,8 +58,8 @@ def measure(node: Service, gains: Mapping[str, Mapping[str, float]], match: str)
 
 
 def half_of(gains: Mapping[str, Mapping[str, float]], half: str) -> dict[str, Mapping[str, float]]:
-    """Constants are chosen on the tuning half alone, so that the other can tell how well they do."""
-    return {q: judged for q, judged in gains.items() if half in ("both", HALVES[zlib.crc32(q.encode()) % 2])}
+    """Choose constants on the tuning half alone, so that the other can tell how well they do."""
+    return {q: gains[q] for q in gains if half in ("both", HALVES[hashlib.sha256(q.encode()).digest()[0] % 2])}
 
 
 def main() -> None:
