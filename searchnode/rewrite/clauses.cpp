@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "searchnode/rewrite/ranking.h"
+#include "searchnode/rewrite/word_forms.h"
 
 namespace freshet::rewrite {
 namespace {
@@ -18,6 +19,12 @@ bool is_unfinished(const Expansion& expansion) {
 bool is_counted(const Expansion& expansion) {
   return expansion.source != Expansion::Source::split && expansion.source != Expansion::Source::abbreviation &&
          !is_unfinished(expansion);
+}
+
+bool is_corrected(const Unit& unit) {
+  return std::ranges::any_of(unit.words, [](const Word& word) {
+    return std::ranges::any_of(word.spellings, [](const Spelling& one) { return one.weight > kNearSpellingWeight; });
+  });
 }
 
 /// Adds the terms that may stand for the piece in a field.
@@ -88,6 +95,7 @@ class ClauseWriter {
         plan_{.fields = field_scoring(stats.fields(), *stats.sizes())} {
     for (std::size_t unit = 0; unit < units.size(); ++unit) {
       weights_[unit] = std::pow(weights_[unit], kIdfExponent) * (units[unit].stop_word ? kStopWordWeight : 1);
+      if (is_corrected(units[unit])) weights_[unit] *= kCorrectedWordShare;
     }
   }
 
@@ -163,32 +171,46 @@ class ClauseWriter {
   /// As written, and for less in its other forms.
   void add_alternatives(const Expansion& expansion, FieldIndex field, double weight, TextPlan::Clause& clause) {
     TextPlan::Alternative loose{.field = field};
-    bool has_exact = true;
-    bool has_others = false;
     for (const Piece& piece : expansion.pieces) {
       TextPlan::Slot slot{
           .offset = loose.slots.empty() ? 0 : loose.slots.back().offset + (piece.overlaid ? 0 : 1) + piece.gap};
       widen(slot, piece, field);
       if (slot.terms.empty()) return;
-      has_exact = has_exact && std::ranges::find(slot.terms, piece.text) != slot.terms.end();
-      has_others = has_others || slot.terms.size() > 1 || slot.terms.front() != piece.text;
       loose.slots.push_back(std::move(slot));
     }
-    const double score = weight * expansion.weight * fields_.weight(field);
     loose.constant = is_unfinished(expansion);
-    const auto weigh = [&](double share) {
-      return loose.constant ? static_cast<float>(score * share) : saturated(score * share, plan_, field);
+    const auto add = [&](TextPlan::Alternative alternative, double share) {
+      const double score = weight * expansion.weight * fields_.weight(field) * share;
+      alternative.weight = alternative.constant ? static_cast<float>(score) : saturated(score, plan_, field);
+      clause.alternatives.push_back(std::move(alternative));
+      note_alternative(clause, via_of(expansion, share < 1), expansion.weight * share);
     };
-    loose.weight = weigh(has_others ? kOtherFormWeight : 1);
+    double form_weight = kOtherFormWeight;
+    std::vector<std::string> derived;
+    if (const Piece& word = expansion.pieces.front(); loose.slots.size() == 1 && word.match == Piece::Match::forms) {
+      const analysis::Language& language = fields_.language(field);
+      if (has_usual_form(language, word.text, in_field(word.found_terms, field))) form_weight = kUsualFormWeight;
+      std::erase_if(loose.slots.front().terms, [&](const std::string& term) {
+        if (!is_derived(language, word.text, term)) return false;
+        derived.push_back(term);
+        return true;
+      });
+    }
+    bool has_exact = true;
+    bool has_others = false;
+    for (std::size_t i = 0; i < loose.slots.size(); ++i) {
+      const std::vector<std::string>& terms = loose.slots[i].terms;
+      const bool has_typed = std::ranges::find(terms, expansion.pieces[i].text) != terms.end();
+      has_exact = has_exact && has_typed;
+      has_others = has_others || terms.size() > (has_typed ? 1 : 0);
+    }
     if (has_exact && has_others) {
       TextPlan::Alternative exact = loose;
-      exact.weight = weigh(1);
       for (std::size_t i = 0; i < exact.slots.size(); ++i) exact.slots[i].terms = {expansion.pieces[i].text};
-      clause.alternatives.push_back(std::move(exact));
-      note_alternative(clause, via_of(expansion, false), expansion.weight);
+      add(std::move(exact), 1);
     }
-    clause.alternatives.push_back(std::move(loose));
-    note_alternative(clause, via_of(expansion, has_others), expansion.weight * (has_others ? kOtherFormWeight : 1));
+    if (has_exact || has_others) add(std::move(loose), has_others ? form_weight : 1);
+    if (!derived.empty()) add({.field = field, .slots = {{.terms = std::move(derived)}}}, kDerivedWordWeight);
   }
 
   /// The terms with which a unit begins or ends in a field.

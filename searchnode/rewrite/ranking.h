@@ -18,6 +18,11 @@ inline constexpr double kTitleLengthEffect = 0.16;
 
 // What a match is worth, where the word as it was typed is worth 1.
 inline constexpr double kOtherFormWeight = 0.75;
+/// Another form that more documents have than the typed one, and more than `kUsualFormDocuments`.
+inline constexpr double kUsualFormWeight = 0.95;
+inline constexpr std::uint64_t kUsualFormDocuments = 20;
+/// Another word of the same stem.
+inline constexpr double kDerivedWordWeight = 0.4;
 inline constexpr double kRespacedWeight = 0.85;
 inline constexpr double kSynonymWeight = 0.8;
 inline constexpr double kCorrectionWeight = 0.7;
@@ -35,6 +40,14 @@ inline constexpr double kNearSpellingWeight = 0.25;
 /// The power of its idf by which a word of a query counts. Below 1, because shoppers mean every word that they type:
 /// two common ones should outweigh a rare one.
 inline constexpr double kIdfExponent = 0.5;
+
+/// A corrected word counts for this much beside the others of its query, since the correction may be wrong.
+inline constexpr double kCorrectedWordShare = 0.7;
+
+/// With `match=any`, a word that at most one in so many documents has may be a typo that a seller made too.
+inline constexpr std::uint64_t kRareWordOneIn = 5000;
+/// It then also stands for the near spellings that are so many times as common.
+inline constexpr std::uint64_t kCommonerSpellingFactor = 8;
 
 /// The power of its frequency by which one of several corrections is preferred.
 inline constexpr double kCommonSpellingEffect = 0.2;

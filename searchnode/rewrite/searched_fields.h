@@ -14,6 +14,9 @@ class SearchedFields {
   SearchedFields(const Collection& collection, const TextRequest& request);
 
   double weight(FieldIndex field) const { return weight_of(*collection_, weights_, field); }
+  const analysis::Language& language(FieldIndex field) const {
+    return languages.size() == 1 ? *languages.front() : analysis::Language::named(collection_->fields[field].language);
+  }
 
   boost::container::small_vector<const analysis::Language*, 2> languages;
   bool infix = false;

@@ -67,8 +67,10 @@ std::map<std::string_view, Candidate> candidates_for(const std::string& word, Te
   return candidates;
 }
 
-void add_near_spellings(Word& word, TermStatsCache& stats) {
+/// Those that at least `fewest` documents have.
+void add_near_spellings(Word& word, std::uint64_t fewest, TermStatsCache& stats) {
   for (const auto& [term, candidate] : candidates_for(word.term, stats)) {
+    if (candidate.documents < fewest) continue;
     word.spellings.push_back({std::string(term), kNearSpellingWeight / candidate.typos});
   }
 }
@@ -142,6 +144,13 @@ bool is_correctable(const Unit& unit) {
          });
 }
 
+/// How many documents have a whole word that is so rare that it may be a typo all the same; 0 for any other unit.
+std::uint64_t documents_if_rare(const Unit& unit, TermStatsCache& stats) {
+  if (unit.words.size() > 1 || unit.prefix || !is_correctable(unit)) return 0;
+  const std::uint64_t documents = doc_freq(stats.find(TermLookup::Kind::forms, unit.words.front().term));
+  return documents * kRareWordOneIn <= stats.sizes()->documents ? documents : 0;
+}
+
 }  // namespace
 
 bool loosen_units(std::vector<Unit>& units, TermStatsCache& stats) {
@@ -162,13 +171,16 @@ bool loosen_units(std::vector<Unit>& units, TermStatsCache& stats) {
   return true;
 }
 
-bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansions, TypoMode typos,
+bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansions, TypoMode typos, WordMatch match,
                    TermStatsCache& stats) {
   std::vector<std::size_t> lost;
   for (std::size_t i = 0; i < units.size() && typos != TypoMode::off; ++i) {
     if (is_correctable(units[i]) && !is_found(i, expansions, stats)) lost.push_back(i);
   }
-  if (lost.empty() && typos != TypoMode::always) return false;
+  const auto rare = [&](const Unit& unit) {
+    return typos == TypoMode::fallback && match == WordMatch::any ? documents_if_rare(unit, stats) : 0;
+  };
+  if (lost.empty() && typos != TypoMode::always && std::ranges::none_of(units, rare)) return false;
   std::vector<Unit> corrected;
   for (std::size_t i = 0; i < units.size(); ++i) {
     if (std::ranges::binary_search(lost, i)) {
@@ -176,8 +188,10 @@ bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansio
       continue;
     }
     Unit& unit = corrected.emplace_back(units[i]);
+    if (const std::uint64_t documents = rare(unit))
+      add_near_spellings(unit.words.front(), documents * kCommonerSpellingFactor, stats);
     if (typos != TypoMode::always || !is_correctable(unit)) continue;
-    for (Word& word : unit.words) add_near_spellings(word, stats);
+    for (Word& word : unit.words) add_near_spellings(word, 1, stats);
   }
   if (stats.stats_request() != nullptr) return false;
   units = std::move(corrected);

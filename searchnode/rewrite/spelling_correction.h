@@ -13,8 +13,9 @@ namespace freshet::rewrite {
 /// Cuts each run of characters at the pairs that no document has.
 bool loosen_units(std::vector<Unit>& units, TermStatsCache& stats);
 
-/// Gives words their near spellings, or cuts them in two. `expansions` are those of `units`.
-bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansions, TypoMode typos,
+/// Gives words their near spellings, or cuts them in two. With `match=any`, a very rare word also gets its much
+/// commoner spellings. `expansions` are those of `units`.
+bool correct_units(std::vector<Unit>& units, std::span<const Expansion> expansions, TypoMode typos, WordMatch match,
                    TermStatsCache& stats);
 
 /// What each corrected word is most likely to have meant.

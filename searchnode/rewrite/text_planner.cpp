@@ -63,7 +63,7 @@ class TextPlanner::Rounds {
     expand();
     while (stage_ != Stage::done && stats_request() == nullptr) {
       const bool changed = stage_ == Stage::loosening ? loosen_units(units_, stats_)
-                                                      : correct_units(units_, expansions_, typos_, stats_);
+                                                      : correct_units(units_, expansions_, typos_, match_, stats_);
       if (stats_request() != nullptr) return;
       stage_ = stage_ == Stage::loosening ? Stage::correcting : Stage::done;
       if (changed) expand();

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "common/runtime/error.h"
+#include "searchnode/rewrite/ranking.h"
 #include "tests/searchnode/rewrite/shelf.h"
 #include "tests/support/catch.h"
 
@@ -90,6 +91,43 @@ TEST_CASE("a word counts for more in a heavier field, and only the named fields 
 TEST_CASE("a word that is typed twice counts once") {
   const Shelf shelf({"Oak table", "Oak chair", "Lamp"});
   CHECK(shelf.hits(shelf.plan({.q = "oak oak"})) == shelf.hits(shelf.plan({.q = "oak"})));
+}
+
+TEST_CASE("a plural counts for more than another word of the stem") {
+  const Shelf shelf(
+      {"Floor lamp", "Oak floorings, oiled", "Oak flooring, oiled", "Wall shelving", "Oak shelves, oiled"});
+  CHECK(shelf.ranked({.q = "flooring"}) == Ids{3, 2, 1});
+  CHECK(shelf.ranked({.q = "shelves"}) == Ids{5, 4});
+}
+
+TEST_CASE("the form that the catalogue prefers counts almost like the typed one") {
+  const auto first_of = [](std::size_t singulars) {
+    std::vector<std::string> listings{"Rugs, wool", "Rug, wool", "Double sided tape for rugs of all sizes"};
+    listings.resize(listings.size() + singulars, "Rug of red cotton");
+    Ids ranked = Shelf(listings, {.columns = 2}).ranked({.q = "rugs"});
+    ranked.resize(2);
+    return ranked;
+  };
+  CHECK(first_of(5) == Ids{1, 3});
+  CHECK(first_of(40) == Ids{1, 2});
+}
+
+TEST_CASE("with match=any, a typo that a seller made too also finds the common spelling") {
+  std::vector<std::string> listings(rewrite::kRareWordOneIn, "Oak table");
+  listings[0] = "Pressure guage";
+  std::fill_n(listings.begin() + 1, 10, "Tyre gauge");
+  std::fill_n(listings.begin() + 11, 2, "Oak sable");
+  const Shelf shelf(listings, {.columns = 2});
+  constexpr auto kAny = rewrite::WordMatch::any;
+  const Ids hits = shelf.ranked({.q = "guage", .match = kAny});
+  REQUIRE(hits.size() == 11);
+  CHECK(hits.front() == 1);
+  CHECK(shelf.found({.q = "guage"}) == Ids{1});
+  CHECK(shelf.found({.q = "guage", .match = kAny, .typos = rewrite::TypoMode::off}) == Ids{1});
+  CHECK(shelf.found({.q = "\"guage\"", .match = kAny}) == Ids{1});
+  const int rounds = shelf.rounds();
+  CHECK(shelf.found({.q = "sable", .match = kAny}) == Ids{12, 13});
+  CHECK(shelf.rounds() == rounds + 1);
 }
 
 TEST_CASE("a word is corrected once its last document has gone") {
