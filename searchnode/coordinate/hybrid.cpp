@@ -8,6 +8,12 @@
 namespace freshet::coordinate {
 namespace {
 
+/// At a share of one half, how much of the best score by words the nearest neighbour gains, where some document has all
+/// the words. Those that do are seldom bettered by meaning, which then only orders them.
+constexpr double kMeaningBesideAllWords = 0.08;
+/// Keeps the words' scores from vanishing in the rounding of the sum.
+constexpr double kMostMeaning = 1e4;
+
 std::string letters_and_digits(std::string_view text) {
   std::string kept;
   for (const unsigned char c : text) {
@@ -53,6 +59,27 @@ std::optional<TextPlan::Alternative> typed_model_number(TextPlan::Alternative al
   return is_model_number(word) && is_typed_whole(word, q) ? std::optional(std::move(alternative)) : std::nullopt;
 }
 
+/// What a document of average length would score for all words of the plan, each once in its best field. A word that no
+/// document has counts like the heaviest of the others.
+double score_of_all_words(const TextPlan& plan) {
+  double sum = 0;
+  double heaviest = 0;
+  int unknown = 0;
+  for (const TextPlan::Clause& clause : plan.clauses) {
+    if (clause.role != TextPlan::Role::required && clause.role != TextPlan::Role::optional) continue;
+    double best = 0;
+    for (const TextPlan::Alternative& alternative : clause.alternatives) {
+      const auto field = std::ranges::find(plan.fields, alternative.field, &TextPlan::FieldScoring::field);
+      const double k1 = field == plan.fields.end() ? TextPlan::FieldScoring().k1 : field->k1;
+      best = std::max(best, alternative.weight / (alternative.constant ? 1 : 1 + k1));
+    }
+    sum += best;
+    heaviest = std::max(heaviest, best);
+    unknown += clause.alternatives.empty() ? 1 : 0;
+  }
+  return sum + unknown * heaviest;
+}
+
 }  // namespace
 
 std::vector<Neighbour> merge_neighbours(const NearestRequest& request, std::span<TaskResult> replies) {
@@ -63,13 +90,22 @@ std::vector<Neighbour> merge_neighbours(const NearestRequest& request, std::span
   return all;
 }
 
-double scale_blend(parse::Blend& blend, std::span<const Neighbour> nearest_first, double best_words) {
-  const double most = (best_words > 0 ? best_words : 1) * std::min(blend.share / (1 - blend.share), 1e4);
+double most_meaning_beside_liked(double share, double best_words) {
+  return (best_words > 0 ? best_words : 1) * std::min(share / (1 - share), kMostMeaning);
+}
+
+double most_meaning_beside_typed(double share, double best_words, const TextPlan& plan) {
+  if (best_words <= 0) return most_meaning_beside_liked(share, best_words);
+  const double coverage = best_words / std::max(best_words, score_of_all_words(plan));
+  const double ratio = share / (1 - share) / coverage;
+  return best_words * std::min(kMeaningBesideAllWords * ratio * ratio, kMostMeaning);
+}
+
+void scale_blend(parse::Blend& blend, std::span<const Neighbour> nearest_first, double most) {
   const double top = nearest_first.front().similarity;
   const double last = nearest_first.back().similarity;
   blend.floor = last < top ? last : top - std::max(1.0, std::abs(top));
   blend.scale = most / (top - blend.floor);
-  return most;
 }
 
 void score_neighbours(const parse::Blend& blend, bool has_words, std::vector<Neighbour>& neighbours) {

@@ -59,7 +59,9 @@ void Search::accept_neighbours(std::span<TaskResult> replies) {
   TextPlan& plan = spec_.query.text;
   std::vector<Neighbour> neighbours = merge_neighbours(meaning.nearest, replies);
   if (!meaning.is_scaled && !neighbours.empty()) {
-    const double most = scale_blend(meaning.blend, neighbours, best_words_);
+    const double most = spec_.like ? most_meaning_beside_liked(meaning.blend.share, best_words_)
+                                   : most_meaning_beside_typed(meaning.blend.share, best_words_, plan);
+    scale_blend(meaning.blend, neighbours, most);
     for (TextPlan::Clause& bonus : model_number_bonuses(plan, spec_.text.q, most, best_words_)) {
       if (!result_.notes.empty()) result_.notes.push_back({"model number", 0, bonus.alternatives[0].weight});
       plan.clauses.push_back(std::move(bonus));

@@ -99,3 +99,9 @@ def test_another_model_s_vectors_are_not_compared(cluster, embedder):
     cluster.sync()
     found, semantic = search(cluster)
     assert found == "34" and "another model" in semantic["reason"] and not embedder.texts
+
+
+def test_words_that_cover_little_of_the_query_count_for_little(cluster):
+    assert search(cluster, q="warm lamp", semantic=0.5)[0][0] == "3"
+    assert search(cluster, q="something keeping fingers warm", semantic=0.5)[0] == "123"
+    assert search(cluster, q="something keeping fingers warm", semantic=0.5, match="any")[0] == "1234"

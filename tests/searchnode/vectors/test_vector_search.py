@@ -236,7 +236,11 @@ def test_a_hybrid_search_adds_the_neighbours_to_the_words(shop):
     any_word = {hit["id"]: hit["score"] for hit in shop.pages(match="any", limit=1000, **search)}
     matching = set(ids(shop.pages(limit=1000, **search)))
     rugs = set(ids(shop.pages(q="rug", limit=1000)))
-    scale = max(any_word.values()) * 0.3 / 0.7 / (near[0]["similarity"] - near[-1]["similarity"])
+    [best] = shop.ask(match="any", limit=1, explain=True, **search)["hits"]
+    words = [part for part in best["explain"]["details"][0]["details"] if part["type"] == "word"]
+    all_words = sum(word["weight"] * word["details"][0]["field_weight"] for word in words if word["details"])
+    assert best["score"] >= all_words and sum(bool(word["details"]) for word in words) == 2
+    scale = best["score"] * 0.08 * (0.3 / 0.7) ** 2 / (near[0]["similarity"] - near[-1]["similarity"])
     meaning = {row["id"]: (row["similarity"] - near[-1]["similarity"]) * scale for row in near}
     expected = {id: any_word.get(id, 0) + meaning.get(id, 0) for id in (matching | meaning.keys()) - rugs}
 
