@@ -30,7 +30,8 @@ std::unique_ptr<icu::Collator> open_collator(std::string tag) {
 std::string sort_key_of(const std::string& collation, std::string_view text) {
   thread_local std::map<std::string, std::unique_ptr<icu::Collator>> collators;
   std::unique_ptr<icu::Collator>& collator = collators[collation];
-  if (!collator && !(collator = open_collator(collation))) {
+  if (!collator) collator = open_collator(collation);
+  if (!collator) {
     throw FormatError("this host's ICU does not know the collation " + collation);
   }
   const icu::UnicodeString wide = icu::UnicodeString::fromUTF8(text);

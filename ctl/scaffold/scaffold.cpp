@@ -68,7 +68,7 @@ std::string field_line(pg::Connection& primary, const Candidate& column) {
     const pg::Result size =
         primary.exec(fmt::format("select pg_catalog.cardinality({0}::real[]) from {1} where {0} is not null limit 1",
                                  pg::quote_identifier(column.origin.name), column.table));
-    if (size.size() == 0)
+    if (size.empty())
       return fmt::format("# {} is left out: it has no vector yet to tell its dimensions", toml_value(column.name));
     options = ", dimensions = " + size[0].text(0);
   }

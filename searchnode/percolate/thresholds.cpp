@@ -48,7 +48,8 @@ const Value& value_of(const Update& document, FieldIndex field) {
 
 void Thresholds::count(const IntegerRange& range, int change) {
   const auto count_at = [&](Counts& counts, std::int64_t value) {
-    if ((counts[value] += change) == 0) counts.erase(value);
+    const auto count = counts[value] += change;
+    if (count == 0) counts.erase(value);
   };
   Uses& uses = fields_[range.field];
   uses.ranges += change;

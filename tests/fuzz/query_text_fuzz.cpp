@@ -51,7 +51,7 @@ void search(const rewrite::TextRequest& request) {
   execute::search(view, query);
 
   std::string unmarked;
-  api::highlight(query.text, collection.fields[1], request.q, {.open = "", .close = "", .escape_html = false},
+  api::highlight(query.text, view.collection(0).fields[1], request.q, {.open = "", .close = "", .escape_html = false},
                  unmarked);
   invariant(unmarked == request.q, "highlighting only adds tags");
 

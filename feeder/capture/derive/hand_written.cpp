@@ -23,6 +23,7 @@ bool never(const Links&) {
 /// With `array[changed.k]` for each parameter, `affects` names the documents of one changed row.
 const Node& analyse_entry(Catalogue& catalogue, const Watch& watch, std::size_t key_size) {
   std::vector<std::string> noted;
+  noted.reserve(watch.key.size());
   for (const std::string& column : watch.key) noted.push_back("freshet_changed." + pg::quote_identifier(column));
   std::string affects = watch.affects.empty() ? fmt::format("select {}", fmt::join(noted, ", ")) : watch.affects;
   for (std::size_t number = noted.size(); number > 0; --number) {

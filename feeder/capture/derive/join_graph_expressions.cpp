@@ -36,9 +36,8 @@ bool is_within(const JoinGraph& graph, ScopeId inner, ScopeId outer) {
 void GraphBuilder::add_condition(const Node& condition, const Place& place) {
   if (is_bool(condition, "and")) {
     for (const Node& conjunct : condition["args"].children) add_condition(conjunct, place);
-  } else if (condition.is("OPEXPR") && condition["args"].children.size() == 2) {
-    add_equality(condition, place);
-  } else if (condition.is("SCALARARRAYOPEXPR") && condition["useOr"].boolean()) {
+  } else if ((condition.is("OPEXPR") && condition["args"].children.size() == 2) ||
+             (condition.is("SCALARARRAYOPEXPR") && condition["useOr"].boolean())) {
     add_equality(condition, place);
   } else if (condition.is("SUBLINK")) {
     sublink(condition, place, true);

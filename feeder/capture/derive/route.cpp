@@ -60,7 +60,7 @@ class RouteFinder {
     std::set<OccurrenceId> done;
     std::multimap<int, Path> frontier{{from.cost, from}};
     while (!frontier.empty()) {
-      const Path path = std::move(frontier.extract(frontier.begin()).mapped());
+      Path path = std::move(frontier.extract(frontier.begin()).mapped());
       if (path.known.contains(goal)) return path;
       if (!done.insert(path.visited.back()).second) continue;
       for (const auto& [next, classes] : classes_) {

@@ -80,6 +80,7 @@ class AffectsWriter {
     }
     for (std::size_t i = 0; i < route_.joins.size(); ++i) add_join(i);
     std::vector<std::string> key;
+    key.reserve(links_.key.size());
     for (const KeyPart& part : links_.key) key.push_back(key_sql(part));
     rule_.watch.affects = fmt::format("select {} from {}{}{}", fmt::join(key, ", "), fmt::join(from_, ", "),
                                       conditions_.empty() ? "" : " where ", fmt::join(conditions_, " and "));

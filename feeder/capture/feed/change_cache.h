@@ -44,8 +44,8 @@ class ChangeCache {
     using is_transparent = void;
     const std::deque<KeyHash>* owners;
 
-    const KeyHash& key(std::uint32_t slot) const { return (*owners)[slot]; }
-    static const KeyHash& key(const KeyHash& hash) { return hash; }
+    KeyHash key(std::uint32_t slot) const { return (*owners)[slot]; }
+    static KeyHash key(const KeyHash& hash) { return hash; }
     std::size_t operator()(const auto& one) const { return key(one).first; }
     bool operator()(const auto& one, const auto& other) const { return key(one) == key(other); }
   };

@@ -11,7 +11,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/local_columns.h"
 
-namespace freshet::query {
+namespace freshet::inline query {
 namespace {
 
 // In these, every member of every struct differs from its default somewhere, and so appears in the bytes.
@@ -133,6 +133,7 @@ TEST_CASE("the cursors of the longest queries are accepted") {
   columns.apply(churn(rows, dice, 300, 0, 300));
   const int distinct_words = GENERATE(1, 3, 256);
   std::vector<std::string> words;
+  words.reserve(256);
   for (int i = 0; i < 256; ++i) {
     words.push_back(i < distinct_words ? std::get<std::string>(dice.value_of("title")) : words[i % distinct_words]);
   }
@@ -166,4 +167,4 @@ TEST_CASE("a cursor with a right checksum must still fit its search") {
 }
 
 }  // namespace
-}  // namespace freshet::query
+}  // namespace freshet::inline query

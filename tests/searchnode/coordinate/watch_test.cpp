@@ -122,7 +122,7 @@ TEST_CASE("an update is tested only against the searches that name its words or 
     const std::string number = std::to_string(n);
     followed.follow(R"({"q":"lamp )" + number + "\"}");
     followed.follow(R"({"filter":"price > 0 AND _id = )" + number + "\"}");
-    followed.follow(R"({"filter":"seller = ')" + number + "' OR bids = " + number + "\"}");
+    followed.follow(fmt::format(R"({{"filter":"seller = '{0}' OR bids = {0}"}})", number));
     followed.follow(R"({"filter":"bids BETWEEN )" + number + " AND 2000\"}");
   }
   followed.list.advance(followed.cut());

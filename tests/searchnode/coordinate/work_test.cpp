@@ -75,7 +75,8 @@ TEST_CASE("in the pool, short work overtakes endless work, and a full queue refu
       const auto spin = [length](Deadline deadline) {
         for (const TimePoint start = Clock::now(); Clock::now() - start < length;) deadline.check();
       };
-      pool.run(loop, std::make_shared<Budget>(capacity), spin, [ended](auto failure) { ended->set_value(failure); });
+      pool.run(loop, std::make_shared<Budget>(capacity), spin,
+               [ended](const auto& failure) { ended->set_value(failure); });
     });
     return ended->get_future();
   };

@@ -52,6 +52,7 @@ TEST_CASE("words may also go from either end, or all at once") {
 TEST_CASE("a query of any length is relaxed to one word in a bounded number of attempts") {
   for (std::size_t words = 1; words <= rewrite::kMaxQueryTokens; ++words) {
     std::vector<rewrite::Unit> units;
+    units.reserve(words);
     for (std::size_t i = 0; i < words; ++i) units.push_back({.words = {{.term = std::to_string(i)}}});
     const std::vector<rewrite::Expansion> all_known{{.last = words - 1}};
     const auto attempts = relaxations(units, all_known, std::vector<double>(words, 1), DropOrder::least_telling);
