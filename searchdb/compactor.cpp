@@ -1,5 +1,6 @@
 #include "searchdb/compactor.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "common/pg/sql_text.h"
@@ -13,6 +14,7 @@ namespace freshet::searchdb {
 namespace {
 
 constexpr std::chrono::seconds kCompactionInterval{1};
+constexpr std::int64_t kUsualFoldBytes = 64 << 20;
 
 void compact_until(const std::stop_token& stop, const std::string& url, Metrics& metrics, const FindHolds& find_holds) {
   auto& folded = metrics.counter("freshet_compaction_updates_total", "Updates folded from the log into the base.");
@@ -52,7 +54,10 @@ std::uint64_t compact(pg::Connection& connection, const CompactionLimits& limits
   for (const pg::Row& due : connection.exec(embedded::searchdb_sql_due_folds_sql,
                                             {limits.min_bytes, generations.str(), columns.str(), nexts.str()})) {
     const LogId log{static_cast<GenerationId>(due.integer(0)), static_cast<Column>(due.integer(1))};
-    folded += Fold(connection, limits, log, due.integer(3))
+    // Each pass rewrites the base, so only a large base is worth all the memory that is allowed.
+    CompactionLimits own = limits;
+    own.max_bytes = std::min(limits.max_bytes, std::max(kUsualFoldBytes, due.integer(5) / 4));
+    folded += Fold(connection, own, log, due.integer(3))
                   .run(static_cast<Sequence>(due.integer(2)), static_cast<Sequence>(due.integer(4)));
   }
   if (removed || folded > 0) {

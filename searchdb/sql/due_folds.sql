@@ -1,6 +1,6 @@
 -- $1 the least weight worth folding. Folding rewrites the base, so it waits for a log in proportion to that; and for
 -- the end of a first scan, with which it would only compete. $2 to $4: the holds.
-select f.generation, f.col, f.next, f.revision, last.next
+select f.generation, f.col, f.next, f.revision, last.next, f.base_bytes
 from freshet_search.fold f
 join freshet_search.generation g on g.id = f.generation
 cross join lateral (
