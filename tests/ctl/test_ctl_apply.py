@@ -232,6 +232,8 @@ def test_a_frozen_node_is_named(cluster):
     node = cluster.start().node
     os.kill(node.pid, signal.SIGSTOP)
     try:
+        # It must not count as dead by the time that apply looks.
+        cluster.searchdb.sql("update freshet_search.member set seen_at = now() + interval '1 hour' where role = 'node'")
         failed = cluster.ctl("apply", "--timeout", 0, check=False)
     finally:
         os.kill(node.pid, signal.SIGCONT)

@@ -134,7 +134,7 @@ def test_an_expensive_search_has_a_deadline_and_holds_up_neither_updates_nor_che
     cluster = make_cluster(ITEMS_CONFIG, schema).start(replicas=0)
     node = cluster.start_node(0, "--threads", 1)
     cluster.sync()
-    heavy = {"collection": "items", "boost": " + ".join(["ln(exp(sqrt(price) / 99))"] * 30)}
+    heavy = {"collection": "items", "sort": "(" + " + ".join(["ln(exp(sqrt(price) / 99))"] * 30) + "):desc"}
     assert node.request("POST", "/v1/multi-search", {"searches": [heavy] * 100, "timeout_ms": 20}).status == 504
     with ThreadPoolExecutor() as pool:
         running = pool.submit(node.request, "POST", "/v1/multi-search", {"searches": [heavy] * 100, "timeout_ms": 5000})
