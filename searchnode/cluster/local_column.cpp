@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 /// have plainly stopped.
 constexpr auto kWatermarkPatience = 400ms;
 constexpr auto kWatermarksStopped = 1s;
+constexpr auto kWaitingGrace = 1s;
 
 ColumnAnswer freshness_of(const replica::ReplicaView& served, const replica::Need& need, WallTime now) {
   const WallTime as_of = *replica::vouched_as_of(*served.watermark, need.collections);
@@ -71,7 +72,12 @@ void serve_locally(Reactor& reactor, const ColumnJob& job, OnAnswer done) {
 bool await_need(http::Loop& loop, replica::Replica& replica, const replica::Need& need, execute::Budget& budget,
                 TimePoint until, std::function<void()> done) {
   execute::Capacity& capacity = budget.capacity();
-  if (capacity.waiting >= capacity.limits.waiting) return false;
+  // Waits for what never comes must not shut out those for a write that is about to arrive.
+  if (const std::size_t limit = capacity.limits.waiting; capacity.waiting >= limit) {
+    const TimePoint grace = budget.grace(kWaitingGrace);
+    if (capacity.waiting >= limit + limit / 4 || Clock::now() >= grace) return false;
+    until = std::min(until, grace);
+  }
   ++capacity.waiting;
   const auto wake = http::wait_until(loop, until, [&capacity, done = std::move(done)] {
     --capacity.waiting;

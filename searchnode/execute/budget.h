@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -70,6 +71,8 @@ class Budget {
   /// Nobody wants the answer any more.
   void cancel();
   void on_cancel(std::function<void()> callback) { on_cancel_.push_back(std::move(callback)); }
+  /// Until when it may wait for updates beyond `Limits::waiting`. The first call starts that time.
+  TimePoint grace(Duration length) { return grace_ = std::min(grace_, Clock::now() + length); }
 
  private:
   /// With `mutex_` held.
@@ -77,6 +80,7 @@ class Budget {
 
   Capacity& capacity_;
   TimePoint deadline_ = TimePoint::max();
+  TimePoint grace_ = TimePoint::max();
   std::mutex mutex_;
   std::atomic<std::size_t> bytes_ = 0;
   std::atomic<bool> cancelled_ = false;

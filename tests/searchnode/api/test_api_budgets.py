@@ -144,10 +144,11 @@ def test_waiters_have_a_budget_of_their_own_and_end_with_their_clients(cluster):
         with ExitStack() as stack:
             for _ in range(69):
                 stack.enter_context(send_only(cluster.node, SEARCH, after_xid=xid, timeout_ms=120_000))
-            patient = pool.submit(cluster.node.get, SEARCH, after_xid=xid, timeout_ms=3000)
+            patient = pool.submit(cluster.node.get, SEARCH, after_xid=xid, timeout_ms=8000)
             wait_until(lambda: cluster.node.metric("freshet_searches_waiting") == 70)
-            assert problem(cluster.node.get(SEARCH, after_xid=xid)) == (503, "overloaded")
+            assert problem(cluster.node.get(SEARCH, after_xid=xid, timeout_ms=60_000)) == (503, "overloaded")
             assert cluster.node.search("items")["total"] == 20
+            assert cluster.node.search("items", after="now")["total"] == 20  # which waits, but not for long
             assert problem(patient.result()) == (504, "not_caught_up")
         wait_until(lambda: total(cluster, "freshet_searches_pending") == 0, "the waits to end", timeout=30)
         assert total(cluster, "freshet_searches_waiting") == 0
