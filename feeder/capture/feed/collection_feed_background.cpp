@@ -20,6 +20,9 @@ constexpr Duration kScanLogInterval = 5s;
 constexpr Duration kReaderRetry = 1s;
 constexpr Duration kMendRetry = 5s;
 constexpr std::size_t kAffectedPage = 50'000;
+/// Such documents are read far faster than a node indexes them, and bids would queue behind them there.
+constexpr std::size_t kHugeDocumentBytes = 1 << 20;
+constexpr Duration kRestPerMegabyte = 40ms;
 
 }  // namespace
 
@@ -206,7 +209,9 @@ void CollectionFeed::emit_chunk(std::size_t rows, std::vector<Document> document
     std::erase_if(documents, [&](const Document& read) { return overtaken_.contains(read.key); });
   const bool is_known = task != nullptr && task->xids && !task->xids->empty();
   const Origin origin = is_known ? Origin{task->last_joined + 1, raw(std::ranges::max(*task->xids))} : present();
+  const std::size_t count = documents.size();
   const std::size_t bytes = emit(std::move(documents), ChangeCache::Evict::no, [&](const Key&) { return origin; });
+  if (bytes > count * kHugeDocumentBytes) background_due_ = Clock::now() + kRestPerMegabyte * (bytes >> 20);
   scan_size_.observe(rows, bytes, last_read_took_ + (Clock::now() - start));
 }
 
