@@ -20,7 +20,6 @@ from bench.systems.opensearch import OpenSearch
 from bench.systems.percolator import Percolator
 from bench.tools import run_tool
 
-CATALOGUE = Path(__file__).resolve().parents[2] / "shared" / "data" / "catalogue" / "products.csv.xz"
 PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{4,}(?!\S)")
 SCHEMA = """
 create table stock (id bigint primary key, title text, price bigint);
@@ -43,10 +42,10 @@ max_per_hour = 1000000
 events = ["SEARCH.MATCHED"]
 roles = []
 """
-BID = "\\set id random(0, {last})\nupdate items set price = price + 1 where id = :id"
+BID = "\\set id random(0, {last})\nupdate items set price = price + 1 where id = :id;"
 LISTING = (
     "\\set id random(0, {last})\n"
-    "insert into items (title, price, listed_at) select title, price, clock_timestamp() from stock where id = :id"
+    "insert into items (title, price, listed_at) select title, price, clock_timestamp() from stock where id = :id;"
 )
 # From the insert, which is a little before the commit.
 DELAYS = """
@@ -155,7 +154,9 @@ def measure_matching(directory: Path, documents: Sequence[Product], searches: Se
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--products", type=Path, default=CATALOGUE if CATALOGUE.exists() else None, help="a CSV file")
+    parser.add_argument(
+        "--catalogue", type=Path, help="CSV, or .csv.xz, with the column title; without, it is generated"
+    )
     parser.add_argument("--searches", type=int, default=1_000_000)
     parser.add_argument("--listings", type=int, default=100_000, help="that take the bids")
     parser.add_argument("--bids", type=int, default=2000, help="a second")
@@ -167,7 +168,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["cluster", "matching"])
     options = parser.parse_args()
 
-    products = make_products(options.products, max(options.searches, options.listings))
+    products = make_products(options.catalogue, max(options.searches, options.listings))
     searches = make_searches(products, options.searches)
     print(f"{len({search.q for search in searches}):,} different texts, from {len(products):,} products")
     with tempfile.TemporaryDirectory(prefix="freshet-bench-") as name:
