@@ -42,10 +42,10 @@ max_per_hour = 1000000
 events = ["SEARCH.MATCHED"]
 roles = []
 """
-BID = "\\set id random(0, {last})\nupdate items set price = price + 1 where id = :id;"
+BID = "\\set id random(0, {last})\nupdate items set price = price + 1 where id = :id"
 LISTING = (
     "\\set id random(0, {last})\n"
-    "insert into items (title, price, listed_at) select title, price, clock_timestamp() from stock where id = :id;"
+    "insert into items (title, price, listed_at) select title, price, clock_timestamp() from stock where id = :id"
 )
 # From the insert, which is a little before the commit.
 DELAYS = """

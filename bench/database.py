@@ -22,5 +22,6 @@ def pgbench(database: Database, script: str, seconds: int, rate: int | None = No
     """Repeats the script on four connections, and gives the count of transactions and their rate."""
     command = [str(postgres_program("pgbench")), "-n", "-M", "prepared", "-c", "4", "-T", str(seconds), "-f", "-"]
     pace = ["-R", str(rate)] if rate else []
-    report = subprocess.check_output([*command, *pace, database.url], input=script, text=True)
+    # pgbench reads past a variable at the very end of a script.
+    report = subprocess.check_output([*command, *pace, database.url], input=script + ";\n", text=True)
     return int(re.findall(r"processed: (\d+)", report)[0]), float(re.findall(r"tps = ([\d.]+)", report)[0])
