@@ -4,10 +4,23 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <utility>
 
-#ifdef __SANITIZE_ADDRESS__
+// GCC and Clang each have their own way to tell.
+#ifdef __has_feature
+#define FRESHET_HAS_FEATURE(name) __has_feature(name)
+#else
+#define FRESHET_HAS_FEATURE(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || FRESHET_HAS_FEATURE(address_sanitizer)
+#define FRESHET_ASAN
+#endif
+#if defined(__SANITIZE_THREAD__) || FRESHET_HAS_FEATURE(thread_sanitizer)
+#define FRESHET_TSAN
+#endif
+
+#ifdef FRESHET_ASAN
 #include <sanitizer/asan_interface.h>
 #endif
-#ifdef __SANITIZE_THREAD__
+#ifdef FRESHET_TSAN
 #include <sanitizer/tsan_interface.h>
 #endif
 
@@ -30,16 +43,16 @@ struct JumpTarget {
 
 void land([[maybe_unused]] JumpTarget& here, JumpTarget& from, context::detail::transfer_t transfer) {
   from.registers = transfer.fctx;
-#ifdef __SANITIZE_ADDRESS__
+#ifdef FRESHET_ASAN
   __sanitizer_finish_switch_fiber(here.fake_stack, &from.stack_bottom, &from.stack_size);
 #endif
 }
 
 void jump(JumpTarget& here, JumpTarget& there, void* argument = nullptr) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef FRESHET_ASAN
   __sanitizer_start_switch_fiber(&here.fake_stack, there.stack_bottom, there.stack_size);
 #endif
-#ifdef __SANITIZE_THREAD__
+#ifdef FRESHET_TSAN
   here.race_detector = __tsan_get_current_fiber();
   __tsan_switch_to_fiber(there.race_detector, 0);
 #endif
@@ -54,16 +67,16 @@ struct Fiber::Stack {
     inside.registers = context::detail::make_fcontext(memory.sp, memory.size, serve);
     inside.stack_bottom = static_cast<char*>(memory.sp) - memory.size;
     inside.stack_size = memory.size;
-#ifdef __SANITIZE_THREAD__
+#ifdef FRESHET_TSAN
     inside.race_detector = __tsan_create_fiber(0);
 #endif
   }
 
   ~Stack() {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef FRESHET_ASAN
     __asan_unpoison_memory_region(inside.stack_bottom, inside.stack_size);
 #endif
-#ifdef __SANITIZE_THREAD__
+#ifdef FRESHET_TSAN
     __tsan_destroy_fiber(inside.race_detector);
 #endif
     allocator.deallocate(memory);
