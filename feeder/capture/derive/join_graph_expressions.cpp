@@ -87,7 +87,9 @@ std::optional<VariableId> GraphBuilder::value(const Node& expression, const Plac
     return add_output(place.sublink->result, comparison("paramtype", "paramcollid"), origins);
   }
   if (expression.is("SUBLINK")) return sublink(expression, place, false);
-  if (expression.is("COALESCEEXPR") && expression["args"].children.size() == 2) return coalesce(expression, place);
+  // Before version 15, PostgreSQL writes this node and the array's under shorter names.
+  const bool is_coalesce = expression.is("COALESCEEXPR") || expression.is("COALESCE");
+  if (is_coalesce && expression["args"].children.size() == 2) return coalesce(expression, place);
   if (expression.is("RELABELTYPE") || expression.is("COERCETODOMAIN")) {
     return cast(expression["arg"], comparison("resulttype", "resultcollid"), place);
   }
@@ -127,7 +129,8 @@ std::optional<VariableId> GraphBuilder::cast(const Node& argument, const Compari
 }
 
 std::optional<VariableId> GraphBuilder::element(const Node& array, const Place& place) {
-  if (array.is("ARRAYEXPR") && array["elements"].children.size() == 1 && !array["multidims"].boolean()) {
+  if ((array.is("ARRAYEXPR") || array.is("ARRAY")) && array["elements"].children.size() == 1 &&
+      !array["multidims"].boolean()) {
     return value(array["elements"].nth(1), place);
   }
   const bool relabelled = array.is("ARRAYCOERCEEXPR") && array["elemexpr"].is("RELABELTYPE");
