@@ -61,7 +61,8 @@ def main() -> None:
         node = cluster.start(timeout=600).node
         cluster.start_worker()
         texts = sum(1 for title in titles.values() if title.strip())
-        wait_until(lambda: node.search("products", filter="meaning IS NOT NULL")["total"] >= texts, "the vectors", 7200)
+        embedded = {"filter": "meaning IS NOT NULL"}
+        wait_until(lambda: int(node.search("products", **embedded)["total"]) >= texts, "the vectors", 7200)
         print(f"{len(gains):,} queries on {len(titles):,} titles")
         for match in options.match:
             for semantic in options.semantic:

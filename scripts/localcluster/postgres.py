@@ -49,6 +49,7 @@ class Postgres:
         self._await_ready()
         with psycopg.connect(self.url(), autocommit=True) as admin:
             self.version = admin.info.server_version // 10_000
+            self.has_icu = admin.execute("select from pg_collation where collprovider = 'i'").rowcount > 0
             admin.execute("create role owner login")
 
     def url(self, database: str = "postgres", user: str = "postgres", host: str | None = None) -> str:

@@ -22,7 +22,11 @@ create table by_text (id text primary key, price integer);
 create table by_uuid (id uuid primary key, price integer);
 create table by_day (id date primary key, price integer);
 create table by_parts (shop integer, code text, at timestamptz, price integer, primary key (shop, code, at));
-create collation folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+do $$ begin
+  create collation folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+exception when feature_not_supported then
+  create collation folded from "C";
+end $$;
 create table by_folded (id text collate folded primary key, price integer);
 insert into by_folded select case n % 2 when 0 then upper(md5(n::text)) else md5(n::text) end, n
 from generate_series(1, 300) n;
@@ -176,7 +180,9 @@ def test_composite_keys_are_scanned_and_followed(cluster):
     }
 
 
-def test_a_key_that_ignores_case_is_scanned_in_full_and_can_change_its_case(cluster):
+def test_a_key_that_ignores_case_is_scanned_in_full_and_can_change_its_case(cluster, postgres):
+    if not postgres.has_icu:
+        pytest.skip("this server was built without ICU")
     for change in ("select", "update by_folded set id = upper(id)"):
         cluster.primary.sql(change)
         assert values(cluster, "price", "by_folded") == dict(cluster.primary.sql("select id, price from by_folded"))

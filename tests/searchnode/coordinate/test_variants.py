@@ -42,7 +42,9 @@ class Shop:
 
 
 @pytest.fixture(scope="module", params=[1, 3], ids=["1 column", "3 columns"])
-def shop(request, make_module_cluster):
+def shop(request, make_module_cluster, postgres):
+    if not postgres.has_icu:
+        pytest.skip("this server was built without ICU")
     cluster = make_module_cluster(variants.CONFIG, variants.SCHEMA, columns=request.param)
     dice = random.Random(request.param)
     with cluster.primary.connect() as db:
