@@ -1,7 +1,7 @@
 """Runs the snippets of docs/applications.md, as they stand there, with Prisma and Django:
 
     npm install --prefix FOLDER prisma@7 @prisma/client@7 @prisma/adapter-pg@7
-    /usr/bin/python3 -m pip install --target FOLDER/py 'django==5.2.*'
+    /usr/bin/python3 -m pip install --target FOLDER/py 'django==5.2.*' psycopg
     FRESHET_ORMS=FOLDER scripts/test --only tests/applications/orms_trial.py
 """
 
