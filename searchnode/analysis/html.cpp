@@ -58,7 +58,8 @@ class VisibleTextReader {
     const std::string_view name = reinterpret_cast<const char*>(element);
     if (std::ranges::count(kUnseenElements, name) > 0) unseen_ = std::max(0, unseen_ + step);
     if (std::ranges::count(kInlineElements, name) == 0) append(" ");
-    if ((depth_ += step) > kDeepestNesting) xmlStopParser(parser_);
+    depth_ += step;
+    if (depth_ > kDeepestNesting) xmlStopParser(parser_);
   }
 
   void append(std::string_view text) {
