@@ -1,12 +1,11 @@
 // Each vector kernel, for each instruction set of this processor, against a plain loop.
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <random>
 
 #include "searchnode/index/storage/kernels.h"
 #include "tests/support/catch.h"
+#include "tests/support/instruction_sets.h"
 
 using namespace freshet::index;
 
@@ -14,16 +13,8 @@ namespace {
 
 using Numbers = std::vector<std::uint32_t>;
 
-template <typename Check>
-void on_each_instruction_set(Check check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    CAPTURE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    std::mt19937 random(1);
-    for (int round = 0; round < 300; ++round) check(random);
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
+using freshet::testing::on_each_instruction_set;
+constexpr int kKernelRounds = 300;
 
 Numbers ascending_docs(std::mt19937& random, std::uint32_t widest_gap) {
   Numbers docs(1 + random() % 128);
@@ -35,7 +26,7 @@ Numbers ascending_docs(std::mt19937& random, std::uint32_t widest_gap) {
 }  // namespace
 
 TEST_CASE("packed documents come back, whatever their gaps") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     const Numbers docs = ascending_docs(random, 1 << random() % 24);
     Numbers gaps;
     for (std::size_t i = 0; i < docs.size(); ++i) gaps.push_back(docs[i] - docs[i < kLanes ? 0 : i - kLanes]);
@@ -52,7 +43,7 @@ TEST_CASE("packed documents come back, whatever their gaps") {
 }
 
 TEST_CASE("wanted documents are found where a plain search finds them") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     Numbers docs = ascending_docs(random, 4);
     Numbers wanted = ascending_docs(random, 1 + random() % 40);
     wanted.push_back(docs.back());
@@ -71,7 +62,7 @@ TEST_CASE("wanted documents are found where a plain search finds them") {
 }
 
 TEST_CASE("flagged documents are kept in their order, and nothing is written past the end") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     Numbers docs = ascending_docs(random, 9);
     Numbers flags;
     Numbers expected;
@@ -87,7 +78,7 @@ TEST_CASE("flagged documents are kept in their order, and nothing is written pas
 }
 
 TEST_CASE("the first code in a range, or the greatest code, is found") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     const auto any_code = [&] { return static_cast<std::uint16_t>(random() % 100 * 662 - 1); };
     std::vector<std::uint16_t> codes(random() % 100);
     std::ranges::generate(codes, any_code);
@@ -100,7 +91,7 @@ TEST_CASE("the first code in a range, or the greatest code, is found") {
 }
 
 TEST_CASE("numbers at or above a bound are counted") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     std::vector<std::int64_t> numbers(random() % 100);
     std::ranges::generate(numbers, [&] { return (static_cast<std::int64_t>(random() % 9) - 4) * (1LL << 60); });
     const std::int64_t bound = (static_cast<std::int64_t>(random() % 9) - 4) * (1LL << 60);
@@ -110,7 +101,7 @@ TEST_CASE("numbers at or above a bound are counted") {
 }
 
 TEST_CASE("common bits are counted as a plain loop counts them") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     std::vector<std::uint64_t> a(random() % 40);
     std::vector<std::uint64_t> b(a.size());
     std::size_t expected = 0;
@@ -125,7 +116,7 @@ TEST_CASE("common bits are counted as a plain loop counts them") {
 }
 
 TEST_CASE("entries in a range are marked as a plain loop marks them") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     Numbers entries(100 + kSearchPadding);
     std::ranges::generate(entries, [&] { return random() % 50; });
     Numbers starts(random() % 9);

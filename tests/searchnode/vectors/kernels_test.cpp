@@ -2,8 +2,6 @@
 
 #include "searchnode/index/vectors/kernels.h"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,20 +9,13 @@
 #include <random>
 
 #include "tests/support/catch.h"
+#include "tests/support/instruction_sets.h"
 
 namespace freshet::index {
 namespace {
 
-template <typename Check>
-void on_each_instruction_set(Check check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    CAPTURE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target);
-    std::mt19937 random(1);
-    for (int round = 0; round < 20; ++round) check(random);
-  }
-  hwy::SetSupportedTargetsForTest(0);
-}
+using freshet::testing::on_each_instruction_set;
+constexpr int kKernelRounds = 20;
 
 template <typename Number>
 std::vector<Number> draw(std::mt19937& random, std::size_t count, int least, int most) {
@@ -37,7 +28,7 @@ std::vector<Number> draw(std::mt19937& random, std::size_t count, int least, int
 }  // namespace
 
 TEST_CASE("dot products are exact for any length and number of rows") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     const std::size_t size = 1 + random() % 400;
     const auto query = draw<std::int16_t>(random, size, -32767, 32767);
     const auto bytes = draw<std::int8_t>(random, 5 * size, -127, 127);
@@ -54,7 +45,7 @@ TEST_CASE("dot products are exact for any length and number of rows") {
 }
 
 TEST_CASE("a block's codes are looked up and compared with a bound") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     const std::size_t bytes = 1 + random() % 256;
     const auto block = draw<std::uint8_t>(random, bytes * kCodesPerBlock, 0, 255);
     const auto tables = draw<std::uint8_t>(random, 2 * bytes * kTableEntries, random() % 128, 127);
@@ -77,7 +68,7 @@ TEST_CASE("a block's codes are looked up and compared with a bound") {
 }
 
 TEST_CASE("the transform is Hadamard's") {
-  on_each_instruction_set([](std::mt19937& random) {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
     const std::size_t size = 64 << random() % 2;
     const auto before = draw<float>(random, size, -9, 9);
     auto signs = draw<float>(random, size, 0, 1);
