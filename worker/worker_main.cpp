@@ -13,8 +13,8 @@
 #include "worker/embedding/embedding_consumer.h"
 #include "worker/events/external_consumer.h"
 #include "worker/events/sql_consumer.h"
+#include "worker/housekeeper.h"
 #include "worker/jobs/job_runner.h"
-#include "worker/monitor.h"
 
 namespace freshet {
 namespace {
@@ -33,7 +33,7 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
   std::list<jobs::JobRunner> runners;
   std::vector<std::jthread> job_threads;
   std::list<alerts::AlertRunner> alert_runners;
-  std::optional<worker::Monitor> monitor;
+  std::optional<worker::Housekeeper> housekeeper;
   try {
     for (jobs::JobConfig& job : jobs::read_jobs(config)) {
       runners.emplace_back(std::move(job), context);
@@ -54,7 +54,7 @@ void serve(const Config& config, const worker::Context& context, std::stop_sourc
     for (AlertConfig& alert : read_alerts(config)) {
       alert_runners.emplace_back(std::move(alert), context, config.searchdb_url());
     }
-    monitor.emplace(context, config.searchdb_url(), address);
+    housekeeper.emplace(context, config.searchdb_url(), address);
   } catch (...) {
     stop.request_stop();
     throw;
@@ -72,7 +72,7 @@ int run_worker(const std::string& config_path, const std::string& listen, std::s
   std::stop_source abort;
   const Config config = Config::load(config_path);
   Metrics metrics;
-  worker::Shared shared(config.primary_url());
+  worker::ProcessState shared(config.primary_url());
   const worker::Context context{.primary_url = config.primary_url(),
                                 .folder = std::filesystem::absolute(config_path).parent_path(),
                                 .metrics = metrics,

@@ -13,7 +13,7 @@ constexpr std::uint16_t kContinues = 0x8000;
 /// Sequences are `bigint`s in the log. The limit also keeps sums from wrapping.
 constexpr Sequence kSequenceLimit{std::uint64_t{1} << 63};
 
-void append_position(std::string& out, Position position) {
+void append_position(std::string& out, BytePosition position) {
   append(out, position.sequence);
   append(out, position.offset);
 }
@@ -44,7 +44,7 @@ void append_body(std::string& out, const Nak& nak) {
   }
 }
 
-Position read_position(ByteReader& in) {
+BytePosition read_position(ByteReader& in) {
   return {in.read<Sequence>(), in.read<std::uint32_t>()};
 }
 
@@ -52,7 +52,7 @@ Range read_range(ByteReader& in) {
   return {read_position(in), read_position(in)};
 }
 
-bool is_valid(Position position) {
+bool is_valid(BytePosition position) {
   return position.sequence < kSequenceLimit && position.offset <= kMaxUpdateBytes;
 }
 
@@ -64,7 +64,7 @@ bool read_body(ByteReader& in, Data& data) {
   data.range.begin = data.range.end = read_position(in);
   data.pieces = in.rest();
   for (std::string_view rest = data.pieces; !rest.empty();) {
-    const std::optional<Piece> piece = take_piece(rest);
+    const std::optional<Fragment> piece = take_piece(rest);
     if (!piece || (!piece->ends_update && !rest.empty())) {
       return false;
     }
@@ -95,15 +95,15 @@ bool read_body(ByteReader& in, Nak& nak) {
 
 }  // namespace
 
-void append_piece(std::string& pieces, Piece piece) {
+void append_piece(std::string& pieces, Fragment piece) {
   append(pieces, static_cast<std::uint16_t>(piece.bytes.size() | (piece.ends_update ? 0 : kContinues)));
   pieces.append(piece.bytes);
 }
 
-std::optional<Piece> take_piece(std::string_view& pieces) {
+std::optional<Fragment> take_piece(std::string_view& pieces) {
   ByteReader in(pieces);
   const auto header = in.read<std::uint16_t>();
-  const Piece piece{in.bytes(header & ~kContinues), (header & kContinues) == 0};
+  const Fragment piece{in.bytes(header & ~kContinues), (header & kContinues) == 0};
   pieces = in.rest();
   return in.failed() ? std::nullopt : std::optional(piece);
 }

@@ -22,35 +22,35 @@ struct Channel {
 };
 
 /// A byte of a channel's updates. Datagrams are cut anywhere, so packing and fragmenting are one and the same.
-struct Position {
+struct BytePosition {
   Sequence sequence{};
   std::uint32_t offset = 0;
 
-  auto operator<=>(const Position&) const = default;
+  auto operator<=>(const BytePosition&) const = default;
 };
 
 struct Range {
-  Position begin;
-  Position end;
+  BytePosition begin;
+  BytePosition end;
 
   bool operator==(const Range&) const = default;
 };
 
 /// An update, or as much of one as lies in a datagram.
-struct Piece {
+struct Fragment {
   std::string_view bytes;
   bool ends_update = true;
 
   /// Where the next piece begins, if this one begins `at`.
-  Position end(Position at) const {
-    return ends_update ? Position{at.sequence + 1}
-                       : Position{at.sequence, at.offset + static_cast<std::uint32_t>(bytes.size())};
+  BytePosition end(BytePosition at) const {
+    return ends_update ? BytePosition{at.sequence + 1}
+                       : BytePosition{at.sequence, at.offset + static_cast<std::uint32_t>(bytes.size())};
   }
 };
 
-void append_piece(std::string& pieces, Piece piece);
+void append_piece(std::string& pieces, Fragment piece);
 /// Removes the first. Empty at the end, or if what is left is no piece.
-std::optional<Piece> take_piece(std::string_view& pieces);
+std::optional<Fragment> take_piece(std::string_view& pieces);
 
 struct Data {
   Range range;

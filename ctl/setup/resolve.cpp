@@ -199,7 +199,7 @@ migration::SchemaPart capture_schema_part(pg::Connection& primary, const std::ve
                                           const std::vector<capture::Definition>& still_fed) {
   migration::SchemaPart part{std::string(capture::kSchemaPart), capture::schema_migrations()};
   for (const WatchRules& rules : wanted) {
-    for (const derive::Rule& rule : rules.derivation.rules) add_triggers(primary, rule.watch, part.triggers);
+    for (const derive::WatchRule& rule : rules.derivation.rules) add_triggers(primary, rule.watch, part.triggers);
   }
   for (const capture::Definition& definition : still_fed) {
     for (const CollectionSource& source : definition.sources) {

@@ -22,7 +22,7 @@ std::string array_text(const std::vector<std::string>& elements) {
 
 std::vector<std::string> find_missing_indexes(pg::Connection& primary, const derive::Derivation& derivation) {
   std::vector<std::string> statements;
-  for (const derive::Rule& rule : derivation.rules) {
+  for (const derive::WatchRule& rule : derivation.rules) {
     for (const derive::Lookup& lookup : rule.lookups) {
       const pg::Result served = primary.exec(embedded::ctl_setup_has_index_sql,
                                              {lookup.table, array_text(lookup.columns), array_text(lookup.constant)});
@@ -82,7 +82,7 @@ WatchRules review_watch_rules(pg::Connection& primary, const CollectionConfig& c
   }
   for (const std::string& warning : rules.derivation.warnings) log::warn("{}: {}", config.where, warning);
   if (is_in_buckets(config.collection)) return rules;
-  for (const derive::Rule& rule : rules.derivation.rules) {
+  for (const derive::WatchRule& rule : rules.derivation.rules) {
     if (rule.cause.empty()) continue;
     log::warn(
         "{}: {} falls back to a rescan, since {}: each change to it re-reads the whole collection (about {} "
@@ -101,7 +101,7 @@ std::string sql_comment_of(const WatchRules& rules) {
   // A side table takes no `watch` from the config.
   const std::string_view section = rules.collection.find('.') == std::string::npos ? "collections." : "";
   std::string text = fmt::format("[{}{}]\nwatch = [\n", section, rules.collection);
-  for (const derive::Rule& rule : rules.derivation.rules) {
+  for (const derive::WatchRule& rule : rules.derivation.rules) {
     const std::string remark = rule.hand_written ? "from the config" : rule.cause;
     text += fmt::format("  {},{}{}\n", toml_of(rule.watch), remark.empty() ? "" : "  # ", remark);
   }

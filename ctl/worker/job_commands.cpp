@@ -43,7 +43,7 @@ int run_by_hand(const std::string& config_path, const std::string& name) {
   const std::stop_token stop = stop_on_signal().get_token();
   const Config config = Config::load(config_path);
   Metrics metrics;
-  worker::Shared shared(config.primary_url());
+  worker::ProcessState shared(config.primary_url());
   jobs::JobRunner runner(find_job(config, name), {.primary_url = config.primary_url(),
                                                   .folder = std::filesystem::absolute(config_path).parent_path(),
                                                   .metrics = metrics,

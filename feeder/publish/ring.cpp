@@ -8,12 +8,12 @@ void Ring::add(const UpdateList& updates, std::size_t datagram_bytes, wire::Seal
   const std::size_t capacity = datagram_bytes - wire::kDataOverhead;
   std::string pieces;
   for (std::size_t i = 0; i < updates.size();) {
-    const wire::Position begin = end_;
+    const wire::BytePosition begin = end_;
     pieces.clear();
     while (i < updates.size() && pieces.size() + wire::kPieceOverhead < capacity) {
       const std::string_view rest = updates[i].substr(end_.offset);
       const std::size_t room = capacity - pieces.size() - wire::kPieceOverhead;
-      const wire::Piece piece{rest.substr(0, room), rest.size() <= room};
+      const wire::Fragment piece{rest.substr(0, room), rest.size() <= room};
       wire::append_piece(pieces, piece);
       end_ = piece.end(end_);
       i += piece.ends_update ? 1 : 0;
@@ -53,7 +53,7 @@ const std::string& Ring::take_unsent(TimePoint now) {
   return datagram;
 }
 
-Ring::Iterator Ring::find(wire::Position position) {
+Ring::Iterator Ring::find(wire::BytePosition position) {
   return std::partition_point(entries_.begin(), sent_end(),
                               [&](const Entry& entry) { return entry.range.end <= position; });
 }

@@ -37,7 +37,7 @@ class Ring {
   const std::string& take_unsent(TimePoint now);
 
   /// The first sent datagram that ends after `position`, else `sent_end()`.
-  Iterator find(wire::Position position);
+  Iterator find(wire::BytePosition position);
   Iterator sent_end() { return entries_.begin() + static_cast<std::ptrdiff_t>(sent_); }
   wire::Range repairable() const { return {begin_of(0), begin_of(sent_)}; }
 
@@ -47,11 +47,11 @@ class Ring {
 
  private:
   void drop_oldest();
-  wire::Position begin_of(std::size_t i) const { return i < entries_.size() ? entries_[i].range.begin : end_; }
+  wire::BytePosition begin_of(std::size_t i) const { return i < entries_.size() ? entries_[i].range.begin : end_; }
 
   wire::Channel channel_;
   Epoch epoch_;
-  wire::Position end_;
+  wire::BytePosition end_;
   std::deque<Entry> entries_;
   std::size_t sent_ = 0;
   std::size_t bytes_ = 0;

@@ -45,7 +45,7 @@ class Sender {
   };
   struct Repair {
     wire::Channel channel;
-    wire::Position position;
+    wire::BytePosition position;
     wire::Address to;
   };
 

@@ -44,7 +44,7 @@ enum class Verdict {
 
 std::string_view name_of(Verdict verdict);
 
-struct Problem {
+struct HealthIssue {
   Verdict severity = Verdict::degraded;
   std::string_view code;  ///< for programs; docs/operations.md lists them
   std::string detail;     ///< for people. It may quote a row.
@@ -58,7 +58,7 @@ class Health {
 
   Verdict verdict() const { return problems_.empty() ? Verdict::healthy : problems_.front().severity; }
   /// The worst first.
-  const std::vector<Problem>& problems() const { return problems_; }
+  const std::vector<HealthIssue>& problems() const { return problems_; }
 
   /// One of the members, with what it has announced.
   struct Entry {
@@ -101,7 +101,7 @@ class Health {
 
   Observation seen_;  ///< without its members
   std::vector<Entry> entries_;
-  std::vector<Problem> problems_;
+  std::vector<HealthIssue> problems_;
 };
 
 }  // namespace freshet::searchdb

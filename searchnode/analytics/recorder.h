@@ -9,7 +9,7 @@
 
 #include "common/runtime/metrics.h"
 #include "searchdb/analytics/config.h"
-#include "searchnode/analytics/tally.h"
+#include "searchnode/analytics/pending_totals.h"
 
 namespace freshet::analytics {
 
@@ -51,7 +51,7 @@ class Recorder {
 
   // The thread's own.
   std::vector<Request> taken_;
-  Tally tally_;
+  PendingTotals tally_;
   KeystrokeFilter keystrokes_;
   std::string problem_;
   TimePoint prune_at_{};

@@ -38,7 +38,8 @@ std::uint32_t click_position(std::string_view text) {
   return position;
 }
 
-analytics::Click read_click(const parse::Context& context, std::string_view collection, const http::Request& request) {
+analytics::Click read_click(const parse::RequestContext& context, std::string_view collection,
+                            const http::Request& request) {
   static constexpr std::array<std::string_view, 2> kParameters{"query_id", "position"};
   const parse::ScopedCollection scoped(context, collection);
   const parse::Parameters parameters({request.query(), request.body});
@@ -48,7 +49,7 @@ analytics::Click read_click(const parse::Context& context, std::string_view coll
 }
 
 /// The insights client also sends views, conversions, and clicks that follow no search. Those give none.
-void add_event_clicks(const parse::Context& context, const parse::Parameters& event,
+void add_event_clicks(const parse::RequestContext& context, const parse::Parameters& event,
                       std::vector<analytics::Click>& clicks) {
   if (event.text("eventType") != "click" || !event.filled("queryID")) return;
   const parse::ScopedCollection scoped(context,
@@ -64,7 +65,7 @@ void add_event_clicks(const parse::Context& context, const parse::Parameters& ev
   }
 }
 
-std::vector<analytics::Click> read_insights(const parse::Context& context, std::string_view body) {
+std::vector<analytics::Click> read_insights(const parse::RequestContext& context, std::string_view body) {
   const parse::Parameters outer({.body = body});
   const JsonValue* events = outer.find("events");
   if (events == nullptr || !events->is_array() || events->items.size() > kMaxInsightsEvents) {
@@ -115,7 +116,7 @@ void serve_analytics(const Call& call, std::string_view collection, const cluste
   analytics::Recorder& recorder = required_analytics(analytics).recorder;
   const std::shared_ptr<const cluster::Layout> layout = supervisor.topology()->serving;
   if (!layout) return call.refuse(Problem::unavailable, supervisor.report()->obstacle);
-  const parse::Context context{layout->catalog, call.grant.scope, wall_now()};
+  const parse::RequestContext context{layout->catalog, call.grant.scope, wall_now()};
   if (call.route->id == RouteId::click) {
     const bool counted = recorder.record(read_click(context, collection, call.request()));
     return call.respond({.body = fmt::format(R"({{"counted":{}}})", counted)});

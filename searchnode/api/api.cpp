@@ -29,7 +29,7 @@ namespace {
 constexpr std::size_t kMaxClientBodyBytes = 1 << 20;
 constexpr std::string_view kBinaryType = "application/octet-stream";
 
-std::unique_ptr<coordinate::Operation> start_operation(const parse::Context& context, RouteId route,
+std::unique_ptr<coordinate::Operation> start_operation(const parse::RequestContext& context, RouteId route,
                                                        const std::array<std::string, 2>& segments,
                                                        const http::Request& request) {
   const parse::RequestText text{request.query(), request.body};
@@ -120,7 +120,7 @@ void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
 }
 
 void Api::serve_unrouted(const Call& call) const {
-  const std::optional<console::Page> page = console::find_page(call.request().path());
+  const std::optional<console::ConsoleFile> page = console::find_page(call.request().path());
   if (!page || call.request().method != "GET") {
     return call.refuse(Problem::unknown_route,
                        fmt::format("nothing is at {}; /openapi.json lists the routes", call.request().path()));
@@ -223,7 +223,7 @@ void Api::search(Call call, Segments segments) {
   const auto admission = std::make_shared<Admission>(*this);
   const auto budget = std::make_shared<execute::Budget>(reactor.capacity);
   coordinate::ScatterTask task{[route = call.route->id, segments = std::move(segments), &request = call.request(),
-                                admission, counting = parts_.analytics](parse::Context context) {
+                                admission, counting = parts_.analytics](parse::RequestContext context) {
                                  context.analytics = counting;
                                  auto operation = start_operation(context, route, segments, request);
                                  if (operation->read_options().is_strict()) admission->make_strict();

@@ -201,7 +201,7 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   const TimePoint began_;
   Done done_;
   parse::QueryVectors vectors_;
-  parse::Context context_;
+  parse::RequestContext context_;
   std::unique_ptr<Operation> operation_;
   std::optional<Speculation> speculation_;
   Gathered result_;

@@ -13,7 +13,7 @@ namespace freshet::coordinate {
 struct ScatterTask {
   /// Reads the request. It is called again if the generation changes under the search, and after a wrong guess of term
   /// statistics; the latter on any thread.
-  std::function<std::unique_ptr<Operation>(parse::Context)> start;
+  std::function<std::unique_ptr<Operation>(parse::RequestContext)> start;
   std::shared_ptr<const parse::Scope> scope;
   /// Gets its deadline from the request. Cancelling it ends the search with a failure.
   std::shared_ptr<execute::Budget> budget;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "searchnode/index/column_index.h"
-#include "searchnode/live/query_index.h"
+#include "searchnode/live/anchor_index.h"
 #include "searchnode/query/messages.h"
 
 namespace freshet::live {

@@ -66,7 +66,7 @@ coordinate::ScatterTask LiveSearch::begin(TimePoint now, execute::Capacity& capa
   running_ = std::make_shared<execute::Budget>(capacity);
   ran_at_ = now;
   awaiting_ = std::exchange(newcomers_, {});
-  const auto start = [this](const parse::Context& context) {
+  const auto start = [this](const parse::RequestContext& context) {
     auto operation = request_.start(context, request_.collection, {request_.query_string, request_.body});
     may_wait_ = operation->read_options().is_strict();
     return operation;

@@ -15,7 +15,7 @@ struct LiveRequest {
   std::string body;
   std::shared_ptr<const parse::Scope> scope;
   /// Reads it as the search route does.
-  std::unique_ptr<coordinate::Operation> (*start)(const parse::Context&, std::string_view collection,
+  std::unique_ptr<coordinate::Operation> (*start)(const parse::RequestContext&, std::string_view collection,
                                                   parse::RequestText) = nullptr;
 
   /// Equal for requests that must get equal answers, and for no others.

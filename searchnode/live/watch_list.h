@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <vector>
 
+#include "searchnode/live/anchor_index.h"
 #include "searchnode/live/change_log.h"
-#include "searchnode/live/query_index.h"
 
 namespace freshet::live {
 
-using WatchId = QueryIndex::Id;
+using WatchId = AnchorIndex::Id;
 
 /// What has become of watched responses.
 struct Verdicts {
@@ -48,8 +48,8 @@ class WatchList {
 
   std::unordered_map<WatchId, Watch> watches_;
   std::vector<WatchId> newcomers_;  ///< not yet indexed
-  QueryIndex by_matches_;
-  QueryIndex by_words_;          ///< requests for statistics, by the stems that they ask about
+  AnchorIndex by_matches_;
+  AnchorIndex by_words_;         ///< requests for statistics, by the stems that they ask about
   std::set<WatchId> undrifted_;  ///< of those
   Sequence next_{};
   std::uint64_t tests_ = 0;

@@ -46,7 +46,7 @@ class Catalog {
 };
 
 /// What the node that takes a request knows of it.
-struct Context {
+struct RequestContext {
   std::shared_ptr<const Catalog> catalog;
   std::shared_ptr<const Scope> scope;                   ///< null sees everything
   WallTime now{};                                       ///< for `now()` and for expiry, in every column

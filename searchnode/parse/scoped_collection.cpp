@@ -18,7 +18,7 @@ bool scope_shows(const Scope* scope, const Collection& collection) {
          (scope == nullptr || !scope->collections || std::ranges::count(*scope->collections, collection.name) > 0);
 }
 
-CollectionIndex find_shown(const Context& context, std::string_view name) {
+CollectionIndex find_shown(const RequestContext& context, std::string_view name) {
   const Schema& schema = context.catalog->generation().schema;
   const std::optional<CollectionIndex> index = schema.find_collection(name);
   if (index && scope_shows(context.scope.get(), schema.collections[*index])) {
@@ -85,7 +85,7 @@ void Catalog::check(const Scope& scope) const {
   }
 }
 
-ScopedCollection::ScopedCollection(const Context& context, std::string_view collection)
+ScopedCollection::ScopedCollection(const RequestContext& context, std::string_view collection)
     : catalog_(context.catalog.get()),
       index_(find_shown(context, collection)),
       now_(context.now),

@@ -31,7 +31,7 @@ struct PreparedCollection {
 class ScopedCollection {
  public:
   /// Throws `QueryError` if the scope shows no collection of that name, or has a filter that does not fit it.
-  ScopedCollection(const Context& context, std::string_view collection);
+  ScopedCollection(const RequestContext& context, std::string_view collection);
 
   CollectionIndex index() const { return index_; }
   const Collection& collection() const { return names_.collection(); }

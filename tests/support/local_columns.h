@@ -101,7 +101,7 @@ class LocalColumns {
   }
   JsonValue search(std::string_view body) const { return parse_json(search_text(body)); }
 
-  parse::Context context;
+  parse::RequestContext context;
 
  private:
   std::vector<UpdateList> by_column(const std::vector<Update>& updates) const {

@@ -61,7 +61,7 @@ std::optional<AlertStore::Acquired> AlertStore::acquire() {
   return acquired;
 }
 
-AlertStore::Saved AlertStore::save(const Position& position, const Report& report, const Findings& findings) {
+AlertStore::Saved AlertStore::save(const AlertPosition& position, const AlertReport& report, const Findings& findings) {
   const pg::Param null = std::nullopt;
   const auto text = [&](const std::string& any) { return any.empty() ? null : worker::storable(primary_, any); };
   const auto poll_of = [](const auto& found) { return std::to_string(found.poll); };

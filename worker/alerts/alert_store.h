@@ -12,7 +12,7 @@
 namespace freshet::alerts {
 
 /// How far an alert has read the log.
-struct Position {
+struct AlertPosition {
   std::optional<GenerationId> generation;  ///< empty until it has begun
   std::vector<Sequence> next;              ///< by column
   std::uint64_t floor = 0;                 ///< updates of this poll or an earlier one raise nothing
@@ -20,7 +20,7 @@ struct Position {
 };
 
 /// What is saved beside a position, for the status.
-struct Report {
+struct AlertReport {
   bool is_caught_up = false;
   std::optional<WallTime> as_of;
   std::string waits_for;
@@ -36,7 +36,7 @@ class AlertStore {
   AlertStore(pg::Connection& primary, std::string name);
 
   struct Acquired {
-    Position position;
+    AlertPosition position;
     bool is_overdue = false;  ///< the log is no longer kept for it
   };
   /// Empty while another worker has the alert.
@@ -47,7 +47,7 @@ class AlertStore {
     std::int64_t held_back = 0;
   };
   /// Does all that in one transaction, and renews the lease. Throws if another worker has taken the alert.
-  Saved save(const Position& position, const Report& report, const Findings& findings);
+  Saved save(const AlertPosition& position, const AlertReport& report, const Findings& findings);
 
   enum class Side { search, document };
   /// The ids on one side of the remembered pairs.

@@ -71,7 +71,7 @@ void Follower::run(const AlertStore::Acquired& acquired) {
 
 /// Makes a new matcher of the log up to `from.next` or, if that is empty, up to the first update above `from.floor`,
 /// and returns where that is. Empty if the log no longer tells how things stood there.
-std::optional<Position> Follower::load(Position from) {
+std::optional<AlertPosition> Follower::load(AlertPosition from) {
   const GenerationId generation = *from.generation;
   pg::Transaction snapshot(
       search_,
@@ -172,7 +172,7 @@ GenerationId Follower::await_generation() {
 
 /// The position stays in the last generation until all is done, since doing it again raises nothing twice.
 void Follower::begin_generation(std::uint64_t floor, const std::unique_ptr<Matcher>& earlier, WallTime now) {
-  std::optional<Position> start = load({await_generation(), {}, floor, floor});
+  std::optional<AlertPosition> start = load({await_generation(), {}, floor, floor});
   if (!start) throw std::runtime_error("the generation that it was to read has gone");
   tidy_after_ = WallTime();
   if (earlier) {

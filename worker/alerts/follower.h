@@ -22,7 +22,7 @@ class Follower {
   void run(const AlertStore::Acquired& acquired);
 
  private:
-  std::optional<Position> load(Position from);
+  std::optional<AlertPosition> load(AlertPosition from);
   std::shared_ptr<const parse::SideRows> load_synonyms(GenerationId generation, const Schema& schema,
                                                        const searchdb::LogState& log);
   void read_base(GenerationId generation, std::size_t columns, const std::function<void(const Update&, Column)>& visit);
@@ -59,8 +59,8 @@ class Follower {
   std::optional<WallTime> tidy_after_;
   UpdateCodec codec_;
   Update update_;
-  Position position_;  ///< `findings_` has all that is unsaved before it
-  Report report_;
+  AlertPosition position_;  ///< `findings_` has all that is unsaved before it
+  AlertReport report_;
   Findings findings_;
   TimePoint saved_at_ = Clock::now();
 };

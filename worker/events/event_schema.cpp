@@ -120,7 +120,7 @@ std::vector<EventSource> resolve_sources(const Config& config, pg::Connection& p
     const pg::Table table = worker::blame(event.source["table"], [&] { return pg::find_table(primary, event.table); });
     const std::vector<std::string> key = worker::blame(event.source["key"], [&] { return table.key(event.key); });
     for (const std::string& operation : event.operations) {
-      const Condition condition = worker::blame(
+      const SafeCondition condition = worker::blame(
           event.source["when"], [&] { return bind_condition(primary, table.name, operation, event.when); });
       sources.push_back({event.name, table.name, operation, event.when, key, condition});
       if (!names.insert(sources.back().trigger_name()).second) {

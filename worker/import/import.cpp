@@ -186,7 +186,7 @@ class Import {
   BadRows bad_rows_;
   const Reject reject_ = [this](std::int64_t line, const std::string& problem) { bad_rows_.add(line, problem); };
   std::optional<ColumnMatcher> matcher_;
-  std::optional<Layout> layout_;
+  std::optional<CsvLayout> layout_;
   Report report_;
 };
 

@@ -16,8 +16,8 @@ class Metrics;
 namespace freshet::worker {
 
 /// What the consumers and jobs of one process share.
-struct Shared {
-  explicit Shared(std::string primary_url) : deadlocks(std::move(primary_url)) {}
+struct ProcessState {
+  explicit ProcessState(std::string primary_url) : deadlocks(std::move(primary_url)) {}
 
   DeadlockGuard deadlocks;
   Problems problems;           ///< what keeps the process from working
@@ -30,7 +30,7 @@ struct Context {
   std::string primary_url;
   std::filesystem::path folder;  ///< the config file's
   Metrics& metrics;
-  Shared& shared;
+  ProcessState& shared;
   std::stop_token stop;       ///< take no new work
   std::stop_token interrupt;  ///< give up the work in hand, and hand it back
   std::stop_token abort;      ///< wait no longer for the database

@@ -44,7 +44,7 @@ bool Inspection::differs_from(const Fingerprint& earlier) const {
 
 Inspection inspect(pg::Connection& primary, std::string_view query, const derive::Derivation& derivation) {
   Inspection inspection{{derivation.relations.begin(), derivation.relations.end()}, derivation.functions};
-  for (const Relation& relation : relations_read_by(primary, query)) {
+  for (const ReadRelation& relation : relations_read_by(primary, query)) {
     if (relation.lineage.size() == 1) inspection.relations.push_back(relation.name);
   }
   pg::ArrayText triggers;

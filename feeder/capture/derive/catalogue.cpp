@@ -30,8 +30,8 @@ constexpr Oid kAnyEnum = 3500;
 constexpr std::size_t kVarlenaHeaderBytes = 4;
 
 /// A datum is written as its length, then its bytes in square brackets, as they lie in the server's memory.
-std::string bytes_of(const Node& constant) {
-  const std::span<const Node> tokens = constant["constvalue"].children;
+std::string bytes_of(const TreeNode& constant) {
+  const std::span<const TreeNode> tokens = constant["constvalue"].children;
   std::string bytes;
   for (std::size_t i = 2; i + 1 < tokens.size(); ++i) bytes += static_cast<char>(tokens[i].integer());
   return bytes;
@@ -46,25 +46,25 @@ std::int64_t number_of(std::string bytes, bool little_endian) {
 
 }  // namespace
 
-bool Comparison::is_integer() const {
+bool Equality::is_integer() const {
   return type != nullptr && type->oid == kInt8;
 }
 
-bool Comparison::is_text() const {
+bool Equality::is_text() const {
   return type != nullptr && type->oid == kText;
 }
 
-bool Comparison::is_uuid() const {
+bool Equality::is_uuid() const {
   return type != nullptr && type->oid == kUuid;
 }
 
-bool Comparison::is_exact() const {
+bool Equality::is_exact() const {
   if (type == nullptr || collation != 0) return false;
   return is_integer() || is_text() || is_uuid() || type->oid == kBool || type->oid == kBpchar ||
          type->category == 'E' || type->sql == "date" || type->sql.starts_with("timestamp ");
 }
 
-const Node& Catalogue::analyse(std::string_view columns, std::string_view from) {
+const TreeNode& Catalogue::analyse(std::string_view columns, std::string_view from) {
   // The constant shows the server's byte order.
   const std::string query = fmt::format("select 1 as freshet_one, {} from {}", columns, from);
   if (const auto known = queries_.find(query); known != queries_.end()) return known->second;
@@ -78,7 +78,7 @@ const Node& Catalogue::analyse(std::string_view columns, std::string_view from) 
   connection_.exec(fmt::format("create view {} as {}", view, query));
   const pg::Result rule =
       connection_.exec("select ev_action from pg_catalog.pg_rewrite where ev_class = $1::regclass", {view});
-  const Node& tree = queries_[query] = read_node_tree(rule[0].view(0)).nth(1);
+  const TreeNode& tree = queries_[query] = read_node_tree(rule[0].view(0)).nth(1);
   little_endian_ = bytes_of(tree["targetList"].nth(1)["expr"]).starts_with('\1');
   return tree;
 }
@@ -90,7 +90,7 @@ const Relation& Catalogue::relation(Oid oid) {
   Relation relation{found[0].text(0), found[0].view(1).front(), pg::array_strings(found[0].view(2))};
   if (!found[0].is_null(3)) relation.query = read_node_tree(found[0].view(3)).nth(1);
   for (const pg::Row& row : connection_.exec(embedded::feeder_capture_derive_attributes_sql, {oid})) {
-    Attribute attribute{row.text(1), row.text(2), &type(row.integer(3)), row.boolean(4), row.boolean(5)};
+    RelationColumn attribute{row.text(1), row.text(2), &type(row.integer(3)), row.boolean(4), row.boolean(5)};
     if (!row.is_null(6)) attribute.generated_by = read_node_tree(row.view(6));
     relation.attributes.emplace(row.integer(0), std::move(attribute));
   }
@@ -106,7 +106,7 @@ const Type& Catalogue::type(Oid oid) {
                         static_cast<Oid>(row.integer(3))};
 }
 
-Comparison Catalogue::comparison(Oid type_oid, Oid collation) {
+Equality Catalogue::comparison(Oid type_oid, Oid collation) {
   const Type& base = type(type_oid);
   if (base.category == 'A' || base.category == 'C' || base.category == 'P') return {};
   Oid compared_as = base.oid == kVarchar ? kText : base.oid;
@@ -118,7 +118,7 @@ Comparison Catalogue::comparison(Oid type_oid, Oid collation) {
   return {&type(compared_as), collation == 0 || deterministic_[collation] ? 0 : collation};
 }
 
-bool Catalogue::is_equality(Oid operator_oid, const Comparison& compared) {
+bool Catalogue::is_equality(Oid operator_oid, const Equality& compared) {
   if (compared.type == nullptr) return false;
   if (!equality_operands_.contains(operator_oid)) {
     std::vector<Oid> operands;
@@ -133,7 +133,7 @@ bool Catalogue::is_equality(Oid operator_oid, const Comparison& compared) {
   });
 }
 
-std::optional<std::string> Catalogue::literal(const Node& constant) {
+std::optional<std::string> Catalogue::literal(const TreeNode& constant) {
   if (constant["constisnull"].boolean()) return std::nullopt;
   const Type& base = type(constant["consttype"].oid());
   const std::string bytes = bytes_of(constant);

@@ -21,11 +21,11 @@ struct Type {
 };
 
 /// What "equal" means for a value. Equalities chain only between values for which it means the same.
-struct Comparison {
+struct Equality {
   const Type* type = nullptr;  ///< `bigint` for any integer and `text` for `varchar`; null for arrays and rows
   Oid collation = 0;           ///< if that is not deterministic
 
-  bool operator==(const Comparison&) const = default;
+  bool operator==(const Equality&) const = default;
   bool is_integer() const;
   bool is_text() const;
   bool is_uuid() const;
@@ -33,22 +33,22 @@ struct Comparison {
   bool is_exact() const;
 };
 
-struct Attribute {
+struct RelationColumn {
   std::string name;
   std::string sql;  ///< the name, quoted if it must be
   const Type* type = nullptr;
   bool not_null = false;
   bool in_primary_key = false;
   /// A virtual generated column's expression. Triggers see only the columns that it is made of.
-  std::optional<Node> generated_by;
+  std::optional<TreeNode> generated_by;
 };
 
 struct Relation {
-  std::string name;                              ///< qualified and quoted
-  char kind = 0;                                 ///< `pg_class.relkind`
-  std::vector<std::string> lineage;              ///< the tables whose rows include its own: itself and its ancestors
-  std::map<std::int64_t, Attribute> attributes;  ///< by number
-  std::optional<Node> query;                     ///< of a view
+  std::string name;                  ///< qualified and quoted
+  char kind = 0;                     ///< `pg_class.relkind`
+  std::vector<std::string> lineage;  ///< the tables whose rows include its own: itself and its ancestors
+  std::map<std::int64_t, RelationColumn> attributes;  ///< by number
+  std::optional<TreeNode> query;                      ///< of a view
 };
 
 /// What some functions read, directly or through further functions and views.
@@ -67,21 +67,21 @@ class Catalogue {
 
   /// Has PostgreSQL analyse `select COLUMNS from FROM`, as a view in a transaction that is rolled back. The tree has
   /// one more column, before those.
-  const Node& analyse(std::string_view columns, std::string_view from);
+  const TreeNode& analyse(std::string_view columns, std::string_view from);
 
   const Relation& relation(Oid oid);
   const Type& type(Oid oid);
-  Comparison comparison(Oid type_oid, Oid collation);
+  Equality comparison(Oid type_oid, Oid collation);
   /// Whether the operator is the `=` that SQL would choose for two such values.
-  bool is_equality(Oid operator_oid, const Comparison& comparison);
+  bool is_equality(Oid operator_oid, const Equality& comparison);
   /// A `CONST` node as SQL, if it is a boolean, an integer, an enum's label or ASCII text.
-  std::optional<std::string> literal(const Node& constant);
+  std::optional<std::string> literal(const TreeNode& constant);
   FunctionReads reads_of(const std::set<Oid>& functions);
 
  private:
   pg::Connection& connection_;
   bool little_endian_ = true;
-  std::map<std::string, Node> queries_;
+  std::map<std::string, TreeNode> queries_;
   std::map<Oid, Relation> relations_;
   std::map<Oid, Type> types_;
   std::map<Oid, bool> deterministic_;

@@ -22,7 +22,7 @@ JoinGraph graph_of(Catalogue& catalogue, const CollectionSource& source) {
   for (const std::vector<std::string>& field : source.columns) {
     for (const std::string& name : field) select(name, " is null");  // a view's column cannot have every type
   }
-  const Node& query =
+  const TreeNode& query =
       catalogue.analyse(fmt::format("{}", fmt::join(columns, ", ")), capture::subquery(source.query) + " s");
   return build_join_graph(catalogue, query, source.key.size());
 }
@@ -38,8 +38,8 @@ bool needs_triggers(const Relation& relation) {
 }
 
 /// Rules that differ only in their columns become one.
-void add_rule(std::vector<Rule>& rules, Rule rule) {
-  const auto identity = [](const Rule& any) {
+void add_rule(std::vector<WatchRule>& rules, WatchRule rule) {
+  const auto identity = [](const WatchRule& any) {
     return std::tie(any.hand_written, any.watch.table, any.watch.key, any.watch.affects);
   };
   const auto twin = std::ranges::find(rules, identity(rule), identity);
@@ -58,7 +58,7 @@ bool has_entry(const std::vector<HandWritten>& entries, const Relation& relation
   return std::ranges::any_of(entries, [&](const HandWritten& entry) { return entry.is_for(relation); });
 }
 
-void note_columns(const Occurrence& occurrence, Derivation& derivation) {
+void note_columns(const Mention& occurrence, Derivation& derivation) {
   for (const auto& [number, attribute] : occurrence.relation->attributes) {
     if (occurrence.whole_row || occurrence.columns.contains(attribute.name)) {
       derivation.columns.insert(occurrence.relation->name + "." + attribute.sql);
@@ -67,9 +67,9 @@ void note_columns(const Occurrence& occurrence, Derivation& derivation) {
 }
 
 void add_table_rules(const JoinGraph& graph, const std::vector<HandWritten>& entries, Derivation& derivation) {
-  const std::vector<std::vector<Route>> routes = plan_routes(graph);
-  for (OccurrenceId id = 0; id < graph.occurrences.size(); ++id) {
-    const Occurrence& occurrence = graph.occurrences[id];
+  const std::vector<std::vector<JoinPath>> routes = plan_routes(graph);
+  for (MentionId id = 0; id < graph.occurrences.size(); ++id) {
+    const Mention& occurrence = graph.occurrences[id];
     if (!needs_triggers(*occurrence.relation)) continue;
     note_columns(occurrence, derivation);
     if (has_entry(entries, *occurrence.relation)) {
@@ -78,7 +78,7 @@ void add_table_rules(const JoinGraph& graph, const std::vector<HandWritten>& ent
       std::string mistake = fmt::format("the watch of {} is wrong: {}", occurrence.relation->name, *omission);
       if (std::ranges::count(derivation.mistakes, mistake) == 0) derivation.mistakes.push_back(std::move(mistake));
     }
-    for (const Route& route : routes[id]) add_rule(derivation.rules, rule_of(graph, route));
+    for (const JoinPath& route : routes[id]) add_rule(derivation.rules, rule_of(graph, route));
     if (routes[id].empty()) {
       add_rule(derivation.rules, rescan_rule(occurrence, "no chain of equal columns leads from its rows to the key"));
     }
@@ -89,11 +89,11 @@ void add_function_rules(Catalogue& catalogue, const JoinGraph& graph, const std:
                         Derivation& derivation) {
   const FunctionReads reads = catalogue.reads_of(graph.functions);
   derivation.functions = reads.functions;
-  std::map<std::string, Rule> by_table;  // since oids differ from one database to its copy
+  std::map<std::string, WatchRule> by_table;  // since oids differ from one database to its copy
   for (const auto& [oid, function] : reads.relations) {
     const Relation& relation = catalogue.relation(oid);
     derivation.relations.insert(relation.name);
-    const Occurrence whole{.relation = &relation, .whole_row = true};
+    const Mention whole{.relation = &relation, .whole_row = true};
     note_columns(whole, derivation);
     if (!needs_triggers(relation) || has_entry(entries, relation)) continue;
     by_table[relation.name] = rescan_rule(whole, function + " may read it");
@@ -117,7 +117,7 @@ void add_function_rules(Catalogue& catalogue, const JoinGraph& graph, const std:
 std::vector<Watch> Derivation::watches() const {
   std::vector<Watch> watches;
   watches.reserve(rules.size());
-  for (const Rule& rule : rules) watches.push_back(rule.watch);
+  for (const WatchRule& rule : rules) watches.push_back(rule.watch);
   return watches;
 }
 

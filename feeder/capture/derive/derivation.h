@@ -13,7 +13,7 @@ namespace freshet::derive {
 
 struct Derivation {
   /// The hand-written entries, then derived ones for each table that they omit or are wrong about.
-  std::vector<Rule> rules;
+  std::vector<WatchRule> rules;
   std::vector<std::string> mistakes;  ///< a sentence for each hand-written entry that would miss changes
   std::vector<std::string> warnings;  ///< a sentence for each thing that no trigger can see
 

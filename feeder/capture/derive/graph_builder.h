@@ -16,65 +16,65 @@ class GraphBuilder {
  public:
   explicit GraphBuilder(Catalogue& catalogue) : catalogue_(catalogue) {}
 
-  JoinGraph build(const Node& query, std::size_t key_size) &&;
+  JoinGraph build(const TreeNode& query, std::size_t key_size) &&;
 
  private:
   struct Level;
 
   /// An entry of a query's range table.
   struct Range {
-    ScopeId scope = 0;
-    std::optional<OccurrenceId> occurrence = {};
+    QueryBlockId scope = 0;
+    std::optional<MentionId> occurrence = {};
     Level* subquery = nullptr;
     std::map<std::int64_t, std::optional<VariableId>> columns = {};
   };
 
   /// One `Query` node, at one of the places where it is used.
   struct Level {
-    const Node* query = nullptr;
+    const TreeNode* query = nullptr;
     Level* outer = nullptr;
-    ScopeId result = 0;  ///< of its output rows
-    ScopeId rows = 0;    ///< of its FROM clause, which may be empty where an aggregate still gives a row
+    QueryBlockId result = 0;  ///< of its output rows
+    QueryBlockId rows = 0;    ///< of its FROM clause, which may be empty where an aggregate still gives a row
     std::map<std::int64_t, Range> ranges = {};
     std::vector<Level*> branches = {};  ///< of a set operation
-    std::map<std::int64_t, std::vector<Origin>> outputs = {};
+    std::map<std::int64_t, std::vector<ValueSource>> outputs = {};
   };
 
   /// Where an expression is evaluated.
   struct Place {
     Level* level = nullptr;
-    ScopeId scope = 0;
+    QueryBlockId scope = 0;
     Level* sublink = nullptr;  ///< whose columns a `PARAM` stands for
   };
 
-  ScopeId add_scope(std::vector<ScopeId> parents, bool implied = false);
+  QueryBlockId add_scope(std::vector<QueryBlockId> parents, bool implied = false);
   VariableId add_variable(Variable variable);
-  VariableId add_output(ScopeId scope, Comparison comparison, std::vector<Origin> origins);
+  VariableId add_output(QueryBlockId scope, Equality comparison, std::vector<ValueSource> origins);
 
-  Level& add_query(const Node& query, Level* outer, ScopeId parent, bool implied);
-  bool add_branches(const Node& operation, Level& level);
-  void add_from(const Node& item, const Place& place);
-  void add_join(const Node& join, const Place& place);
+  Level& add_query(const TreeNode& query, Level* outer, QueryBlockId parent, bool implied);
+  bool add_branches(const TreeNode& operation, Level& level);
+  void add_from(const TreeNode& item, const Place& place);
+  void add_join(const TreeNode& join, const Place& place);
   void add_range(std::int64_t number, const Place& place);
-  Level* add_cte(const Node& entry, const Place& place);
-  const std::vector<Origin>& output(Level& level, std::int64_t number);
+  Level* add_cte(const TreeNode& entry, const Place& place);
+  const std::vector<ValueSource>& output(Level& level, std::int64_t number);
   void read_outputs(Level& level);
-  std::optional<VariableId> column(Level& level, const Node& var);
-  std::optional<VariableId> table_column(OccurrenceId occurrence, std::int64_t number, const Comparison& comparison);
+  std::optional<VariableId> column(Level& level, const TreeNode& var);
+  std::optional<VariableId> table_column(MentionId occurrence, std::int64_t number, const Equality& comparison);
 
   /// Notes the equalities that hold where `condition` is true.
-  void add_condition(const Node& condition, const Place& place);
-  void add_equality(const Node& test, const Place& place);
+  void add_condition(const TreeNode& condition, const Place& place);
+  void add_equality(const TreeNode& test, const Place& place);
   /// Reads an expression, and gives its value if that can take part in an equality.
-  std::optional<VariableId> value(const Node& expression, const Place& place);
+  std::optional<VariableId> value(const TreeNode& expression, const Place& place);
   /// Notes the columns, subqueries and functions that a node's children use.
-  void read(const Node& node, const Place& place);
-  std::optional<VariableId> cast(const Node& argument, const Comparison& to, const Place& place);
-  std::optional<VariableId> element(const Node& array, const Place& place);
-  std::optional<VariableId> concatenation(const std::vector<const Node*>& parts, const Place& place);
-  std::optional<VariableId> coalesce(const Node& expression, const Place& place);
-  std::optional<VariableId> sublink(const Node& link, const Place& place, bool must_hold);
-  bool is_never_null(std::optional<VariableId> id, ScopeId scope) const;
+  void read(const TreeNode& node, const Place& place);
+  std::optional<VariableId> cast(const TreeNode& argument, const Equality& to, const Place& place);
+  std::optional<VariableId> element(const TreeNode& array, const Place& place);
+  std::optional<VariableId> concatenation(const std::vector<const TreeNode*>& parts, const Place& place);
+  std::optional<VariableId> coalesce(const TreeNode& expression, const Place& place);
+  std::optional<VariableId> sublink(const TreeNode& link, const Place& place, bool must_hold);
+  bool is_never_null(std::optional<VariableId> id, QueryBlockId scope) const;
 
   Catalogue& catalogue_;
   JoinGraph graph_;

@@ -14,14 +14,14 @@
 namespace freshet::derive {
 namespace {
 
-constexpr OccurrenceId kChangedRow = 0;
+constexpr MentionId kChangedRow = 0;
 
 bool never(const Links&) {
   return false;
 }
 
 /// With `array[changed.k]` for each parameter, `affects` names the documents of one changed row.
-const Node& analyse_entry(Catalogue& catalogue, const Watch& watch, std::size_t key_size) {
+const TreeNode& analyse_entry(Catalogue& catalogue, const Watch& watch, std::size_t key_size) {
   std::vector<std::string> noted;
   noted.reserve(watch.key.size());
   for (const std::string& column : watch.key) noted.push_back("freshet_changed." + pg::quote_identifier(column));
@@ -47,7 +47,7 @@ class Homomorphism {
   Homomorphism(const JoinGraph& entry_graph, const Links& entry, const JoinGraph& graph, const Links& links)
       : entry_graph_(entry_graph), entry_(entry), graph_(graph), links_(links) {}
 
-  bool exists(OccurrenceId start) const {
+  bool exists(MentionId start) const {
     Mapping mapping{.occurrences = {{kChangedRow, start}}};
     for (std::size_t i = 0; i < links_.key.size(); ++i) {
       if (!map_class(mapping, entry_.key[i].of, links_.key[i].of)) return false;
@@ -57,16 +57,16 @@ class Homomorphism {
 
  private:
   struct Mapping {
-    std::map<OccurrenceId, OccurrenceId> occurrences;
+    std::map<MentionId, MentionId> occurrences;
     std::map<ClassId, ClassId> classes = {};
   };
 
-  bool extends(const Mapping& mapping, std::span<const Member> members) const {
+  bool extends(const Mapping& mapping, std::span<const ClassMember> members) const {
     if (members.empty()) return true;
-    const Member& member = members.front();
+    const ClassMember& member = members.front();
     // Such a class only says which spelling of a key is meant.
     if (member.of >= entry_graph_.variables.size()) return extends(mapping, members.subspan(1));
-    return std::ranges::any_of(links_.members, [&](const Member& image) {
+    return std::ranges::any_of(links_.members, [&](const ClassMember& image) {
       if (image.attribute->name != member.attribute->name || image.element != member.element) return false;
       Mapping extended = mapping;
       return map_occurrence(extended, member.occurrence, image.occurrence) &&
@@ -74,7 +74,7 @@ class Homomorphism {
     });
   }
 
-  bool map_occurrence(Mapping& mapping, OccurrenceId from, OccurrenceId to) const {
+  bool map_occurrence(Mapping& mapping, MentionId from, MentionId to) const {
     const auto [entry, added] = mapping.occurrences.try_emplace(from, to);
     if (!added) return entry->second == to;
     // The changed row is not there to be joined once it is deleted, nor are its old values.
@@ -100,7 +100,7 @@ bool has_computed_key(const Links& links) {
   return std::ranges::any_of(links.key, &KeyPart::concatenated);
 }
 
-std::vector<std::string> unwatched_columns(const Occurrence& occurrence, const std::vector<const Watch*>& watches) {
+std::vector<std::string> unwatched_columns(const Mention& occurrence, const std::vector<const Watch*>& watches) {
   std::vector<std::string> unwatched;
   for (const auto& [number, attribute] : occurrence.relation->attributes) {
     const std::string& name = attribute.name;
@@ -138,15 +138,15 @@ bool HandWritten::is_for(const Relation& relation) const {
   return std::ranges::count(relation.lineage, watch_.table) > 0;
 }
 
-bool HandWritten::follows_from(const JoinGraph& graph, OccurrenceId start, const Links& links) const {
+bool HandWritten::follows_from(const JoinGraph& graph, MentionId start, const Links& links) const {
   return cases_.empty() || has_computed_key(links) || std::ranges::any_of(cases_, [&](const Links& asked) {
            return Homomorphism(graph_, asked, graph, links).exists(start);
          });
 }
 
 std::optional<std::string> find_omission(const std::vector<HandWritten>& entries, const JoinGraph& graph,
-                                         OccurrenceId start, bool has_route) {
-  const Occurrence& occurrence = graph.occurrences[start];
+                                         MentionId start, bool has_route) {
+  const Mention& occurrence = graph.occurrences[start];
   const auto watches_for = [&](const Links& links) {
     std::vector<const Watch*> watches;
     for (const HandWritten& entry : entries) {

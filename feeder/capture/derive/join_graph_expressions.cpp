@@ -18,24 +18,24 @@ constexpr std::array<Oid, 7> kListingAggregates{2335, 4053, 3538, 3545, 3175, 32
 /// The `SQLValueFunctionOp`s up to this one tell the time, such as `current_date`.
 constexpr std::int64_t kLastClockFunction = 8;
 
-bool is_among(const auto& oids, const Node& oid) {
+bool is_among(const auto& oids, const TreeNode& oid) {
   return std::ranges::count(oids, oid.oid()) > 0;
 }
 
-bool is_bool(const Node& node, std::string_view operation) {
+bool is_bool(const TreeNode& node, std::string_view operation) {
   return node.is("BOOLEXPR") && node["boolop"].is(operation);
 }
 
-bool is_within(const JoinGraph& graph, ScopeId inner, ScopeId outer) {
+bool is_within(const JoinGraph& graph, QueryBlockId inner, QueryBlockId outer) {
   return inner == outer || std::ranges::any_of(graph.scopes[inner].parents,
-                                               [&](ScopeId parent) { return is_within(graph, parent, outer); });
+                                               [&](QueryBlockId parent) { return is_within(graph, parent, outer); });
 }
 
 }  // namespace
 
-void GraphBuilder::add_condition(const Node& condition, const Place& place) {
+void GraphBuilder::add_condition(const TreeNode& condition, const Place& place) {
   if (is_bool(condition, "and")) {
-    for (const Node& conjunct : condition["args"].children) add_condition(conjunct, place);
+    for (const TreeNode& conjunct : condition["args"].children) add_condition(conjunct, place);
   } else if ((condition.is("OPEXPR") && condition["args"].children.size() == 2) ||
              (condition.is("SCALARARRAYOPEXPR") && condition["useOr"].boolean())) {
     add_equality(condition, place);
@@ -52,14 +52,14 @@ void GraphBuilder::add_condition(const Node& condition, const Place& place) {
 }
 
 /// `test` is `a OP b`, or `a OP any(b)`.
-void GraphBuilder::add_equality(const Node& test, const Place& place) {
+void GraphBuilder::add_equality(const TreeNode& test, const Place& place) {
   graph_.functions.insert(test["opfuncid"].oid());
-  const Node& operands = test["args"];
+  const TreeNode& operands = test["args"];
   const std::optional<VariableId> left = value(operands.nth(1), place);
   const std::optional<VariableId> right =
       test.is("OPEXPR") ? value(operands.nth(2), place) : element(operands.nth(2), place);
   if (!left || !right) return;
-  const Comparison comparison = graph_.variables[*left].comparison;
+  const Equality comparison = graph_.variables[*left].comparison;
   if (comparison != graph_.variables[*right].comparison || !catalogue_.is_equality(test["opno"].oid(), comparison)) {
     return;
   }
@@ -67,7 +67,7 @@ void GraphBuilder::add_equality(const Node& test, const Place& place) {
   graph_.scopes[place.scope].equalities.emplace_back(*left, *right);
 }
 
-std::optional<VariableId> GraphBuilder::value(const Node& expression, const Place& place) {
+std::optional<VariableId> GraphBuilder::value(const TreeNode& expression, const Place& place) {
   if (expression.children.empty()) return std::nullopt;
   const auto comparison = [&](const char* type, const char* collation) {
     return catalogue_.comparison(expression[type].oid(), expression[collation].oid());
@@ -83,7 +83,7 @@ std::optional<VariableId> GraphBuilder::value(const Node& expression, const Plac
     return add_variable({.comparison = comparison("consttype", "constcollid"), .literal = std::move(literal)});
   }
   if (expression.is("PARAM") && place.sublink != nullptr) {
-    const std::vector<Origin>& origins = output(*place.sublink, expression["paramid"].integer());
+    const std::vector<ValueSource>& origins = output(*place.sublink, expression["paramid"].integer());
     return add_output(place.sublink->result, comparison("paramtype", "paramcollid"), origins);
   }
   if (expression.is("SUBLINK")) return sublink(expression, place, false);
@@ -112,8 +112,8 @@ std::optional<VariableId> GraphBuilder::value(const Node& expression, const Plac
   return std::nullopt;
 }
 
-void GraphBuilder::read(const Node& node, const Place& place) {
-  for (const Node& child : node.children) {
+void GraphBuilder::read(const TreeNode& node, const Place& place) {
+  for (const TreeNode& child : node.children) {
     const std::string& name = child.field;
     if (name == "funcid" || name == "opfuncid" || name == "aggfnoid" || name == "winfnoid") {
       graph_.functions.insert(child.oid());
@@ -123,31 +123,31 @@ void GraphBuilder::read(const Node& node, const Place& place) {
 }
 
 /// A cast that leaves the bytes alone. It may still change what is equal, as from `citext` to `text`.
-std::optional<VariableId> GraphBuilder::cast(const Node& argument, const Comparison& to, const Place& place) {
+std::optional<VariableId> GraphBuilder::cast(const TreeNode& argument, const Equality& to, const Place& place) {
   const std::optional<VariableId> from = value(argument, place);
   return from && graph_.variables[*from].comparison == to ? from : std::nullopt;
 }
 
-std::optional<VariableId> GraphBuilder::element(const Node& array, const Place& place) {
+std::optional<VariableId> GraphBuilder::element(const TreeNode& array, const Place& place) {
   if ((array.is("ARRAYEXPR") || array.is("ARRAY")) && array["elements"].children.size() == 1 &&
       !array["multidims"].boolean()) {
     return value(array["elements"].nth(1), place);
   }
   const bool relabelled = array.is("ARRAYCOERCEEXPR") && array["elemexpr"].is("RELABELTYPE");
-  const Node& plain = relabelled ? array["arg"] : array;
+  const TreeNode& plain = relabelled ? array["arg"] : array;
   const std::optional<VariableId> whole = value(plain, place);
   if (!whole || !plain.is("VAR") || catalogue_.type(plain["vartype"].oid()).element == 0) return std::nullopt;
-  const Comparison comparison =
+  const Equality comparison =
       catalogue_.comparison(catalogue_.type(plain["vartype"].oid()).element, plain["varcollid"].oid());
   if (relabelled && comparison != catalogue_.comparison(array["elemexpr"]["resulttype"].oid(), 0)) return std::nullopt;
   return add_variable({.comparison = comparison, .element_of = whole});
 }
 
-std::optional<VariableId> GraphBuilder::concatenation(const std::vector<const Node*>& parts, const Place& place) {
+std::optional<VariableId> GraphBuilder::concatenation(const std::vector<const TreeNode*>& parts, const Place& place) {
   Variable text{.comparison = catalogue_.comparison(kTextType, 0)};
-  for (const Node* part : parts) {
+  for (const TreeNode* part : parts) {
     const std::optional<VariableId> id = value(*part, place);
-    const Comparison comparison = id ? graph_.variables[*id].comparison : Comparison();
+    const Equality comparison = id ? graph_.variables[*id].comparison : Equality();
     if (comparison.is_exact() && (comparison.is_integer() || comparison.is_text() || comparison.is_uuid())) {
       text.concatenation.push_back(*id);
     }
@@ -157,11 +157,11 @@ std::optional<VariableId> GraphBuilder::concatenation(const std::vector<const No
 }
 
 /// Of the two columns by which a full join matches its sides, it is that of whichever side has a row.
-std::optional<VariableId> GraphBuilder::coalesce(const Node& expression, const Place& place) {
+std::optional<VariableId> GraphBuilder::coalesce(const TreeNode& expression, const Place& place) {
   const std::optional<VariableId> first = value(expression["args"].nth(1), place);
   const std::optional<VariableId> second = value(expression["args"].nth(2), place);
   if (!first || !second) return std::nullopt;
-  for (const Scope& matched : graph_.scopes) {
+  for (const QueryBlock& matched : graph_.scopes) {
     if (matched.parents.size() != 2) continue;
     for (const auto& [a, b] : matched.equalities) {
       if (std::minmax(a, b) != std::minmax(*first, *second)) continue;
@@ -177,26 +177,26 @@ std::optional<VariableId> GraphBuilder::coalesce(const Node& expression, const P
 }
 
 /// `must_hold` says that it is a condition whose falseness and nullness both drop the row.
-std::optional<VariableId> GraphBuilder::sublink(const Node& link, const Place& place, bool must_hold) {
+std::optional<VariableId> GraphBuilder::sublink(const TreeNode& link, const Place& place, bool must_hold) {
   const auto type = static_cast<SubLinkType>(link["subLinkType"].integer());
   const bool has_row = must_hold && (type == SubLinkType::exists || type == SubLinkType::any);
-  const ScopeId scope = add_scope({place.scope}, has_row);
+  const QueryBlockId scope = add_scope({place.scope}, has_row);
   Level& level = add_query(link["subselect"], place.level, scope, true);
   if (type == SubLinkType::exists) return std::nullopt;
   read_outputs(level);
   graph_.leaves_order_open |= type == SubLinkType::array && link["subselect"]["sortClause"].empty();
   if (type == SubLinkType::scalar) {
     // Any of its rows decides whether there is a value at all.
-    std::vector<Origin> origins = output(level, 1);
-    for (Origin& origin : origins) origin.transparent = false;
+    std::vector<ValueSource> origins = output(level, 1);
+    for (ValueSource& origin : origins) origin.transparent = false;
     if (origins.size() > 1 || !origins.front().value) return std::nullopt;
-    const Comparison comparison = graph_.variables[*origins.front().value].comparison;
+    const Equality comparison = graph_.variables[*origins.front().value].comparison;
     return add_output(scope, comparison, std::move(origins));
   }
   // Only the rows that match bear on `x in (…)`, unless a null on either side can turn its false into a null.
-  const Node& test = link["testexpr"];
+  const TreeNode& test = link["testexpr"];
   const Place tested{place.level, scope, &level};
-  const auto never_null = [&](const Node& operand) {
+  const auto never_null = [&](const TreeNode& operand) {
     return (operand.is("VAR") || operand.is("PARAM")) && is_never_null(value(operand, tested), level.result);
   };
   if (type == SubLinkType::any &&
@@ -209,12 +209,12 @@ std::optional<VariableId> GraphBuilder::sublink(const Node& link, const Place& p
 }
 
 /// In the rows of `scope`.
-bool GraphBuilder::is_never_null(std::optional<VariableId> id, ScopeId scope) const {
+bool GraphBuilder::is_never_null(std::optional<VariableId> id, QueryBlockId scope) const {
   if (!id) return false;
   const Variable& variable = graph_.variables[*id];
   if (!is_within(graph_, scope, variable.scope)) return false;
   if (variable.attribute != nullptr) return variable.attribute->not_null;
-  return !variable.origins.empty() && std::ranges::all_of(variable.origins, [&](const Origin& origin) {
+  return !variable.origins.empty() && std::ranges::all_of(variable.origins, [&](const ValueSource& origin) {
     return origin.transparent && is_never_null(origin.value, origin.branch);
   });
 }

@@ -19,10 +19,10 @@ class TreeReader {
  public:
   explicit TreeReader(std::string_view text) : rest_(text) {}
 
-  Node value(int depth) {
+  TreeNode value(int depth) {
     if (depth > kMaxTreeDepth) throw FormatError(fmt::format("the query is nested over {} deep", kMaxTreeDepth));
     const char first = peek();
-    Node node;
+    TreeNode node;
     if (first == '{') {
       rest_.remove_prefix(1);
       node.text = token();
@@ -41,9 +41,9 @@ class TreeReader {
   }
 
  private:
-  Node field(int depth) {
+  TreeNode field(int depth) {
     std::string name = token().substr(1);
-    Node node = value(depth);  // which may begin with a colon, if it is a name of the user's
+    TreeNode node = value(depth);  // which may begin with a colon, if it is a name of the user's
     const auto goes_on = [this] { return peek() != ':' && peek() != '}'; };
     if (goes_on()) node = {.children = {std::move(node)}};
     while (goes_on()) node.children.push_back(value(depth));
@@ -74,24 +74,24 @@ class TreeReader {
 
 }  // namespace
 
-const Node& Node::operator[](std::string_view name) const {
-  const auto found = std::ranges::find(children, name, &Node::field);
+const TreeNode& TreeNode::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(children, name, &TreeNode::field);
   if (found != children.end()) return *found;
   throw FormatError(fmt::format("this PostgreSQL's {} nodes have no field {}; upgrade Freshet", text, name));
 }
 
-const Node& Node::nth(std::int64_t number) const {
+const TreeNode& TreeNode::nth(std::int64_t number) const {
   if (number >= 1 && number <= std::ssize(children)) return children[number - 1];
   throw FormatError(fmt::format("PostgreSQL's tree of the query has no element {} in {}", number, field));
 }
 
-std::int64_t Node::integer() const {
+std::int64_t TreeNode::integer() const {
   std::int64_t number = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc()) return number;
   throw FormatError(fmt::format("PostgreSQL's tree of the query has \"{}\" for the number {}", text, field));
 }
 
-Node read_node_tree(std::string_view text) {
+TreeNode read_node_tree(std::string_view text) {
   return TreeReader(text).value(0);
 }
 

@@ -14,7 +14,7 @@ constexpr int kCrossJoinCost = 1000;
 
 /// A route in the making.
 struct Path {
-  std::vector<OccurrenceId> visited;  ///< the start, then the joins
+  std::vector<MentionId> visited;  ///< the start, then the joins
   std::set<ClassId> known;
   int cost = 0;
 };
@@ -23,14 +23,14 @@ class RouteFinder {
  public:
   RouteFinder(const JoinGraph& graph, const Links& links, const std::vector<bool>& usable)
       : graph_(graph), links_(links), usable_(usable) {
-    for (const Member& member : links.members) {
+    for (const ClassMember& member : links.members) {
       if (!links.literals.contains(member.of)) classes_[member.occurrence].insert(member.of);
     }
   }
 
-  std::optional<Path> find(OccurrenceId start) const {
+  std::optional<Path> find(MentionId start) const {
     Path path{{start}};
-    for (const Member& member : links_.members) {
+    for (const ClassMember& member : links_.members) {
       // A trigger cannot note an array's elements.
       if (member.occurrence == start && !member.element) path.known.insert(member.of);
     }
@@ -57,7 +57,7 @@ class RouteFinder {
  private:
   /// Dijkstra's search, for the cheapest extension of `from` that knows `goal`.
   std::optional<Path> reach(const Path& from, ClassId goal) const {
-    std::set<OccurrenceId> done;
+    std::set<MentionId> done;
     std::multimap<int, Path> frontier{{from.cost, from}};
     while (!frontier.empty()) {
       Path path = std::move(frontier.extract(frontier.begin()).mapped());
@@ -74,22 +74,22 @@ class RouteFinder {
     return std::nullopt;
   }
 
-  Path joined(Path path, OccurrenceId next, int cost) const {
+  Path joined(Path path, MentionId next, int cost) const {
     path.visited.push_back(next);
     path.known.insert(classes_.at(next).begin(), classes_.at(next).end());
     path.cost += cost;
     return path;
   }
 
-  bool is_key_join(const Path& path, OccurrenceId next) const {
+  bool is_key_join(const Path& path, MentionId next) const {
     return gives_primary_key(path.known, next) || gives_primary_key(classes_.at(next), path.visited.back());
   }
 
-  bool gives_primary_key(const std::set<ClassId>& classes, OccurrenceId occurrence) const {
+  bool gives_primary_key(const std::set<ClassId>& classes, MentionId occurrence) const {
     bool has_key = false;
     for (const auto& [number, attribute] : graph_.occurrences[occurrence].relation->attributes) {
       if (!attribute.in_primary_key) continue;
-      has_key = std::ranges::any_of(links_.members, [&, wanted = &attribute](const Member& member) {
+      has_key = std::ranges::any_of(links_.members, [&, wanted = &attribute](const ClassMember& member) {
         return member.occurrence == occurrence && member.attribute == wanted &&
                (classes.contains(member.of) || links_.literals.contains(member.of));
       });
@@ -101,18 +101,18 @@ class RouteFinder {
   const JoinGraph& graph_;
   const Links& links_;
   const std::vector<bool>& usable_;
-  std::map<OccurrenceId, std::set<ClassId>> classes_;  ///< without the constant ones, which link nothing
+  std::map<MentionId, std::set<ClassId>> classes_;  ///< without the constant ones, which link nothing
 };
 
 /// One for each case; none unless every case has one.
-std::vector<Route> routes_of(const JoinGraph& graph, OccurrenceId start, const std::vector<bool>& usable) {
+std::vector<JoinPath> routes_of(const JoinGraph& graph, MentionId start, const std::vector<bool>& usable) {
   const auto has_route = [&](const Links& links) {
-    const std::optional<Route> route = find_route(graph, start, links, usable);
+    const std::optional<JoinPath> route = find_route(graph, start, links, usable);
     return route && route->cost < kCrossJoinCost;
   };
-  std::vector<Route> routes;
+  std::vector<JoinPath> routes;
   for (const Links& links : cases_of(graph, start, has_route)) {
-    std::optional<Route> route = find_route(graph, start, links, usable);
+    std::optional<JoinPath> route = find_route(graph, start, links, usable);
     if (!route) return {};
     routes.push_back(std::move(*route));
   }
@@ -121,30 +121,30 @@ std::vector<Route> routes_of(const JoinGraph& graph, OccurrenceId start, const s
 
 }  // namespace
 
-std::optional<Route> find_route(const JoinGraph& graph, OccurrenceId start, const Links& links,
-                                const std::vector<bool>& usable) {
+std::optional<JoinPath> find_route(const JoinGraph& graph, MentionId start, const Links& links,
+                                   const std::vector<bool>& usable) {
   const std::optional<Path> path = RouteFinder(graph, links, usable).find(start);
   if (!path) return std::nullopt;
-  return Route{start, links, {path->visited.begin() + 1, path->visited.end()}, path->cost};
+  return JoinPath{start, links, {path->visited.begin() + 1, path->visited.end()}, path->cost};
 }
 
-std::vector<std::vector<Route>> plan_routes(const JoinGraph& graph) {
+std::vector<std::vector<JoinPath>> plan_routes(const JoinGraph& graph) {
   const std::size_t count = graph.occurrences.size();
-  std::vector<std::vector<Route>> routes(count);
+  std::vector<std::vector<JoinPath>> routes(count);
   std::vector<bool> settled(count);
-  std::vector<OccurrenceId> open;
-  for (OccurrenceId id = 0; id < count; ++id) {
+  std::vector<MentionId> open;
+  for (MentionId id = 0; id < count; ++id) {
     std::vector<bool> others(count, true);
     others[id] = false;
     settled[id] = routes_of(graph, id, others).empty();
     if (!settled[id]) open.push_back(id);
   }
   while (!open.empty()) {
-    std::map<int, std::map<OccurrenceId, std::vector<Route>>> by_cost;
-    for (const OccurrenceId id : open) {
-      std::vector<Route> found = routes_of(graph, id, settled);
+    std::map<int, std::map<MentionId, std::vector<JoinPath>>> by_cost;
+    for (const MentionId id : open) {
+      std::vector<JoinPath> found = routes_of(graph, id, settled);
       if (found.empty()) continue;
-      const int cost = std::ranges::max(found, {}, &Route::cost).cost;
+      const int cost = std::ranges::max(found, {}, &JoinPath::cost).cost;
       by_cost[cost][id] = std::move(found);
     }
     if (by_cost.empty()) {
@@ -156,7 +156,7 @@ std::vector<std::vector<Route>> plan_routes(const JoinGraph& graph) {
         settled[id] = true;
       }
     }
-    std::erase_if(open, [&](OccurrenceId id) -> bool { return settled[id]; });
+    std::erase_if(open, [&](MentionId id) -> bool { return settled[id]; });
   }
   return routes;
 }

@@ -12,19 +12,19 @@ namespace {
 /// Writes a route as SQL.
 class AffectsWriter {
  public:
-  AffectsWriter(const JoinGraph& graph, const Route& route) : graph_(graph), route_(route), links_(route.links) {
+  AffectsWriter(const JoinGraph& graph, const JoinPath& route) : graph_(graph), route_(route), links_(route.links) {
     for (const KeyPart& part : links_.key) key_classes_.insert(part.terms.begin(), part.terms.end());
   }
 
-  Rule write() && {
+  WatchRule write() && {
     rule_.watch.table = graph_.occurrences[route_.start].relation->name;
     if (!note_key()) write_affects();
     Lookup readback{rule_.watch.table};
-    for (const Attribute* attribute : noted_) {
+    for (const RelationColumn* attribute : noted_) {
       rule_.watch.key.push_back(attribute->name);
       readback.columns.push_back(attribute->sql);
     }
-    for (const Member& member : members_of(route_.start)) {
+    for (const ClassMember& member : members_of(route_.start)) {
       if (links_.literals.contains(member.of)) readback.constant.push_back(member.attribute->sql);
     }
     rule_.lookups.push_back(std::move(readback));
@@ -32,27 +32,27 @@ class AffectsWriter {
   }
 
  private:
-  std::vector<Member> members_of(OccurrenceId occurrence) const {
-    std::vector<Member> members;
+  std::vector<ClassMember> members_of(MentionId occurrence) const {
+    std::vector<ClassMember> members;
     std::ranges::copy_if(links_.members, std::back_inserter(members),
-                         [&](const Member& member) { return member.occurrence == occurrence; });
+                         [&](const ClassMember& member) { return member.occurrence == occurrence; });
     return members;
   }
 
   /// Whether a join after the first `done` ones compares a column with the class.
   bool is_joined_by(ClassId id, std::size_t done) const {
-    return !links_.literals.contains(id) && std::ranges::any_of(links_.members, [&](const Member& member) {
+    return !links_.literals.contains(id) && std::ranges::any_of(links_.members, [&](const ClassMember& member) {
       return member.of == id && std::count(route_.joins.begin() + done, route_.joins.end(), member.occurrence) > 0;
     });
   }
 
   /// Notes the columns that are the document's key, if the changed row has them all.
   bool note_key() {
-    const std::vector<Member> members = members_of(route_.start);
-    std::vector<const Attribute*> key;
+    const std::vector<ClassMember> members = members_of(route_.start);
+    std::vector<const RelationColumn*> key;
     for (const KeyPart& part : links_.key) {
       const auto holder = std::ranges::find_if(
-          members, [&](const Member& member) { return member.of == part.terms.front() && !member.element; });
+          members, [&](const ClassMember& member) { return member.of == part.terms.front() && !member.element; });
       if (part.concatenated || holder == members.end() || std::ranges::count(key, holder->attribute) > 0) return false;
       key.push_back(holder->attribute);
     }
@@ -61,7 +61,7 @@ class AffectsWriter {
   }
 
   void write_affects() {
-    for (const Member& member : members_of(route_.start)) {
+    for (const ClassMember& member : members_of(route_.start)) {
       if (member.element || values_.contains(member.of)) continue;
       if (!key_classes_.contains(member.of) && !is_joined_by(member.of, 0)) continue;
       if (std::ranges::count(noted_, member.attribute) == 0) noted_.push_back(member.attribute);
@@ -72,7 +72,7 @@ class AffectsWriter {
     } else {
       std::vector<std::string> arrays;
       std::vector<std::string> names;
-      for (const Attribute* attribute : noted_) {
+      for (const RelationColumn* attribute : noted_) {
         arrays.push_back(fmt::format("${}::{}[]", arrays.size() + 1, attribute->type->sql));
         names.push_back(attribute->sql);
       }
@@ -91,7 +91,7 @@ class AffectsWriter {
     Lookup lookup{graph_.occurrences[route_.joins[index]].relation->name};
     from_.push_back(fmt::format("{} {}", lookup.table, alias));
     std::map<ClassId, std::string> learnt;
-    for (const Member& member : members_of(route_.joins[index])) {
+    for (const ClassMember& member : members_of(route_.joins[index])) {
       const std::string column = fmt::format("{}.{}", alias, member.attribute->sql);
       const auto known = values_.find(member.of);
       if (const auto literal = links_.literals.find(member.of); literal != links_.literals.end()) {
@@ -123,7 +123,7 @@ class AffectsWriter {
   }
 
   /// A GIN index serves `&&`, but that needs both arrays to be of one type.
-  std::string contains(const std::string& array, const Member& member, const std::string& value) const {
+  std::string contains(const std::string& array, const ClassMember& member, const std::string& value) const {
     if (!value.empty()) return fmt::format("{} = any({})", value, array);
     if (member.attribute->type->element == noted_.front()->type->oid)
       return fmt::format("{} && {}", array, noted_array());
@@ -142,17 +142,17 @@ class AffectsWriter {
   }
 
   const JoinGraph& graph_;
-  const Route& route_;
+  const JoinPath& route_;
   const Links& links_;
   std::set<ClassId> key_classes_;
-  std::vector<const Attribute*> noted_;
+  std::vector<const RelationColumn*> noted_;
   std::map<ClassId, std::string> values_;  ///< SQL for the classes that are known so far
   std::vector<std::string> from_;
   std::vector<std::string> conditions_;
-  Rule rule_;
+  WatchRule rule_;
 };
 
-std::vector<std::string> columns_read(const Occurrence& occurrence, const std::vector<std::string>& key) {
+std::vector<std::string> columns_read(const Mention& occurrence, const std::vector<std::string>& key) {
   if (occurrence.whole_row) return {};
   std::vector<std::string> columns;
   std::ranges::copy_if(occurrence.columns, std::back_inserter(columns),
@@ -162,8 +162,8 @@ std::vector<std::string> columns_read(const Occurrence& occurrence, const std::v
 
 }  // namespace
 
-Rule rule_of(const JoinGraph& graph, const Route& route) {
-  Rule rule = AffectsWriter(graph, route).write();
+WatchRule rule_of(const JoinGraph& graph, const JoinPath& route) {
+  WatchRule rule = AffectsWriter(graph, route).write();
   // Most updates of the documents' own table matter, and comparing its columns would cost each of them more than the
   // few others cost by being read back.
   const bool is_own_table = rule.watch.affects.empty() && route.links.key.front().source == route.start;
@@ -171,7 +171,7 @@ Rule rule_of(const JoinGraph& graph, const Route& route) {
   return rule;
 }
 
-Rule rescan_rule(const Occurrence& occurrence, std::string cause) {
+WatchRule rescan_rule(const Mention& occurrence, std::string cause) {
   return {.watch = {.table = occurrence.relation->name, .columns = columns_read(occurrence, {}), .rescan = true},
           .cause = std::move(cause)};
 }

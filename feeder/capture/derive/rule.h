@@ -17,7 +17,7 @@ struct Lookup {
 };
 
 /// A `watch` entry, with what there is to tell about it.
-struct Rule {
+struct WatchRule {
   Watch watch;
   bool hand_written = false;
   std::string cause = {};  ///< why a derived rule has to rescan
@@ -25,8 +25,8 @@ struct Rule {
 };
 
 /// The rule that follows a route.
-Rule rule_of(const JoinGraph& graph, const Route& route);
+WatchRule rule_of(const JoinGraph& graph, const JoinPath& route);
 /// The rule for an occurrence that has no route.
-Rule rescan_rule(const Occurrence& occurrence, std::string cause);
+WatchRule rescan_rule(const Mention& occurrence, std::string cause);
 
 }  // namespace freshet::derive

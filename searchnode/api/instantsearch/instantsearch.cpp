@@ -23,8 +23,9 @@ Parameters unpacked(Parameters parameters) {
 }
 
 /// Adds what the request demands to `read_options`.
-HandlerPtr start_inquiry(const parse::Context& context, std::string_view index, std::optional<std::string_view> facet,
-                         const Parameters& parameters, std::optional<parse::ReadOptions>& read_options) {
+HandlerPtr start_inquiry(const parse::RequestContext& context, std::string_view index,
+                         std::optional<std::string_view> facet, const Parameters& parameters,
+                         std::optional<parse::ReadOptions>& read_options) {
   parse::ScopedCollection scoped(context, split_index_name(index).collection);
   IndexRequest request = read_index_request(scoped, index, facet, parameters);
   const parse::ReadOptions own = parse::parse_read_options(parameters, scoped.index());
@@ -32,7 +33,7 @@ HandlerPtr start_inquiry(const parse::Context& context, std::string_view index, 
   return index_handler(std::move(scoped), std::move(request));
 }
 
-std::unique_ptr<coordinate::Operation> start_alone(const parse::Context& context, std::string_view index,
+std::unique_ptr<coordinate::Operation> start_alone(const parse::RequestContext& context, std::string_view index,
                                                    std::optional<std::string_view> facet, std::string_view body) {
   return refusing("", [&] {
     std::optional<parse::ReadOptions> read_options;
@@ -51,7 +52,7 @@ std::string_view required_text(const Parameters& parameters, std::string_view na
 
 }  // namespace
 
-std::unique_ptr<coordinate::Operation> start_queries(const parse::Context& context, std::string_view body) {
+std::unique_ptr<coordinate::Operation> start_queries(const parse::RequestContext& context, std::string_view body) {
   static constexpr std::array<std::string_view, 4> kOuter{"requests", "strategy", "apiKey", "appId"};
   const Parameters outer({.body = body});
   outer.allow_only({kOuter});
@@ -74,12 +75,12 @@ std::unique_ptr<coordinate::Operation> start_queries(const parse::Context& conte
   return operation_of(context, read_options.value_or(parse::ReadOptions{}), std::move(handlers));
 }
 
-std::unique_ptr<coordinate::Operation> start_query(const parse::Context& context, std::string_view index,
+std::unique_ptr<coordinate::Operation> start_query(const parse::RequestContext& context, std::string_view index,
                                                    std::string_view body) {
   return start_alone(context, index, std::nullopt, body);
 }
 
-std::unique_ptr<coordinate::Operation> start_facet_query(const parse::Context& context, std::string_view index,
+std::unique_ptr<coordinate::Operation> start_facet_query(const parse::RequestContext& context, std::string_view index,
                                                          std::string_view facet, std::string_view body) {
   return start_alone(context, index, facet, body);
 }

@@ -12,12 +12,12 @@ namespace freshet::api::instantsearch {
 // and `facet` are already percent-decoded.
 
 /// `POST /1/indexes/*/queries`
-std::unique_ptr<coordinate::Operation> start_queries(const parse::Context& context, std::string_view body);
+std::unique_ptr<coordinate::Operation> start_queries(const parse::RequestContext& context, std::string_view body);
 /// `POST /1/indexes/{index}/query`
-std::unique_ptr<coordinate::Operation> start_query(const parse::Context& context, std::string_view index,
+std::unique_ptr<coordinate::Operation> start_query(const parse::RequestContext& context, std::string_view index,
                                                    std::string_view body);
 /// `POST /1/indexes/{index}/facets/{facet}/query`
-std::unique_ptr<coordinate::Operation> start_facet_query(const parse::Context& context, std::string_view index,
+std::unique_ptr<coordinate::Operation> start_facet_query(const parse::RequestContext& context, std::string_view index,
                                                          std::string_view facet, std::string_view body);
 
 /// The body of a refusal as these clients read it: a problem document that also has `message`.

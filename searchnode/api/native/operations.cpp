@@ -28,8 +28,8 @@ const std::vector<JsonValue>& searches_of(const parse::Parameters& parameters) {
 }
 
 std::unique_ptr<coordinate::Operation> start_search_with(std::span<const std::string_view> others,
-                                                         const parse::Context& context, std::string_view collection,
-                                                         parse::RequestText request) {
+                                                         const parse::RequestContext& context,
+                                                         std::string_view collection, parse::RequestText request) {
   return refusing("", [&] {
     parse::ScopedCollection scoped(context, collection);
     const parse::Parameters parameters(request);
@@ -41,17 +41,17 @@ std::unique_ptr<coordinate::Operation> start_search_with(std::span<const std::st
 
 }  // namespace
 
-std::unique_ptr<coordinate::Operation> start_search(const parse::Context& context, std::string_view collection,
+std::unique_ptr<coordinate::Operation> start_search(const parse::RequestContext& context, std::string_view collection,
                                                     parse::RequestText request) {
   return start_search_with({}, context, collection, request);
 }
 
-std::unique_ptr<coordinate::Operation> start_live_search(const parse::Context& context, std::string_view collection,
-                                                         parse::RequestText request) {
+std::unique_ptr<coordinate::Operation> start_live_search(const parse::RequestContext& context,
+                                                         std::string_view collection, parse::RequestText request) {
   return start_search_with({&kHeartbeatParameter, 1}, context, collection, request);
 }
 
-std::unique_ptr<coordinate::Operation> start_suggest(const parse::Context& context, std::string_view collection,
+std::unique_ptr<coordinate::Operation> start_suggest(const parse::RequestContext& context, std::string_view collection,
                                                      parse::RequestText request) {
   return refusing("", [&] {
     parse::ScopedCollection scoped(context, collection);
@@ -64,7 +64,7 @@ std::unique_ptr<coordinate::Operation> start_suggest(const parse::Context& conte
   });
 }
 
-std::unique_ptr<coordinate::Operation> start_document(const parse::Context& context, std::string_view collection,
+std::unique_ptr<coordinate::Operation> start_document(const parse::RequestContext& context, std::string_view collection,
                                                       std::string_view id, parse::RequestText request) {
   return refusing("", [&] {
     const parse::ScopedCollection scoped(context, collection);
@@ -83,7 +83,8 @@ std::unique_ptr<coordinate::Operation> start_document(const parse::Context& cont
   });
 }
 
-std::unique_ptr<coordinate::Operation> start_multi_search(const parse::Context& context, parse::RequestText request) {
+std::unique_ptr<coordinate::Operation> start_multi_search(const parse::RequestContext& context,
+                                                          parse::RequestText request) {
   const parse::Parameters shared(request);
   const auto merged = shared.flag("merge").value_or(false) ? std::make_shared<MergedRanking>(shared) : nullptr;
   shared.allow_only({kSearchesParameters, std::span(kMergeParameters).first(merged ? kMergeParameters.size() : 0),

@@ -17,8 +17,8 @@ void write_freshness(JsonWriter& json, const coordinate::Freshness& freshness) {
 
 class JointOperation final : public coordinate::Operation {
  public:
-  JointOperation(const parse::Context& context, parse::ReadOptions read_options, std::vector<HandlerPtr> handlers,
-                 bool as_list, Summary summary = {})
+  JointOperation(const parse::RequestContext& context, parse::ReadOptions read_options,
+                 std::vector<HandlerPtr> handlers, bool as_list, Summary summary = {})
       : catalog_(context.catalog),
         read_options_(std::move(read_options)),
         handlers_(std::move(handlers)),
@@ -96,14 +96,16 @@ class JointOperation final : public coordinate::Operation {
 
 }  // namespace
 
-std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    HandlerPtr handler, std::vector<HandlerPtr> helpers) {
+std::unique_ptr<coordinate::Operation> operation_of(const parse::RequestContext& context,
+                                                    parse::ReadOptions read_options, HandlerPtr handler,
+                                                    std::vector<HandlerPtr> helpers) {
   helpers.insert(helpers.begin(), std::move(handler));
   return std::make_unique<JointOperation>(context, std::move(read_options), std::move(helpers), false);
 }
 
-std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    std::vector<HandlerPtr> handlers, Summary summary) {
+std::unique_ptr<coordinate::Operation> operation_of(const parse::RequestContext& context,
+                                                    parse::ReadOptions read_options, std::vector<HandlerPtr> handlers,
+                                                    Summary summary) {
   return std::make_unique<JointOperation>(context, std::move(read_options), std::move(handlers), true,
                                           std::move(summary));
 }

@@ -39,11 +39,13 @@ using Summary = std::function<void(JsonWriter& json, AnswerMeter& meter)>;
 // Both keep the context's catalog alive for their handlers.
 
 /// Answers with the handler's own object. `helpers` share its rounds, and write nothing.
-std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    HandlerPtr handler, std::vector<HandlerPtr> helpers = {});
+std::unique_ptr<coordinate::Operation> operation_of(const parse::RequestContext& context,
+                                                    parse::ReadOptions read_options, HandlerPtr handler,
+                                                    std::vector<HandlerPtr> helpers = {});
 /// Answers with `{"results": […]}`.
-std::unique_ptr<coordinate::Operation> operation_of(const parse::Context& context, parse::ReadOptions read_options,
-                                                    std::vector<HandlerPtr> handlers, Summary summary = {});
+std::unique_ptr<coordinate::Operation> operation_of(const parse::RequestContext& context,
+                                                    parse::ReadOptions read_options, std::vector<HandlerPtr> handlers,
+                                                    Summary summary = {});
 
 /// Calls `work`, and makes a `QueryError` of every fault of the client's that it throws, with `prefix` before it.
 template <typename Work>

@@ -14,7 +14,7 @@ constexpr std::size_t kRangesAtOnce = 8 * wire::kMaxNakRanges;
 
 }  // namespace
 
-void GapTracker::on_sent(wire::Position end, TimePoint now) {
+void GapTracker::on_sent(wire::BytePosition end, TimePoint now) {
   if (end > head_) {
     insert(head_, {end, now + random_wait()});
     head_ = end;
@@ -47,7 +47,7 @@ bool GapTracker::on_received(const wire::Range& range, TimePoint now) {
   return requested;
 }
 
-void GapTracker::skip_to(wire::Position position, TimePoint now) {
+void GapTracker::skip_to(wire::BytePosition position, TimePoint now) {
   on_received({{}, position}, now);
 }
 
@@ -71,7 +71,7 @@ std::vector<wire::Range> GapTracker::due(TimePoint now) {
   return ranges;
 }
 
-void GapTracker::insert(wire::Position begin, const Gap& gap) {
+void GapTracker::insert(wire::BytePosition begin, const Gap& gap) {
   next_due_ = std::min(next_due(), gap.due);
   gaps_.emplace(begin, gap);
 }

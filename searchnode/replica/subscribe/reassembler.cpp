@@ -74,8 +74,8 @@ std::optional<Batch> Reassembler::take() {
   return batch;
 }
 
-void Reassembler::use(wire::Position at, std::string_view pieces) {
-  while (const std::optional<wire::Piece> piece = wire::take_piece(pieces)) {
+void Reassembler::use(wire::BytePosition at, std::string_view pieces) {
+  while (const std::optional<wire::Fragment> piece = wire::take_piece(pieces)) {
     // The log may have given the first pieces already.
     if (at == next_) {
       if (!piece->ends_update) {

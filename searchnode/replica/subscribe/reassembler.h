@@ -33,20 +33,20 @@ class Reassembler {
   std::optional<Batch> take();
 
   /// The first byte that is missing.
-  wire::Position next() const { return next_; }
+  wire::BytePosition next() const { return next_; }
   bool has_batch() const { return !batches_.empty(); }
   /// The finished batches are not being taken fast enough.
   bool is_full() const { return batch_bytes_ >= limit_; }
 
  private:
-  void use(wire::Position at, std::string_view pieces);
+  void use(wire::BytePosition at, std::string_view pieces);
   void finish(std::string_view update);
 
   Column column_;
-  wire::Position next_;
+  wire::BytePosition next_;
   std::size_t limit_;
-  std::string partial_;                          ///< the bytes of update `next_.sequence` before `next_.offset`
-  std::map<wire::Position, std::string> early_;  ///< pieces, by where they begin
+  std::string partial_;                              ///< the bytes of update `next_.sequence` before `next_.offset`
+  std::map<wire::BytePosition, std::string> early_;  ///< pieces, by where they begin
   std::size_t early_bytes_ = 0;
   std::deque<Batch> batches_;
   std::size_t batch_bytes_ = 0;

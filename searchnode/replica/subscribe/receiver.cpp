@@ -62,7 +62,7 @@ void Receiver::on_datagram(const std::optional<wire::Datagram>& datagram, wire::
   enter(datagram->epoch, now);
   feeder_ = feeder_.value_or(from);
   const bool was_whole = gaps_.empty();
-  const wire::Position before = reassembler_.next();
+  const wire::BytePosition before = reassembler_.next();
   if (const wire::Data* data = std::get_if<wire::Data>(&datagram->body)) {
     on_data(*data, now);
   } else {

@@ -83,7 +83,7 @@ class Receiver {
   std::optional<wire::Address> feeder_;
   std::uint64_t heard_serial_ = 0;
   std::optional<TimePoint> heard_at_;  ///< when a heartbeat last told of a new append
-  wire::Position repairable_from_;
+  wire::BytePosition repairable_from_;
   TimePoint progress_at_;  ///< when nothing was missing, or the first gap last shrank
   TimePoint subscribe_at_;
 

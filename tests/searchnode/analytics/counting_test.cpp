@@ -1,8 +1,8 @@
 #include <map>
 #include <random>
 
+#include "searchnode/analytics/pending_totals.h"
 #include "searchnode/analytics/query_text.h"
-#include "searchnode/analytics/tally.h"
 #include "tests/support/catch.h"
 
 namespace freshet::analytics {
@@ -90,12 +90,12 @@ TEST_CASE("unknown shoppers who type at once count as one search each") {
 }
 
 TEST_CASE("past its limits, a node still counts every search for its day") {
-  Tally tally;
+  PendingTotals tally;
   KeystrokeFilter filter([&](const CountedSearch& search) { tally.add_search(search); });
-  constexpr std::size_t kSearches = KeystrokeFilter::kMaxWaiting + Tally::kMaxRows + 10;
+  constexpr std::size_t kSearches = KeystrokeFilter::kMaxWaiting + PendingTotals::kMaxRows + 10;
   for (std::size_t i = 0; i < kSearches; ++i) filter.add({.typed = std::to_string(1'000'000 + i)});
   const auto& queries = tally.totals().begin()->second.queries;
-  CHECK(queries.size() == Tally::kMaxRows + 1);
+  CHECK(queries.size() == PendingTotals::kMaxRows + 1);
   CHECK(queries.at(searchdb::DayTotals::kOtherQueries).searches == 10);
 }
 

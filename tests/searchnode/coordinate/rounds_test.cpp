@@ -37,7 +37,7 @@ TEST_CASE("guessed statistics change no answer, under writes, scopes and expiry"
   std::vector<std::string> bodies{R"({"q":"vioiln"})", R"({"q":"oak la","prefix":true})", R"({"q":"lampoak"})"};
   while (bodies.size() < 25) bodies.push_back("{" + random_search(dice).json() + "}");
   for (int round = 0; round < 250; ++round) {
-    parse::Context& context = guessing.columns.context;
+    parse::RequestContext& context = guessing.columns.context;
     if (dice.one_in(6)) guessing.columns.apply(churn(rows, dice, 1, 0, 200));
     if (dice.one_in(20)) context.now += std::chrono::seconds(100);
     context.scope = dice.one_in(4) ? std::make_shared<parse::Scope>(parse::Scope{.filters = {"bids > 1"}}) : nullptr;

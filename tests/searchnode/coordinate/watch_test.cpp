@@ -39,7 +39,7 @@ class Followed {
   live::RecentChanges cut() { return log_.cut(index_, {}); }
 
   void follow(const std::string& body, const std::string& scope = "") {
-    parse::Context context = context_;
+    parse::RequestContext context = context_;
     if (!scope.empty()) context.scope = std::make_shared<parse::Scope>(parse::Scope{.filters = {scope}});
     const auto operation = api::start_search(context, market_collection().name, {.body = body});
     while (const ColumnRequestPtr request = operation->next_request()) {
@@ -66,7 +66,8 @@ class Followed {
 
  private:
   Dice& dice_;
-  parse::Context context_{std::make_shared<parse::Catalog>(Generation{GenerationId{1}, 1, {{market_collection()}}})};
+  parse::RequestContext context_{
+      std::make_shared<parse::Catalog>(Generation{GenerationId{1}, 1, {{market_collection()}}})};
   std::shared_ptr<index::ColumnIndex> index_;
   live::ChangeLog log_;
   live::WatchId last_id_ = 0;

@@ -116,8 +116,8 @@ class Binder {
 
 }  // namespace
 
-Condition bind_condition(pg::Connection& primary, const std::string& table, std::string_view operation,
-                         const std::string& when) {
+SafeCondition bind_condition(pg::Connection& primary, const std::string& table, std::string_view operation,
+                             const std::string& when) {
   if (when == "true") {
     return {.sql = when};
   }

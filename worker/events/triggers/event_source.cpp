@@ -130,7 +130,7 @@ class TableTriggers {
 
   /// A block that raises the event for the trigger's row, after `first`.
   std::string raise(const EventSource& source, std::string first = {}) const {
-    const Condition& condition = source.condition;
+    const SafeCondition& condition = source.condition;
     const auto in_when = [&](const std::string& name) {
       return condition.reads_whole_row || std::ranges::count(condition.table_columns, name) > 0;
     };

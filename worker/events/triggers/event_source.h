@@ -17,7 +17,7 @@ struct EventSource {
   std::string operation;
   std::string when;
   std::vector<std::string> key;
-  Condition condition;
+  SafeCondition condition;
 
   /// Readable, unique, and the same when entries are reordered. On an inheriting table it has a suffix.
   std::string trigger_name() const;

@@ -119,8 +119,8 @@ Guess judge(const InputFile& file, const Options& options, const ColumnMatcher* 
       options.spelled("delimiter"), options.spelled("format"), matcher->missing_key_advice(options)));
 }
 
-Layout layout_of(Guess guess, const Options& options) {
-  Layout layout{.dialect = guess.dialect};
+CsvLayout layout_of(Guess guess, const Options& options) {
+  CsvLayout layout{.dialect = guess.dialect};
   std::span<const Record> rows = guess.rows;
   if (options.columns.empty()) {
     layout.header = rows[guess.header];
@@ -150,10 +150,10 @@ char bad_rows_delimiter(const InputFile& file, const Options& options) {
 
 }  // namespace
 
-Layout find_layout(const InputFile& file, const Options& options, const ColumnMatcher* matcher) {
+CsvLayout find_layout(const InputFile& file, const Options& options, const ColumnMatcher* matcher) {
   if (const char delimiter = bad_rows_delimiter(file, options); delimiter != '\0') {
     const Options plain{.encoding = options.encoding, .skip = 0, .on_command_line = options.on_command_line};
-    Layout layout = layout_of(judge(file, plain, nullptr, delimiter), plain);
+    CsvLayout layout = layout_of(judge(file, plain, nullptr, delimiter), plain);
     layout.holds_bad_rows = true;
     return layout;
   }

@@ -10,7 +10,7 @@ constexpr std::string_view kLineHeader = "freshet_line";
 constexpr std::string_view kErrorHeader = "freshet_error";
 
 /// How a delimited file is laid out, judged by its first rows.
-struct Layout {
+struct CsvLayout {
   Dialect dialect;
   Record header;                ///< of line 0 if the names are the option `columns`
   std::int64_t rows_above = 0;  ///< titles and the like
@@ -20,6 +20,6 @@ struct Layout {
 };
 
 /// Finds the delimiter and the header: by the names of the table's columns, or without a `matcher`, by the rows' shape.
-Layout find_layout(const InputFile& file, const Options& options, const ColumnMatcher* matcher);
+CsvLayout find_layout(const InputFile& file, const Options& options, const ColumnMatcher* matcher);
 
 }  // namespace freshet::importing

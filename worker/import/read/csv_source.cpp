@@ -9,7 +9,7 @@
 
 namespace freshet::importing {
 
-CsvSource::CsvSource(const InputFile& file, const Options& options, Layout layout)
+CsvSource::CsvSource(const InputFile& file, const Options& options, CsvLayout layout)
     : options_(options), layout_(std::move(layout)), reader_(file, options, layout_.dialect) {
   const auto header = std::span(layout_.header.cells).first(extent(layout_.header));
   quotes_everything_ = std::ranges::all_of(header, [](const Cell& cell) { return cell.kind == Cell::Kind::quoted; });

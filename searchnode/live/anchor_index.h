@@ -22,7 +22,7 @@ struct DocRef {
 
 /// An index the other way round, as in Lucene's Monitor: it holds queries by their anchors, and finds those that some
 /// documents may match. The caller verifies them. Not thread-safe.
-class QueryIndex {
+class AnchorIndex {
  public:
   using Id = std::uint64_t;
 

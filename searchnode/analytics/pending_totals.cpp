@@ -1,4 +1,4 @@
-#include "searchnode/analytics/tally.h"
+#include "searchnode/analytics/pending_totals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@ namespace freshet::analytics {
 
 using searchdb::DayTotals;
 
-void Tally::add_search(const CountedSearch& search) {
+void PendingTotals::add_search(const CountedSearch& search) {
   auto& queries = totals_[{search.day, search.collection}].queries;
   const std::string_view text = counted_form(search.typed);
   const std::uint64_t hash = query_hash(text);
@@ -23,7 +23,7 @@ void Tally::add_search(const CountedSearch& search) {
   query.no_results += search.found ? 0 : 1;
 }
 
-void Tally::add_request(const CountedSearch& search, double took_ms) {
+void PendingTotals::add_request(const CountedSearch& search, double took_ms) {
   const double doublings = std::log2(std::max(1.0, took_ms * 1000));
   const auto bucket = static_cast<std::size_t>(std::ceil(doublings * DayTotals::kBucketsPerDoubling));
   std::vector<std::uint64_t>& requests = totals_[{search.day, search.collection}].requests;
@@ -31,7 +31,7 @@ void Tally::add_request(const CountedSearch& search, double took_ms) {
   ++requests[bucket];
 }
 
-bool Tally::add_click(const Click& click) {
+bool PendingTotals::add_click(const Click& click) {
   auto& searches = totals_[{click.query_id.day, click.collection}].clicks;
   const std::pair search(click.query_id.query_hash, click.query_id.serial);
   if (clicked_ == kMaxRows && !searches.contains(search)) return false;

@@ -1,4 +1,4 @@
-#include "searchnode/live/query_index.h"
+#include "searchnode/live/anchor_index.h"
 
 #include <algorithm>
 #include <functional>
@@ -22,7 +22,7 @@ bool is_prefix(Anchor::Kind kind) {
 }  // namespace
 
 /// Finds the queries of one source.
-class QueryIndex::Lookup {
+class AnchorIndex::Lookup {
  public:
   Lookup(const Source& source, const Postings& postings, std::vector<Id>& found)
       : source_(source), postings_(postings), found_(found) {}
@@ -117,7 +117,7 @@ class QueryIndex::Lookup {
   std::vector<Id>& found_;
 };
 
-void QueryIndex::add(Id id, CollectionIndex collection, const Anchors& anchors) {
+void AnchorIndex::add(Id id, CollectionIndex collection, const Anchors& anchors) {
   for (const Anchor& anchor : anchors) {
     const auto source = sources_.try_emplace({collection, anchor.kind, anchor.field.field, anchor.field.member}).first;
     Postings& postings = source->second;
@@ -128,7 +128,7 @@ void QueryIndex::add(Id id, CollectionIndex collection, const Anchors& anchors) 
   }
 }
 
-void QueryIndex::remove(Id id) {
+void AnchorIndex::remove(Id id) {
   const auto places = places_.extract(id);
   if (places.empty()) return;
   for (const auto& [source, hash] : places.mapped()) {
@@ -138,7 +138,7 @@ void QueryIndex::remove(Id id) {
   }
 }
 
-void QueryIndex::find(CollectionIndex collection, std::span<const DocRef> docs, std::vector<Id>& found) const {
+void AnchorIndex::find(CollectionIndex collection, std::span<const DocRef> docs, std::vector<Id>& found) const {
   if (docs.empty()) return;
   for (auto at = sources_.lower_bound({collection}); at != sources_.end() && at->first.collection == collection; ++at) {
     Lookup(at->first, at->second, found).run(docs);

@@ -12,9 +12,9 @@ namespace freshet::worker {
 /// A worker's housekeeping, until the context stops it. It reads the state of all consumers and jobs into the metrics,
 /// announces it in the search DB, where the nodes' consoles find it, vacuums the queue and mends the triggers
 /// of events. It has three threads, so that neither a long vacuum nor a search DB that is down holds up the others.
-class Monitor {
+class Housekeeper {
  public:
-  Monitor(const Context& context, std::string searchdb_url, std::string address);
+  Housekeeper(const Context& context, std::string searchdb_url, std::string address);
 
  private:
   /// Arrays, as JSON.

@@ -17,7 +17,7 @@ struct Click {
 };
 
 /// The totals that a node has yet to write. Their memory is bounded, however long that takes. Not thread-safe.
-class Tally {
+class PendingTotals {
  public:
   /// Of different queries, and of searches with clicks.
   static constexpr std::size_t kMaxRows = 50'000;

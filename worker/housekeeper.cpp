@@ -1,4 +1,4 @@
-#include "worker/monitor.h"
+#include "worker/housekeeper.h"
 
 #include <fmt/core.h>
 
@@ -62,7 +62,7 @@ void export_alert_gauges(Metrics& metrics, const pg::Result& alerts) {
 }
 
 /// Each with this worker's latest error, while the consumer has events that failed, and with why it has paused.
-pg::Result consumer_states(pg::Connection& primary, const Shared& shared) {
+pg::Result consumer_states(pg::Connection& primary, const ProcessState& shared) {
   std::vector<pg::Param> params;
   for (const Problems* problems : {&shared.handler_errors, &shared.consumer_problems}) {
     pg::ArrayText names;
@@ -93,7 +93,7 @@ void vacuum_queue(pg::Connection& primary) {
 
 }  // namespace
 
-Monitor::Monitor(const Context& context, std::string searchdb_url, std::string address)
+Housekeeper::Housekeeper(const Context& context, std::string searchdb_url, std::string address)
     : context_(context),
       searchdb_url_(std::move(searchdb_url)),
       address_(std::move(address)),
@@ -105,7 +105,7 @@ Monitor::Monitor(const Context& context, std::string searchdb_url, std::string a
       }),
       announcer_([this] { announce(); }) {}
 
-void Monitor::observe(pg::Connection& primary) {
+void Housekeeper::observe(pg::Connection& primary) {
   events::require_schema(primary);
   jobs::require_schema(primary);
   Duration took{};
@@ -126,7 +126,7 @@ void Monitor::observe(pg::Connection& primary) {
       sleep_for(context_.stop, std::clamp<Duration>(took * 30, std::chrono::seconds(1), std::chrono::seconds(30))));
 }
 
-void Monitor::maintain(pg::Connection& primary) {
+void Housekeeper::maintain(pg::Connection& primary) {
   events::require_schema(primary);
   primary.set_timeout({});
   Duration took{};
@@ -143,7 +143,7 @@ void Monitor::maintain(pg::Connection& primary) {
   } while (sleep_for(context_.stop, std::max<Duration>(took * 10, std::chrono::seconds(1))));
 }
 
-std::string Monitor::status() {
+std::string Housekeeper::status() {
   const std::string problem = context_.shared.problems.summary();
   std::string text;
   JsonWriter json(text);
@@ -156,7 +156,7 @@ std::string Monitor::status() {
   return text;
 }
 
-void Monitor::announce() {
+void Housekeeper::announce() {
   searchdb::Member member{.role = searchdb::Role::worker,
                           .id = address_.empty() ? searchdb::process_member_id() : address_,
                           .address = address_};
