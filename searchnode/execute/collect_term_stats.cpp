@@ -70,7 +70,8 @@ class TermStatsCollector {
       case TermLookup::Kind::beginnings:
         return find_beginnings({lookup.text, 1, analysis::SpellingWalk::Goal::beginnings});
       case TermLookup::Kind::splits:
-        return find_splits(lookup.text);
+        for (std::string& split : lexicon_.splits(field_, lookup.text)) found(std::move(split), 1);
+        return;
     }
   }
 
@@ -163,14 +164,6 @@ class TermStatsCollector {
     walk_terms(walk, [&](const index::Lexicon::Cursor&, std::string_view beginning) {
       found(std::string(beginning), any_starts_with(beginning) ? 1 : 0);
     });
-  }
-
-  void find_splits(std::string_view word) {
-    for (std::size_t cut = 1; cut < word.size(); ++cut) {
-      const std::string_view left = word.substr(0, cut);
-      if (!analysis::starts_character(word[cut]) || lexicon_.documents(field_, left) == 0) continue;
-      for (const index::TermCount& form : forms(word.substr(cut))) found(std::string(left) + ' ' + form.term, 1);
-    }
   }
 
   const TermStatsRequest& stats_request_;

@@ -9,6 +9,7 @@
 #include "searchnode/execute/collect/group_table.h"
 #include "searchnode/execute/collect/read_hit.h"
 #include "searchnode/execute/collect/top_search.h"
+#include "searchnode/execute/collect/word_count.h"
 #include "searchnode/execute/filter_cache.h"
 #include "searchnode/query/heap_bytes.h"
 
@@ -77,6 +78,8 @@ class Execution {
  private:
   bool facets_count_groups() const { return query_.group_by && !query_.group_by->facets_count_documents; }
 
+  bool only_counts() const { return facets_.empty() && aggregators_.empty() && !groups_; }
+
   std::vector<const Filter*>& filters_for(const FieldRef& refined) {
     if (std::ranges::find(query_.facets, refined, &FacetQuery::field) == query_.facets.end()) {
       return rules_.filters;
@@ -108,6 +111,8 @@ class Execution {
     const bool counted = begin_facets(matcher, selection);
     if (selection && counted && aggregators_.empty()) {
       result_.total += selection->size();
+    } else if (const auto total = counts && only_counts() ? count_by_doc_freq(matcher) : std::nullopt) {
+      result_.total += *total;
     } else if (keeps_heads || counts || !aggregators_.empty()) {
       const bool offers_hits = !keeps_heads && (!loose_.empty() || !top_search.is_shortcut());
       visit_every_match(segment, offers_hits);

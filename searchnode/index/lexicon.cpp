@@ -1,7 +1,10 @@
 #include "searchnode/index/lexicon.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
+#include "searchnode/analysis/stemmer.h"
+#include "searchnode/analysis/utf8.h"
 #include "searchnode/index/column_state.h"
 
 namespace freshet::index {
@@ -37,6 +40,10 @@ std::uint64_t Lexicon::count(std::size_t place, FieldIndex field, std::uint32_t 
   return (*scope_)[place]->doc_freq(*segment.text(field), field, term);
 }
 
+bool Lexicon::counts(std::size_t place, DocId doc) const {
+  return scope_ ? (*scope_)[place]->contains(doc) : !state_.segments[place]->is_deleted(doc);
+}
+
 std::uint64_t Lexicon::documents(FieldIndex field, std::string_view term) const {
   const std::uint64_t hash = StringTable::hash(term);
   std::uint64_t sum = 0;
@@ -60,7 +67,7 @@ std::uint64_t Lexicon::documents(std::span<const FieldIndex> fields, std::string
         continue;
       }
       text.postings.for_each(ordinal, [&](DocId doc, std::uint32_t /*tf*/) {
-        if (scope_ ? (*scope_)[place]->contains(doc) : !segment.is_deleted(doc)) {
+        if (counts(place, doc)) {
           docs.push_back(doc);
         }
       });
@@ -87,6 +94,50 @@ std::vector<TermCount> Lexicon::forms(FieldIndex field, std::string_view stem) c
       }
     });
   }
+  return found;
+}
+
+bool Lexicon::may_meet(std::size_t place, FieldIndex field, Ordinal left, Ordinal right) const {
+  const TextIndex& text = *state_.segments[place]->text(field);
+  if (!is_pair_quick(text, left, right)) return count(place, field, left) != 0 && count(place, field, right) != 0;
+  std::vector<DocId> buffer;
+  return std::ranges::any_of(find_pair(text, left, right, buffer), [&](DocId doc) { return counts(place, doc); });
+}
+
+std::vector<std::string> Lexicon::splits(FieldIndex field, std::string_view word) const {
+  struct Cut {
+    std::string_view left;
+    std::uint64_t left_hash;
+    std::string stem;
+    std::uint64_t stem_hash;
+
+    std::uint64_t key() const { return PairFilter::key_of(left_hash, stem_hash); }
+  };
+  if (state_.segments.empty()) return {};
+  analysis::Stemmer& stemmer = analysis::Stemmer::of_this_thread(state_.segments[0]->text(field)->field.language);
+  boost::container::small_vector<Cut, 16> cuts;
+  for (std::size_t at = 1; at < word.size(); ++at) {
+    if (!analysis::starts_character(word[at])) continue;
+    const std::string_view left = word.substr(0, at);
+    const std::string_view stem = stemmer.stem(word.substr(at));
+    cuts.push_back({left, StringTable::hash(left), std::string(stem), StringTable::hash(stem)});
+    for (const auto& segment : state_.segments) segment->text(field)->pairs.prefetch(cuts.back().key());
+  }
+  std::vector<std::string> found;
+  for (std::size_t place = 0; place < state_.segments.size(); ++place) {
+    const TextIndex& text = *state_.segments[place]->text(field);
+    for (const Cut& cut : cuts) {
+      const Ordinal left = text.pairs.may_have(cut.key()) ? text.terms.find(cut.left, cut.left_hash) : kNoOrdinal;
+      if (left == kNoOrdinal) continue;
+      text.stems.for_each_form(text.terms, cut.stem, cut.stem_hash, [&](Ordinal right) {
+        std::string split = std::string(cut.left).append(" ").append(text.terms[right]);
+        if (std::ranges::count(found, split) == 0 && may_meet(place, field, left, right)) {
+          found.push_back(std::move(split));
+        }
+      });
+    }
+  }
+  std::ranges::sort(found);
   return found;
 }
 

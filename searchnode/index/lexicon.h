@@ -66,10 +66,15 @@ class Lexicon {
   std::uint64_t documents(std::span<const FieldIndex> fields, std::string_view term) const;
   /// The terms that have this stem in the field's language and that some document holds, in byte order.
   std::vector<TermCount> forms(FieldIndex field, std::string_view stem) const;
+  /// The ways in which a word stands cut in two, as a term and a form of the rest: `t shirt` and `t shirts`, in byte
+  /// order. In a field of long texts, two common terms may be given although they never meet.
+  std::vector<std::string> splits(FieldIndex field, std::string_view word) const;
   Cursor terms(FieldIndex field) const { return {*this, field}; }
 
  private:
   std::uint64_t count(std::size_t place, FieldIndex field, std::uint32_t term) const;
+  bool counts(std::size_t place, DocId doc) const;
+  bool may_meet(std::size_t place, FieldIndex field, Ordinal left, Ordinal right) const;
 
   const CollectionState& state_;
   std::optional<Selections> scope_;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "searchnode/analysis/stemmer.h"
+#include "searchnode/analysis/utf8.h"
 #include "searchnode/index/column_state.h"
 #include "searchnode/index/filtering/condition.h"
 #include "searchnode/index/lexicon.h"
@@ -128,9 +129,14 @@ Anchors stems_asked_about(const Task& task, const index::ReadView& view) {
   for (const FieldIndex field : task.stats_request->fields) {
     analysis::Stemmer& stemmer =
         analysis::Stemmer::of_this_thread(view.collection(task.query.collection).fields[field].language);
+    const auto add = [&](std::string_view term) {
+      anchors.push_back({Anchor::Kind::stem, {field}, std::string(stemmer.stem(term))});
+    };
     for (const TermLookup& lookup : task.stats_request->lookups) {
-      if (lookup.kind == TermLookup::Kind::forms) {
-        anchors.push_back({Anchor::Kind::stem, {field}, std::string(stemmer.stem(lookup.text))});
+      const std::string_view word = lookup.text;
+      if (lookup.kind == TermLookup::Kind::forms) add(word);
+      for (std::size_t cut = 1; cut < word.size() && lookup.kind == TermLookup::Kind::splits; ++cut) {
+        if (analysis::starts_character(word[cut])) add(2 * cut < word.size() ? word.substr(cut) : word.substr(0, cut));
       }
     }
   }

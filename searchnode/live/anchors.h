@@ -30,7 +30,8 @@ using Anchors = std::vector<Anchor>;
 /// Anchors of which every document that matches the query's text and filter has one, now and after any update. Among
 /// the words and conditions that a match needs, it takes those that the fewest documents of `view` meet.
 Anchors anchors_of(const ColumnQuery& query, const index::ReadView& view);
-/// For a task that asks for term statistics: the stem of each of its words, in each of its fields.
+/// For a task that asks for term statistics: in each of its fields, the stem of each of its words, and the longer half
+/// of each way to cut one in two.
 Anchors stems_asked_about(const Task& task, const index::ReadView& view);
 
 }  // namespace freshet::live

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "searchnode/analysis/stemmer.h"
 #include "searchnode/execute/collect/hit_order.h"
 #include "searchnode/execute/segment_query.h"
 #include "searchnode/execute/vectors/neighbours.h"
@@ -201,10 +202,16 @@ bool ChangeSet::changes_forms(const Task& task) const {
   }
   const index::Lexicon before(parts_->views[0], collection);
   const index::Lexicon after(parts_->views[1], collection);
-  return std::ranges::any_of(stems_asked_about(task, parts_->views[1]), [&](const Anchor& anchor) {
-    const auto& stem = std::get<std::string>(anchor.value);
-    return !std::ranges::equal(before.forms(anchor.field.field, stem), after.forms(anchor.field.field, stem), {},
-                               &index::TermCount::term, &index::TermCount::term);
+  return std::ranges::any_of(task.stats_request->fields, [&](FieldIndex field) {
+    const std::string& language = parts_->views[1].collection(collection).fields[field].language;
+    return std::ranges::any_of(task.stats_request->lookups, [&](const TermLookup& lookup) {
+      if (lookup.kind == TermLookup::Kind::splits)
+        return before.splits(field, lookup.text) != after.splits(field, lookup.text);
+      if (lookup.kind != TermLookup::Kind::forms) return false;
+      const std::string stem(analysis::Stemmer::of_this_thread(language).stem(lookup.text));
+      return !std::ranges::equal(before.forms(field, stem), after.forms(field, stem), {}, &index::TermCount::term,
+                                 &index::TermCount::term);
+    });
   });
 }
 

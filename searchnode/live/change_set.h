@@ -32,7 +32,7 @@ class ChangeSet {
   bool reaches_near(const Task& task) const;
   /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
   bool changes_text(CollectionIndex collection) const;
-  /// Whether a term with a stem that the task asks about has come into the column, or left it.
+  /// Whether a form or a split of a word that the task asks about has come into the column, or left it.
   bool changes_forms(const Task& task) const;
 
  private:

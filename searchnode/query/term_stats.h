@@ -23,7 +23,7 @@ struct TermLookup {
     completions,  ///< every term that starts with `text`, counted over all fields and listed under the first
     spellings,    ///< the terms that are a typo or two away from `text`
     beginnings,   ///< the beginnings of terms that are a typo away from `text`; not counted
-    splits,       ///< `text` as a term and a form of another, whether or not they ever meet; not counted
+    splits,       ///< `text` as a term and a form of another, at least wherever they meet; not counted
   };
 
   Kind kind = Kind::term;

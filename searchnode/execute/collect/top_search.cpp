@@ -45,14 +45,21 @@ void TopSearch::run() {
 }
 
 MaxScore TopSearch::offer_champions() {
-  std::vector<DocId> docs;
-  const bool worth_trying = matcher_.condition().estimate > matcher_.segment().size() / 4;
-  const std::optional<MaxScore> rest = worth_trying ? matcher_.text().list_champions(docs) : std::nullopt;
-  if (!rest) return {matcher_.text().max_score()};
-  std::vector<DocId> offered;
-  offer_early(docs, SegmentQuery::Origin::text, offered);
-  offered_ = std::move(offered);
-  return *rest;
+  std::optional<MaxScore> rest;
+  if (matcher_.condition().estimate > matcher_.segment().size() / 4) {
+    std::vector<DocId> docs;
+    // A word as it was typed mostly fills the page by itself.
+    for (const bool only_heaviest : {true, false}) {
+      rest = matcher_.text().list_champions(only_heaviest, docs);
+      if (!rest) break;
+      std::vector<DocId> offered = offered_;
+      offer_early(docs, SegmentQuery::Origin::text, offered);
+      offered_ = std::move(offered);
+      index::sort_unique(offered_);
+      if (floor_from(rest->from) > rest->most) break;
+    }
+  }
+  return rest ? *rest : MaxScore{matcher_.text().max_score()};
 }
 
 bool TopSearch::most_boosted_suffice(Points most) {

@@ -11,6 +11,8 @@ using index::Occurrence;
 
 /// Beyond so many blocks, a bound costs more than it is likely to save.
 constexpr std::size_t kMaxBoundBlocks = 32;
+/// Of the terms of two neighbouring slots, that are looked up one by one.
+constexpr std::size_t kMaxPairs = 16;
 
 /// Keeps the starts after which the slot stands where it should.
 void keep_followed(std::vector<Occurrence>& starts, std::span<const Occurrence> occurrences,
@@ -47,7 +49,7 @@ void keep_followed(std::span<std::uint32_t> starts, const std::uint32_t* occurre
 }  // namespace
 
 AlternativeReader::AlternativeReader(const index::TextIndex& text, const TextPlan::Alternative& alternative,
-                                     const TextPlan::FieldScoring& scoring, Deadline& deadline)
+                                     const TextPlan::FieldScoring& scoring, Use use, Deadline& deadline)
     : field_(alternative.field),
       text_(&text),
       deadline_(&deadline),
@@ -58,10 +60,51 @@ AlternativeReader::AlternativeReader(const index::TextIndex& text, const TextPla
     if (slots_.emplace_back(text, slot, deadline).cost() <= slots_[lead_].cost()) {
       lead_ = slots_.size() - 1;
     }
-    if (cost() == 0) {
+    cost_ = slots_[lead_].cost();
+    if (cost_ == 0) {
       return;
     }
   }
+  if (use == Use::matching && cost_ >= index::Shortcuts::kLongList && text.vectors.knows_pairs()) look_up_pairs();
+}
+
+void AlternativeReader::look_up_pairs() {
+  std::vector<DocId> buffer;
+  for (std::size_t i = 1; i < slots_.size(); ++i) {
+    SlotReader& left = slots_[i - 1];
+    SlotReader& right = slots_[i];
+    const std::size_t pairs = left.cursors().size() * right.cursors().size();
+    const bool adjoin = right.slot().offset == (i == 1 ? 0 : left.slot().offset) + 1 && right.slot().slack == 0 &&
+                        (i == 1 || left.slot().slack == 0);
+    if (!adjoin || pairs == 0 || pairs > kMaxPairs) continue;
+    std::vector<DocId> docs;
+    for (const index::PostingCursor& first : left.cursors()) {
+      for (const index::PostingCursor& second : right.cursors()) {
+        const Docs some = index::find_pair(*text_, first.term(), second.term(), buffer);
+        docs.insert(docs.end(), some.begin(), some.end());
+        deadline_->spend(index::kBlockSize + some.size());
+      }
+    }
+    if (pairs > 1) index::sort_unique(docs);
+    if (docs.size() > cost_) continue;
+    cost_ = docs.size();
+    candidates_ = std::move(docs);
+  }
+}
+
+bool AlternativeReader::includes(const AlternativeReader& other) const {
+  const auto in_place_of = [](const SlotReader& ours, const SlotReader& theirs) {
+    return ours.slot().offset == theirs.slot().offset && ours.slot().slack == theirs.slot().slack &&
+           ours.includes(theirs);
+  };
+  if (is_phrase()) return std::ranges::equal(slots_, other.slots_, in_place_of);
+  return std::ranges::any_of(other.slots_, [&](const SlotReader& slot) { return slots_[0].includes(slot); });
+}
+
+DocId AlternativeReader::horizon(DocId from, std::size_t postings) {
+  if (!candidates_) return slots_[lead_].horizon(from, postings);
+  const std::size_t end = std::ranges::lower_bound(*candidates_, from) - candidates_->begin() + postings;
+  return end < candidates_->size() ? (*candidates_)[end] : kNoDoc;
 }
 
 Points AlternativeReader::bound_of(std::span<const Block> blocks) const {
@@ -92,8 +135,8 @@ Points AlternativeReader::bound(DocId from, DocId to) {
   for (index::PostingCursor& cursor : slot.cursors()) {
     const std::span<const Block> blocks = cursor.blocks(from, to);
     if (!blocks.empty()) {
-      sum +=
-          (blocks.size() > kMaxBoundBlocks ? max_score() : bound_of(blocks)) + (sum == 0 ? 0 : 2);  // for the rounding
+      const Points own = blocks.size() > kMaxBoundBlocks ? max_score() : bound_of(blocks);
+      sum = sum == 0 || bm25_.counts_once() ? std::max(sum, own) : sum + own + 2;  // 2 for the rounding
     }
   }
   return std::min(sum, max_score());
@@ -102,7 +145,11 @@ Points AlternativeReader::bound(DocId from, DocId to) {
 void AlternativeReader::list(DocId from, DocId to, Points needed, std::vector<DocId>& out) {
   if (needed > 0 && !is_phrase() && slots_[0].cursors().size() == 1 && !bm25_.is_constant()) {
     list_competitive(slots_[0].cursors()[0], from, to, needed, out);
-  } else if (needed <= 0 || bound(from, to) >= needed) {
+  } else if (needed > 0 && bound(from, to) < needed) {
+    return;
+  } else if (candidates_) {
+    out.insert(out.end(), std::ranges::lower_bound(*candidates_, from), std::ranges::lower_bound(*candidates_, to));
+  } else {
     slots_[lead_].list(from, to, out);
   }
 }
@@ -128,30 +175,46 @@ void AlternativeReader::list_competitive(index::PostingCursor& cursor, DocId fro
 }
 
 MaxScore AlternativeReader::list_champions(std::vector<DocId>& out) {
-  constexpr std::size_t kShortList = 2 * index::kBlockSize;
-  if (cost() <= kShortList) {
-    slots_[lead_].list(0, text_->lengths.size(), out);
+  if (cost() < index::Shortcuts::kLongList) {
+    list(0, text_->lengths.size(), 0, out);
     return {};
   }
-  const index::Champions* champions = is_phrase() || bm25_.is_constant() ? nullptr : slots_[0].champions();
-  if (champions == nullptr) {
-    return {max_score()};
+  if (bm25_.is_constant()) return {max_score()};
+  if (candidates_ && bm25_.counts_once()) return take_champions(index::shortest_of(*candidates_, text_->lengths), out);
+  const std::span<index::PostingCursor> terms = slots_[0].cursors();
+  if (is_phrase() || terms.empty() || (terms.size() > 1 && !bm25_.counts_once())) return {max_score()};
+  MaxScore bound;
+  for (index::PostingCursor& cursor : terms) {
+    if (!index::Shortcuts::is_long(text_->postings, cursor.term())) {
+      cursor.list(0, kNoDoc, out);
+      continue;
+    }
+    bound.raise_to(take_champions(
+        text_->shortcuts.champions(text_->postings, cursor.term(), text_->lengths, bm25_.counts_once()), out));
   }
-  out.insert(out.end(), champions->docs.begin(), champions->docs.end());
-  const index::Block& rest = champions->rest;
+  return bound;
+}
+
+MaxScore AlternativeReader::take_champions(const index::Champions& champions, std::vector<DocId>& out) const {
+  out.insert(out.end(), champions.docs.begin(), champions.docs.end());
+  const index::Block& rest = champions.rest;
   MaxScore bound{bound_of({&rest, 1}), rest.max_tf == UINT8_MAX ? 0 : kNoDoc};
   for (std::uint32_t kind = 0; kind < 3; ++kind) {
     const std::uint32_t tf = kind < 2 ? kind + 1 : rest.max_tf;
     if (rest.shortest[kind] != 0 && bm25_(tf, rest.shortest[kind]) == bound.most) {
       // Where length counts for nothing, longer ones tie too.
       const bool longer_get_less = bm25_(tf, rest.shortest[kind] + 1) < bound.most;
-      bound.from = std::min(bound.from, longer_get_less ? champions->first_shortest[kind] : 0);
+      bound.from = std::min(bound.from, longer_get_less ? champions.first_shortest[kind] : 0);
     }
   }
   return bound;
 }
 
 void AlternativeReader::add_presence(Docs docs, std::uint32_t* found) {
+  if (is_pair()) {
+    deadline_->spend(docs.size());
+    return index::mark_members(*candidates_, docs, found);
+  }
   if (!is_phrase() && (!slots_[0].prefers_vectors(docs) || slots_[0].has_bitmaps())) {
     deadline_->spend(docs.size() * slots_[0].cursors().size());
     slots_[0].add_presence(docs, found);
@@ -177,6 +240,10 @@ void AlternativeReader::raise_points(Docs docs, Precision precision, Points* bes
 
 void AlternativeReader::find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs) {
   deadline_->spend(docs.size() * slots_.size());
+  if (is_pair() && bm25_.counts_once()) {
+    std::fill_n(tfs, docs.size(), 0);
+    return index::mark_members(*candidates_, docs, tfs);
+  }
   if (is_phrase() ? text_->vectors.empty() : !slots_[0].prefers_vectors(docs)) {
     return frequencies_from_postings(docs, precision, tfs);
   }
@@ -240,6 +307,11 @@ void AlternativeReader::frequencies_from_postings(Docs docs, Precision precision
 
 std::size_t AlternativeReader::keep_complete(std::span<DocId> docs, bool only_cheaply) {
   PerDoc<std::uint32_t> found;
+  if (candidates_) {
+    std::fill_n(found.begin(), docs.size(), 0);
+    index::mark_members(*candidates_, docs, found.data());
+    return index::keep_flagged(docs, found.data());
+  }
   for (std::size_t turn = 0; turn < slots_.size() && !docs.empty(); ++turn) {
     SlotReader& slot = slots_[(lead_ + turn) % slots_.size()];
     if (only_cheaply && slot.prefers_vectors(docs) && !slot.has_bitmaps()) {

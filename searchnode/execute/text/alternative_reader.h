@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "searchnode/execute/text/points.h"
@@ -11,13 +11,17 @@ namespace freshet::execute {
 /// A word or a phrase in one field of one segment.
 class AlternativeReader {
  public:
+  /// A phrase that only scores is never listed, and so is not worth looking up as a whole.
+  enum class Use { matching, scoring };
+
   AlternativeReader(const index::TextIndex& text, const TextPlan::Alternative& alternative,
-                    const TextPlan::FieldScoring& scoring, Deadline& deadline);
+                    const TextPlan::FieldScoring& scoring, Use use, Deadline& deadline);
 
   FieldIndex field() const { return field_; }
-  /// The postings of its rarest slot. If 0, nothing matches and nothing else may be called.
-  std::size_t cost() const { return slots_.empty() ? 0 : slots_[lead_].cost(); }
-  bool is_phrase() const { return slots_.size() > 1; }
+  /// No more documents match. If 0, nothing else may be called.
+  std::size_t cost() const { return cost_; }
+  /// Whether `list` also gives documents that do not match, which only their positions tell.
+  bool matches_by_position() const { return is_phrase() && !is_pair(); }
   Points max_score() const { return bm25_.max_score(); }
 
   /// No text of this length gets more. The greatest length stands for any.
@@ -28,15 +32,11 @@ class AlternativeReader {
   /// Whether an exact score costs much more than one from frequencies.
   bool reads_positions() const { return is_phrase() && text_->vectors.empty(); }
   /// Whether it surely matches every document that the other does.
-  bool includes(const AlternativeReader& other) const {
-    return !is_phrase() &&
-           std::ranges::any_of(other.slots_, [&](const SlotReader& slot) { return slots_[0].includes(slot); });
-  }
-  DocId horizon(DocId from, std::size_t postings) { return slots_[lead_].horizon(from, postings); }
+  bool includes(const AlternativeReader& other) const;
+  DocId horizon(DocId from, std::size_t postings);
   /// No document in [from, to) gets more.
   Points bound(DocId from, DocId to);
-  /// Appends, in any order, at least the documents in [from, to) that get `needed` points. Only for a phrase are there
-  /// some among them that do not match.
+  /// Appends, in any order, at least the documents in [from, to) that get `needed` points.
   void list(DocId from, DocId to, Points needed, std::vector<DocId>& out);
 
   /// Appends, in any order, the documents that are likely to get most, if it knows them.
@@ -47,6 +47,12 @@ class AlternativeReader {
   void raise_points(Docs docs, Precision precision, Points* best);
 
  private:
+  bool is_phrase() const { return slots_.size() > 1; }
+  /// Whether `candidates_` are just the matches.
+  bool is_pair() const { return candidates_ && slots_.size() == 2; }
+  /// Sets `candidates_` from the two neighbouring slots that meet least often.
+  void look_up_pairs();
+  MaxScore take_champions(const index::Champions& champions, std::vector<DocId>& out) const;
   void list_competitive(index::PostingCursor& cursor, DocId from, DocId to, Points needed, std::vector<DocId>& out);
   Points bound_of(std::span<const index::Block> blocks) const;
   void find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs);
@@ -64,7 +70,9 @@ class AlternativeReader {
   Deadline* deadline_;
   Bm25 bm25_;
   std::vector<SlotReader> slots_;
-  std::size_t lead_ = 0;
+  std::size_t lead_ = 0;  ///< the rarest slot
+  std::size_t cost_ = 0;
+  std::optional<std::vector<DocId>> candidates_;  ///< of a phrase of common terms, in place of its rarest slot's
   std::vector<index::Occurrence> starts_;
   std::vector<index::Occurrence> occurrences_;
 };

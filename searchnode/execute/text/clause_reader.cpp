@@ -8,10 +8,12 @@ constexpr std::size_t kMaxComparedAlternatives = 32;
 
 ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const TextPlan::Clause& clause,
                            Deadline& deadline) {
+  using Use = AlternativeReader::Use;
+  const Use use = clause.role == TextPlan::Role::bonus ? Use::scoring : Use::matching;
   for (const TextPlan::Alternative& alternative : clause.alternatives) {
     const auto scoring = std::ranges::find(plan.fields, alternative.field, &TextPlan::FieldScoring::field);
     AlternativeReader reader(*segment.text(alternative.field), alternative,
-                             scoring != plan.fields.end() ? *scoring : TextPlan::FieldScoring{}, deadline);
+                             scoring != plan.fields.end() ? *scoring : TextPlan::FieldScoring{}, use, deadline);
     if (reader.cost() != 0) {
       alternatives_.reserve(clause.alternatives.size());
       const auto place = std::ranges::upper_bound(alternatives_, reader.field(), {}, &AlternativeReader::field);
@@ -38,8 +40,8 @@ ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const T
   for (const std::uint32_t i : matching_) cost_ += alternatives_[i].cost();
 }
 
-bool ClauseReader::has_phrase() const {
-  return std::ranges::any_of(alternatives_, &AlternativeReader::is_phrase);
+bool ClauseReader::matches_by_position() const {
+  return std::ranges::any_of(matching_, [&](std::uint32_t i) { return alternatives_[i].matches_by_position(); });
 }
 
 Points ClauseReader::max_score() const {
@@ -99,13 +101,15 @@ void ClauseReader::list(DocId from, DocId to, Points needed, std::vector<DocId>&
   }
 }
 
-MaxScore ClauseReader::list_champions(std::vector<DocId>& out) {
+MaxScore ClauseReader::list_champions(bool only_heaviest, std::vector<DocId>& out) {
   MaxScore sum;
   for (const FieldPart& part : parts_) {
+    const std::span<AlternativeReader> alternatives = alternatives_of(part);
+    const auto weight = [](const AlternativeReader& one) { return one.max_score(); };
+    const AlternativeReader* heaviest = &*std::ranges::max_element(alternatives, {}, weight);
     MaxScore best;
-    for (AlternativeReader& alternative : alternatives_of(part)) {
-      const MaxScore rest = alternative.list_champions(out);
-      best = rest.most > best.most || (rest.most == best.most && rest.from < best.from) ? rest : best;
+    for (AlternativeReader& one : alternatives) {
+      best.raise_to(only_heaviest && &one != heaviest ? MaxScore{one.max_score()} : one.list_champions(out));
     }
     sum = {sum.most + best.most, std::max(sum.from, best.from)};
   }

@@ -13,7 +13,7 @@ class ClauseReader {
 
   /// No more documents match.
   std::size_t cost() const { return cost_; }
-  bool has_phrase() const;
+  bool matches_by_position() const;
   Points max_score() const;
 
   /// The same for one field, in a text of this length.
@@ -26,8 +26,8 @@ class ClauseReader {
   /// As `AlternativeReader::list`. If `needed` is above 0, `find_bound` has been called for this window.
   void list(DocId from, DocId to, Points needed, std::vector<DocId>& out);
 
-  /// As an alternative's.
-  MaxScore list_champions(std::vector<DocId>& out);
+  /// As an alternative's: of all, or of the one in each field that has the greatest weight.
+  MaxScore list_champions(bool only_heaviest, std::vector<DocId>& out);
   void add_presence(Docs docs, std::uint32_t* found);
   void add_points(Docs docs, Precision precision, Points* points);
 

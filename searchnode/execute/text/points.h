@@ -17,6 +17,10 @@ inline constexpr double kPointsPerUnit = 1 << 30;
 struct MaxScore {
   Points most = 0;
   index::DocId from = 0;  ///< none before this one gets quite so many
+
+  void raise_to(MaxScore other) {
+    if (other.most > most || (other.most == most && other.from < from)) *this = other;
+  }
 };
 
 /// What is read for a score. With less than all, it is rounded up.
@@ -32,6 +36,7 @@ class Bm25 {
         max_tf_(field.b == TextPlan::FieldScoring::kCountOnce ? 1 : UINT32_MAX) {}
 
   bool is_constant() const { return fixed_ == 0 && per_token_ == 0; }
+  bool counts_once() const { return max_tf_ == 1; }
   Points max_score() const { return static_cast<Points>(scale_); }
   /// `tf` is not 0.
   Points operator()(std::uint32_t tf, std::uint32_t length) const {

@@ -117,11 +117,6 @@ void SlotReader::add_presence(Docs docs, std::uint32_t* found) {
   }
 }
 
-const index::Champions* SlotReader::champions() const {
-  return cursors_.size() == 1 ? text_->shortcuts.champions(text_->postings, cursors_[0].term(), text_->lengths)
-                              : nullptr;
-}
-
 void SlotReader::add_frequencies(Docs docs, std::uint32_t* tfs) {
   if (many_) {
     PerDoc<std::uint32_t> found{};

@@ -25,8 +25,6 @@ class SlotReader {
   DocId horizon(DocId from, std::size_t postings);
   /// Appends the documents in [from, to), term by term.
   void list(DocId from, DocId to, std::vector<DocId>& out);
-  /// Null unless the slot is one term with a long list.
-  const index::Champions* champions() const;
   /// Whether term vectors beat the postings for these documents. Not so where one block holds many of them.
   bool prefers_vectors(Docs docs);
   /// The terms, as term vectors hold them.

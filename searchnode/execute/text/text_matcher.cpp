@@ -46,7 +46,7 @@ TextMatcher::TextMatcher(const Segment& segment, const TextPlan& plan, Deadline&
   for (const ClauseReader& clause : leaders()) {
     cost_ += clause.cost();
   }
-  leaders_are_exact_ = std::ranges::none_of(leaders(), &ClauseReader::has_phrase);
+  leaders_are_exact_ = std::ranges::none_of(leaders(), &ClauseReader::matches_by_position);
 }
 
 void TextMatcher::read_clauses(Role role, std::vector<ClauseReader>& readers) {
@@ -89,13 +89,19 @@ DocId TextMatcher::horizon(DocId from, std::size_t postings) {
 }
 
 // Block-max MaxScore, a window at a time. A document that lacks the leaders listed so far has their bounds less to hope
-// for, so that the commonest words come to list nothing.
+// for, so that the commonest words come to list nothing. An optional word without which the floor is out of reach is as
+// good as required.
 void TextMatcher::list(DocId from, DocId to, Points floor, std::vector<DocId>& out) {
   out.clear();
   Points reachable = 0;
   if (floor > 0) {
     for_each_scoring([&](ClauseReader& clause) { reachable += clause.find_bound(from, to); });
     std::ranges::sort(leaders(), std::greater{}, &ClauseReader::bound);
+  }
+  if (floor > 0 && !required_.empty() && reachable >= floor) {
+    for (ClauseReader& clause : optional_) {
+      if (reachable - clause.bound() < floor) return list_both(required_[0], clause, from, to, out);
+    }
   }
   for (ClauseReader& clause : leaders()) {
     if (reachable < floor) {
@@ -109,21 +115,35 @@ void TextMatcher::list(DocId from, DocId to, Points floor, std::vector<DocId>& o
   index::sort_unique(out);
 }
 
-std::optional<MaxScore> TextMatcher::list_champions(std::vector<DocId>& out) {
+void TextMatcher::list_both(ClauseReader& one, ClauseReader& other, DocId from, DocId to, std::vector<DocId>& out) {
+  const bool one_leads = one.cost() < other.cost();
+  (one_leads ? one : other).list(from, to, 0, out);
+  deadline_.spend(out.size() + 16 * plan_.clauses.size());
+  index::sort_unique(out);
+  auto end = out.begin();
+  for (std::size_t at = 0; at < out.size(); at += kRunSize) {
+    const std::span<DocId> run = std::span(out).subspan(at, std::min(kRunSize, out.size() - at));
+    const std::span<DocId> kept = keep_having(run, {one_leads ? &other : &one, 1}, true);
+    end = end == out.begin() + at ? end + kept.size() : std::ranges::copy(kept, end).out;
+  }
+  out.erase(end, out.end());
+}
+
+std::optional<MaxScore> TextMatcher::list_champions(bool only_heaviest, std::vector<DocId>& out) {
   std::size_t scoring = 0;
   for_each_scoring([&](const ClauseReader&) { ++scoring; });
   if (scoring != 1 || leaders().empty()) {
     return std::nullopt;
   }
   out.clear();
-  const MaxScore rest = leaders()[0].list_champions(out);
+  const MaxScore rest = leaders()[0].list_champions(only_heaviest, out);
   deadline_.spend(out.size());
   index::sort_unique(out);
   return rest;
 }
 
 bool TextMatcher::matches_by_position() const {
-  return std::ranges::any_of(required_, &ClauseReader::has_phrase) || !leaders_are_exact_;
+  return std::ranges::any_of(required_, &ClauseReader::matches_by_position) || !leaders_are_exact_;
 }
 
 std::size_t TextMatcher::keep(std::span<DocId> docs, bool listed) {

@@ -31,7 +31,7 @@ class TextMatcher {
   void list(DocId from, DocId to, Points floor, std::vector<DocId>& out);
 
   /// For a query of one word: replaces `out` with the documents that are likely to get most, ascending.
-  std::optional<MaxScore> list_champions(std::vector<DocId>& out);
+  std::optional<MaxScore> list_champions(bool only_heaviest, std::vector<DocId>& out);
   /// Whether telling a match needs positions.
   bool matches_by_position() const;
 
@@ -50,6 +50,8 @@ class TextMatcher {
     std::array<Points, kLong + 1> points = {};
   };
 
+  /// Appends at least the documents in [from, to) that have both.
+  void list_both(ClauseReader& one, ClauseReader& other, DocId from, DocId to, std::vector<DocId>& out);
   void add_bounds_from_lengths(Docs docs, Points* points);
   void read_clauses(TextPlan::Role role, std::vector<ClauseReader>& readers);
   /// The clauses of which every match has one: the rarest required one, or else all that are optional.

@@ -1,6 +1,9 @@
 #include "searchnode/index/postings/shortcuts.h"
 
 #include <algorithm>
+#include <bit>
+
+#include "searchnode/index/storage/radix_sort.h"
 
 namespace freshet::index {
 namespace {
@@ -46,26 +49,91 @@ Champions choose_champions(const Postings& postings, Ordinal term, std::span<con
   return champions;
 }
 
-}  // namespace
-
-const Shortcuts::Slot* Shortcuts::slot_of(const Postings& postings, Ordinal term) const {
-  return postings.blocks_of(term).size() < kLeastBlocks ? nullptr
-                                                        : &slots_[postings.lists[term].first_block / kLeastBlocks];
+std::vector<DocId> docs_with(const Postings& postings, Ordinal term) {
+  std::vector<DocId> docs;
+  docs.reserve(postings.count(term, term + 1));
+  postings.for_each(term, [&](DocId doc, std::uint32_t /*tf*/) { docs.push_back(doc); });
+  return docs;
 }
 
-const Champions* Shortcuts::champions(const Postings& postings, Ordinal term, std::span<const Length> lengths) const {
-  const Slot* slot = slot_of(postings, term);
-  return slot == nullptr ? nullptr : &slot->champions.get([&] { return choose_champions(postings, term, lengths); });
+}  // namespace
+
+Champions shortest_of(Docs docs, std::span<const Length> lengths) {
+  if (docs.size() <= kChampions) return {{docs.begin(), docs.end()}};
+  std::vector<std::uint8_t> own(docs.size());
+  for (std::size_t i = 0; i < docs.size(); ++i) own[i] = std::min<Length>(lengths[docs[i]], UINT8_MAX);
+  std::array<std::uint32_t, UINT8_MAX + 1> counts{};
+  for (const std::uint8_t length : own) ++counts[length];
+  // All that are shorter than the shortest of the rest are champions, and so are the first `room` of its length.
+  std::uint8_t shortest = 0;
+  std::size_t room = kChampions;
+  for (; counts[shortest] <= room; ++shortest) room -= counts[shortest];
+
+  Champions champions{.rest = {.shortest = {shortest}, .max_tf = 1}, .first_shortest = {kNoDoc}};
+  champions.docs.reserve(kChampions);
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    if (own[i] > shortest) continue;
+    if (own[i] == shortest && room == 0) {
+      champions.first_shortest[0] = std::min(champions.first_shortest[0], docs[i]);
+      continue;
+    }
+    room -= own[i] == shortest ? 1 : 0;
+    champions.docs.push_back(docs[i]);
+  }
+  return champions;
+}
+
+NextWords::NextWords(const Postings& postings, const TermVectors& vectors, Ordinal term) {
+  std::vector<std::pair<Ordinal, DocId>> pairs;
+  std::array<DocId, kBlockSize> buffer;
+  for (const Block& block : postings.blocks_of(term)) {
+    postings.docs_of(block, buffer.data());
+    const Docs docs(buffer.data(), block.count);
+    vectors.prefetch(docs);
+    for (const DocId doc : docs) {
+      vectors.for_each_next(doc, term, [&](Ordinal next) { pairs.emplace_back(next, doc); });
+    }
+  }
+  radix_sort(pairs, std::bit_width(postings.lists.size()), [](const auto& pair) { return pair.first; });
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  for (const auto& [next, doc] : pairs) {
+    if (!Shortcuts::is_long(postings, next)) continue;
+    if (terms_.empty() || terms_.back() != next) {
+      terms_.push_back(next);
+      starts_.push_back(docs_.size());
+    }
+    docs_.push_back(doc);
+  }
+  docs_.shrink_to_fit();
+  starts_.push_back(docs_.size());
+  terms_.shrink_to_fit();
+  starts_.shrink_to_fit();
+}
+
+Docs NextWords::followed_by(Ordinal next) const {
+  const std::size_t at = std::ranges::lower_bound(terms_, next) - terms_.begin();
+  if (at == terms_.size() || terms_[at] != next) return {};
+  return Docs(docs_).subspan(starts_[at], starts_[at + 1] - starts_[at]);
+}
+
+const Champions& Shortcuts::champions(const Postings& postings, Ordinal term, std::span<const Length> lengths,
+                                      bool counts_once) const {
+  const Slot& slot = slot_of(postings, term);
+  return counts_once ? slot.shortest.get([&] { return shortest_of(docs_with(postings, term), lengths); })
+                     : slot.champions.get([&] { return choose_champions(postings, term, lengths); });
+}
+
+const NextWords& Shortcuts::next_words(const Postings& postings, Ordinal term, const TermVectors& vectors) const {
+  return slot_of(postings, term).next_words.get([&] { return NextWords(postings, vectors, term); });
 }
 
 const Bits* Shortcuts::bits(const Postings& postings, Ordinal term, DocId documents) const {
-  const Slot* slot = postings.count(term, term + 1) < documents / kSparsestBits ? nullptr : slot_of(postings, term);
-  const auto make = [&] {
+  if (postings.count(term, term + 1) < std::max<std::size_t>(documents / kSparsestBits, kLongList)) return nullptr;
+  return &slot_of(postings, term).bits.get([&] {
     Bits bits = no_bits(documents);
     postings.for_each(term, [&](DocId doc, std::uint32_t /*tf*/) { set_bit(bits, doc); });
     return bits;
-  };
-  return slot == nullptr ? nullptr : &slot->bits.get(make);
+  });
 }
 
 }  // namespace freshet::index

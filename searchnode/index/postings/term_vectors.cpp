@@ -7,6 +7,9 @@ namespace freshet::index {
 
 namespace {
 
+/// The texts that have no vector are kept only while they have one term for so many of the others'.
+constexpr std::uint32_t kEntriesForALongOne = 8;
+
 /// Moves entries to their positions, up to the first position that has none, and counts those.
 std::uint32_t put_in_place(std::span<std::uint32_t> entries) {
   std::array<std::uint32_t, TermVectors::kMaxEntries> by_position;
@@ -24,6 +27,25 @@ std::uint32_t put_in_place(std::span<std::uint32_t> entries) {
   return std::countr_one(taken);
 }
 
+/// Each document's number of terms, or more than `kMaxEntries` if they or their positions do not fit into a vector. The
+/// gaps between a field's values count as positions.
+std::vector<std::uint8_t> count_entries(const Postings& postings, DocId documents) {
+  constexpr std::uint32_t kTooMany = TermVectors::kMaxEntries + 1;
+  std::vector<std::uint8_t> sizes(documents);
+  std::array<DocId, kBlockSize> docs;
+  for (const Block& block : postings.blocks) {
+    postings.docs_of(block, docs.data());
+    for (std::size_t i = 0, positions = 0; i < block.count; ++i) {
+      const std::uint32_t tf = postings.tf(block, i);
+      positions += tf;
+      const bool too_far = block.position_bits > TermVectors::kPositionBits &&
+                           postings.position(block, positions - 1) >= TermVectors::kMaxEntries;
+      sizes[docs[i]] = too_far ? kTooMany : std::min(sizes[docs[i]] + tf, kTooMany);
+    }
+  }
+  return sizes;
+}
+
 }  // namespace
 
 TermVectors::TermVectors(const Postings& postings, std::span<const Length> lengths) {
@@ -33,11 +55,7 @@ TermVectors::TermVectors(const Postings& postings, std::span<const Length> lengt
   const bool fits = terms < INT32_MAX >> kPositionBits && lengths.size() * kMaxEntries <= UINT32_MAX >> kCountBits;
   if (lengths.size() <= kBlockSize || 2 * too_long >= with_text || !fits) return;
 
-  std::vector<std::uint8_t> sizes(lengths.size());
-  for (Ordinal term = 0; term < terms; ++term) {
-    postings.for_each(term,
-                      [&](DocId doc, std::uint32_t tf) { sizes[doc] = std::min(sizes[doc] + tf, kMaxEntries + 1); });
-  }
+  std::vector<std::uint8_t> sizes = count_entries(postings, lengths.size());
   // Until the entries are filled in, a head's low bits count the places that are still free.
   heads_.reserve(lengths.size() + 1);
   std::uint32_t start = 0;
@@ -48,18 +66,34 @@ TermVectors::TermVectors(const Postings& postings, std::span<const Length> lengt
   }
   heads_.push_back(start << kCountBits);
   entries_.resize(start + kSearchPadding);
+  knows_pairs_ = true;
   std::vector<Occurrence> occurrences;
   for (Ordinal term = 0; term < terms; ++term) {
     occurrences.clear();
     postings.list_occurrences(term, occurrences);
     for (const auto [doc, position] : occurrences) {
-      if (heads_[doc] % (1 << kCountBits) == 0) continue;
+      if (heads_[doc] % (1 << kCountBits) == 0) {
+        knows_pairs_ = knows_pairs_ && long_texts_.size() < start / kEntriesForALongOne;
+        if (knows_pairs_) long_texts_.push_back({doc, position, term});
+        continue;
+      }
       const std::uint32_t head = --heads_[doc];
       entries_[(head >> kCountBits) + head % (1 << kCountBits)] = term << kPositionBits | position % kMaxEntries;
     }
   }
   for (DocId doc = 0; doc < lengths.size(); ++doc) {
     heads_[doc] |= put_in_place({&entries_[heads_[doc] >> kCountBits], sizes[doc]});
+  }
+  if (!knows_pairs_) long_texts_.clear();
+  long_texts_.shrink_to_fit();
+  std::ranges::sort(long_texts_);
+}
+
+void TermVectors::prefetch(Docs docs) const {
+  for (const DocId doc : docs) __builtin_prefetch(&heads_[doc]);
+  for (const DocId doc : docs) {
+    __builtin_prefetch(&entries_[heads_[doc] >> kCountBits]);
+    __builtin_prefetch(&entries_[heads_[doc + 1] >> kCountBits]);
   }
 }
 

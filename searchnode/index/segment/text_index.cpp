@@ -114,6 +114,7 @@ TextIndex::TextIndex(std::span<const TextIndex* const> sources, const DocMap& ma
 void TextIndex::derive() {
   shortcuts = Shortcuts(postings);
   vectors = TermVectors(postings, lengths);
+  pairs = PairFilter(*this);
   for (const Length length : lengths) {
     documents_with_text += length == 0 ? 0 : 1;
     total_length += length;
@@ -122,7 +123,7 @@ void TextIndex::derive() {
 
 std::size_t TextIndex::memory_bytes() const {
   return terms.memory_bytes() + stems.memory_bytes() + postings.memory_bytes() + vectors.memory_bytes() +
-         bytes_of(lengths);
+         pairs.memory_bytes() + bytes_of(lengths);
 }
 
 void TextIndex::save(ArchiveWriter& out) const {

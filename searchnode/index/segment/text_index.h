@@ -4,6 +4,7 @@
 #include "searchnode/index/postings/term_vectors.h"
 #include "searchnode/index/segment/doc_map.h"
 #include "searchnode/index/segment/stems.h"
+#include "searchnode/index/segment/term_pairs.h"
 
 namespace freshet::index {
 
@@ -24,12 +25,13 @@ struct TextIndex {
   Postings postings;
   Shortcuts shortcuts;
   TermVectors vectors;
+  PairFilter pairs;
   std::vector<Length> lengths;  ///< by document
   std::uint64_t documents_with_text = 0;
   std::uint64_t total_length = 0;
 
  private:
-  /// Works out all that follows from `postings` and `lengths`.
+  /// Works out all that follows from the terms, `postings` and `lengths`.
   void derive();
 };
 

@@ -24,19 +24,36 @@ void list_differences(const Bits& a, const Bits& b, std::vector<DocId>& out) {
   }
 }
 
-void sort_unique(std::vector<DocId>& docs) {
-  const auto end_of_run = [&](auto from) {
-    const auto last = std::adjacent_find(from, docs.end(), std::greater_equal{});
-    return last == docs.end() ? last : last + 1;
-  };
-  const auto second = end_of_run(docs.begin());
-  if (second == docs.end()) {
-    return;
+void mark_members(Docs set, Docs docs, std::uint32_t* found) {
+  for (std::size_t i = 0; i < docs.size() && !set.empty(); ++i) {
+    std::size_t step = 1;
+    for (; step < set.size() && set[step - 1] < docs[i]; step *= 2) set = set.subspan(step);
+    set = set.subspan(std::ranges::lower_bound(set.first(std::min(step, set.size())), docs[i]) - set.begin());
+    found[i] |= !set.empty() && set.front() == docs[i] ? 1 : 0;
   }
-  if (end_of_run(second) == docs.end()) {  // two lists, such as those of a word and its plural
-    std::vector<DocId> merged(docs.size());
-    merged.erase(std::set_union(docs.begin(), second, second, docs.end(), merged.begin()), merged.end());
-    docs.swap(merged);
+}
+
+void sort_unique(std::vector<DocId>& docs) {
+  // Mostly they are a few lists, such as those of a word's forms.
+  constexpr std::size_t kMostMergedRuns = 8;
+  std::array<std::size_t, kMostMergedRuns + 1> bounds{};
+  std::size_t runs = 0;
+  for (; runs < kMostMergedRuns && bounds[runs] < docs.size(); ++runs) {
+    const auto last = std::adjacent_find(docs.begin() + bounds[runs], docs.end(), std::greater_equal{});
+    bounds[runs + 1] = last == docs.end() ? docs.size() : last + 1 - docs.begin();
+  }
+  if (bounds[runs] == docs.size()) {
+    for (std::vector<DocId> merged; runs > 1; runs = (runs + 1) / 2) {
+      merged.resize(docs.size());
+      auto out = merged.begin();
+      const auto start = [&, before = bounds](std::size_t run) { return docs.begin() + before[std::min(run, runs)]; };
+      for (std::size_t run = 0; run < runs; run += 2) {
+        out = std::set_union(start(run), start(run + 1), start(run + 1), start(run + 2), out);
+        bounds[run / 2 + 1] = out - merged.begin();
+      }
+      merged.erase(out, merged.end());
+      docs.swap(merged);
+    }
     return;
   }
   const auto [least, greatest] = std::ranges::minmax(docs);

@@ -44,6 +44,9 @@ void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out);
 /// Appends the documents whose bits differ. Either may be empty, and then has none set.
 void list_differences(const Bits& a, const Bits& b, std::vector<DocId>& out);
 
+/// Sets the lowest bit of `found` for those of `docs` that are in `set`. Both ascend.
+void mark_members(Docs set, Docs docs, std::uint32_t* found);
+
 /// Leaves each document once, in ascending order.
 void sort_unique(std::vector<DocId>& docs);
 

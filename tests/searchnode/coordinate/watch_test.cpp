@@ -146,6 +146,16 @@ TEST_CASE("a word's first form is urgent even for a search whose statistics had 
   CHECK(!followed.list.advance(followed.cut()).touched.empty());
 }
 
+TEST_CASE("so is the first document in which the halves of a word meet") {
+  Dice dice(1);
+  Followed followed(dice, 50);
+  followed.follow(R"({"q":"raincoat","typos":"off"})");
+  followed.apply({{.key = integer_key(900), .values = {{0, "coats for rain"}}}});
+  CHECK(followed.list.advance(followed.cut()).touched.empty());
+  followed.apply({{.key = integer_key(901), .values = {{0, "rain coats"}}}});
+  CHECK(!followed.list.advance(followed.cut()).touched.empty());
+}
+
 TEST_CASE("a request that is older than the changes that are kept counts as touched") {
   Dice dice(1);
   Followed followed(dice, 50);
