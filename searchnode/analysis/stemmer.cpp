@@ -107,18 +107,29 @@ Stemmer& Stemmer::of_this_thread(std::string_view language) {
 
 std::string_view Stemmer::stem(std::string_view term) {
   if ((!snowball_ && dictionary_ == nullptr) || !can_inflect(term)) return term;
-  if (dictionary_ != nullptr) {
-    buffer_ = code_ == "he" ? hebrew_stem(*dictionary_, term) : slavic_stem(*dictionary_, term);
-    return buffer_;
+  Stemmed& recent = recent_[std::hash<std::string_view>()(term) % recent_.size()];
+  if (recent.term != term) {
+    recent.term.clear();
+    const std::string word(term);  // which may be the very stem that is replaced
+    find_stem(word, recent.stem);
+    recent.term = word;
   }
-  buffer_ = term;
-  if (code_ != "en") restore_spelling(code_, buffer_);
-  const sb_symbol* stem = sb_stemmer_stem(snowball_.get(), reinterpret_cast<const sb_symbol*>(buffer_.data()),
-                                          static_cast<int>(buffer_.size()));
-  if (stem == nullptr) throw std::bad_alloc();
-  buffer_.assign(reinterpret_cast<const char*>(stem), sb_stemmer_length(snowball_.get()));
-  if (code_ == "tr") fold_turkish_vowels(buffer_);
-  return buffer_.empty() ? term : std::string_view(buffer_);
+  return recent.stem;
+}
+
+void Stemmer::find_stem(std::string_view term, std::string& stem) {
+  if (dictionary_ != nullptr) {
+    stem = code_ == "he" ? hebrew_stem(*dictionary_, term) : slavic_stem(*dictionary_, term);
+    return;
+  }
+  stem = term;
+  if (code_ != "en") restore_spelling(code_, stem);
+  const sb_symbol* letters =
+      sb_stemmer_stem(snowball_.get(), reinterpret_cast<const sb_symbol*>(stem.data()), static_cast<int>(stem.size()));
+  if (letters == nullptr) throw std::bad_alloc();
+  stem.assign(reinterpret_cast<const char*>(letters), sb_stemmer_length(snowball_.get()));
+  if (code_ == "tr") fold_turkish_vowels(stem);
+  if (stem.empty()) stem = term;
 }
 
 }  // namespace freshet::analysis

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,11 +28,18 @@ class Stemmer {
     void operator()(sb_stemmer* stemmer) const;
   };
 
+  struct Stemmed {
+    std::string term;
+    std::string stem;
+  };
+
+  void find_stem(std::string_view term, std::string& stem);
+
   std::string language_;
   std::string code_;                               ///< two letters
   std::unique_ptr<sb_stemmer, Deleter> snowball_;  ///< null for "none"
   const Hunspell* dictionary_ = nullptr;           ///< takes its place where Snowball lacks the language
-  std::string buffer_;
+  std::array<Stemmed, 128> recent_;  ///< by hash. Rules, synonyms and the planner all stem a query's words.
 };
 
 }  // namespace freshet::analysis

@@ -24,27 +24,41 @@ class SharedMultimap {
 
   std::span<const Entry> find(std::uint64_t hash) const {
     const std::shared_ptr<Shard>& shard = shards_[hash % kShards];
-    if (!shard) return {};
-    const auto found = std::ranges::equal_range(*shard, hash, {}, &Entry::hash);
+    if (!shard || !shard->may_have(hash)) return {};
+    const auto found = std::ranges::equal_range(shard->entries, hash, {}, &Entry::hash);
     return {found.begin(), found.end()};
   }
 
   void add(std::uint64_t hash, std::shared_ptr<const T> value) {
     Shard& shard = edit(hash);
-    shard.insert(std::ranges::upper_bound(shard, hash, {}, &Entry::hash), Entry{hash, std::move(value)});
+    shard.entries.insert(std::ranges::upper_bound(shard.entries, hash, {}, &Entry::hash), {hash, std::move(value)});
+    shard.mark(hash);
     ++size_;
   }
 
   /// Undoes one `add`.
   void remove(std::uint64_t hash, const std::shared_ptr<const T>& value) {
     Shard& shard = edit(hash);
-    shard.erase(std::ranges::find(std::ranges::equal_range(shard, hash, {}, &Entry::hash), value, &Entry::value));
+    const auto equal = std::ranges::equal_range(shard.entries, hash, {}, &Entry::hash);
+    shard.entries.erase(std::ranges::find(equal, value, &Entry::value));
+    shard.filter = {};
+    for (const Entry& entry : shard.entries) shard.mark(entry.hash);
     --size_;
   }
 
  private:
-  using Shard = std::vector<Entry>;
   static constexpr std::size_t kShards = 1024;
+
+  /// Nearly all lookups find nothing. A Bloom filter tells so with one miss of the cache, where a search takes five.
+  struct Shard {
+    std::vector<Entry> entries;
+    std::array<std::uint64_t, 32> filter = {};
+
+    std::size_t word_of(std::uint64_t hash) const { return hash / kShards % filter.size(); }
+    static std::uint64_t mask_of(std::uint64_t hash) { return 1ULL << (hash >> 58) | 1ULL << (hash >> 52) % 64; }
+    void mark(std::uint64_t hash) { filter[word_of(hash)] |= mask_of(hash); }
+    bool may_have(std::uint64_t hash) const { return (~filter[word_of(hash)] & mask_of(hash)) == 0; }
+  };
 
   Shard& edit(std::uint64_t hash) {
     std::shared_ptr<Shard>& shard = shards_[hash % kShards];
