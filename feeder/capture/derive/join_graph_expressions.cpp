@@ -88,7 +88,7 @@ std::optional<VariableId> GraphBuilder::value(const TreeNode& expression, const 
   }
   if (expression.is("SUBLINK")) return sublink(expression, place, false);
   // Before version 15, PostgreSQL writes this node and the array's under shorter names.
-  const bool is_coalesce = expression.is("COALESCEEXPR") || expression.is("COALESCE");
+  const bool is_coalesce = expression.is("COALESCEEXPR");
   if (is_coalesce && expression["args"].children.size() == 2) return coalesce(expression, place);
   if (expression.is("RELABELTYPE") || expression.is("COERCETODOMAIN")) {
     return cast(expression["arg"], comparison("resulttype", "resultcollid"), place);
@@ -129,8 +129,7 @@ std::optional<VariableId> GraphBuilder::cast(const TreeNode& argument, const Equ
 }
 
 std::optional<VariableId> GraphBuilder::element(const TreeNode& array, const Place& place) {
-  if ((array.is("ARRAYEXPR") || array.is("ARRAY")) && array["elements"].children.size() == 1 &&
-      !array["multidims"].boolean()) {
+  if (array.is("ARRAYEXPR") && array["elements"].children.size() == 1 && !array["multidims"].boolean()) {
     return value(array["elements"].nth(1), place);
   }
   const bool relabelled = array.is("ARRAYCOERCEEXPR") && array["elemexpr"].is("RELABELTYPE");

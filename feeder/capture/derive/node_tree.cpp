@@ -26,6 +26,8 @@ class TreeReader {
     if (first == '{') {
       rest_.remove_prefix(1);
       node.text = token();
+      // PostgreSQL 13 and 14 have shorter names for these.
+      if (node.text == "COALESCE" || node.text == "ARRAY") node.text += "EXPR";
       while (peek() != '}') node.children.push_back(field(depth + 1));
       rest_.remove_prefix(1);
     } else if (first == '(') {
