@@ -114,15 +114,15 @@ std::vector<Result> Connection::pipeline(std::span<const Query> queries) {
   check_sent(PQpipelineSync(live()));
   flush();
   std::vector<Result> results;
-  std::optional<Error> error;
+  std::optional<PipelineError> error;
   for (Result result; PQresultStatus(result.native()) != PGRES_PIPELINE_SYNC;) {
     if (result.native() != nullptr) results.push_back(std::move(result));
     result = next_result();
-    if (result.native() != nullptr && failed(result) && !error) error = error_of(result);
+    if (result.native() != nullptr && failed(result) && !error) error.emplace(error_of(result), results.size());
     if (error && error->connection_lost()) abandon(error->what());
   }
   check_sent(PQexitPipelineMode(live()));
-  if (error) throw Error(*error);
+  if (error) throw PipelineError(*error);
   return results;
 }
 

@@ -32,6 +32,13 @@ class Error : public std::runtime_error {
   bool connection_lost_;
 };
 
+/// The first error of a pipeline, after which the server skipped the further statements.
+struct PipelineError : Error {
+  PipelineError(const Error& error, std::size_t place) : Error(error), statement(place) {}
+
+  std::size_t statement;  ///< from 0
+};
+
 /// A row of a `Result`, valid as long as that is. The typed getters read the format that the query asked for.
 class Row {
  public:

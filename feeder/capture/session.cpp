@@ -200,18 +200,15 @@ void Session::inspect_due() {
 /// One round trip reads every collection's changed documents, checks the catalogue, and makes what was read durable.
 void Session::read_back(bool advance) {
   std::vector<CollectionFeed*> readers;
-  std::vector<pg::Query> queries{time_limit(kUrgentReadLimit)};
+  std::vector<pg::Query> queries;
   for (CollectionFeed* collection : collections_) {
     if (std::optional<pg::Query> query = collection->next_read()) {
       readers.push_back(collection);
+      queries.push_back(time_limit(collection->read_limit()));
       queries.push_back(std::move(*query));
     }
   }
-  if (readers.empty()) {
-    queries.clear();
-  } else {
-    queries.push_back(time_limit({}));
-  }
+  if (!readers.empty()) queries.push_back(time_limit({}));
   queries.push_back(ddl_detector_.query());
   queries.push_back(state_store_.begin_query(advance));
   std::vector<pg::Result> results;
@@ -220,11 +217,16 @@ void Session::read_back(bool advance) {
     results = connections_.reading.pipeline(queries);
   } catch (const pg::Error& error) {
     if (error.connection_lost()) throw;
-    for (CollectionFeed* reader : std::exchange(readers, {})) reader->read_alone();
+    const auto* failed = dynamic_cast<const pg::PipelineError*>(&error);
+    for (std::size_t i = 0; i < readers.size(); ++i) {
+      const bool was_slow = failed != nullptr && failed->statement == 2 * i + 1 && is_timeout(error);
+      was_slow ? readers[i]->give_way() : readers[i]->read_alone();
+    }
+    readers.clear();
     results = connections_.reading.pipeline(std::span(queries).last(2));
   }
   const Duration took = Clock::now() - start;
-  for (std::size_t i = 0; i < readers.size(); ++i) readers[i]->accept(results[i + 1], took);
+  for (std::size_t i = 0; i < readers.size(); ++i) readers[i]->accept(results[2 * i + 1], took);
   state_store_.began(results.back(), advance);
   if (ddl_detector_.has_changed(results[results.size() - 2])) {
     for (CollectionFeed* collection : collections_) collection->doubt_catalogue();

@@ -24,7 +24,7 @@ class ChunkSize {
 
  private:
   static constexpr std::size_t kBytes = 4 << 20;
-  static constexpr Duration kTime = std::chrono::milliseconds(20);
+  static constexpr Duration kTime = std::chrono::milliseconds(10);
   static constexpr std::size_t kRowsAtAnySpeed = 1000;
   static constexpr std::size_t kMostRows = 10'000;
 

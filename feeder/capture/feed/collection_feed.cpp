@@ -21,6 +21,7 @@ constexpr Duration kInspectionRetry = 500ms;
 /// A migration that replaces a table gets so long to finish.
 constexpr Duration kMendDelay = 1s;
 constexpr Duration kLongRead = 2s;
+constexpr Duration kLeastReadLimit = 80ms;
 /// How long an unreadable collection may keep the outbox from being emptied.
 constexpr Duration kLongestDeferral = 60s;
 /// An `affects` that gives more goes on in the background, page by page.
@@ -133,7 +134,6 @@ void CollectionFeed::inspect_now() {
   // The fingerprint first: if it is out of date by the time that the source is compiled, the DDL detector tells.
   Inspection found = inspect(context_.reader, config_.query, derive_watches());
   source_.emplace(context_.reader, collection_, config_);
-  source_->limit_time(kUrgentReadLimit);
   if (found.gap.empty()) found.gap = find_outdated_trigger(context_.reader, config_.watches);
   const bool may_mend = !found.gap.empty() && !found.is_disabled;
   mend_due_ = may_mend ? std::optional(mend_due_.value_or(Clock::now() + kMendDelay)) : std::nullopt;
@@ -151,6 +151,7 @@ void CollectionFeed::inspect_now() {
 
 std::optional<pg::Query> CollectionFeed::next_read() {
   const TimePoint start = Clock::now();
+  if (source_) source_->limit_time(read_limit());
   while (source_ && !slow_ && backlog_.next_expansion() != nullptr) {
     if (backlog_.urgent_keys() > kMostUrgentKeys || Clock::now() - start > kUrgentExpansionTime) {
       backlog_.defer_expansion(context_.vouched);
@@ -183,7 +184,20 @@ void CollectionFeed::read_alone() {
   guarded([this] { finish_read(source_->read_small(reading_), {}); });
 }
 
+Duration CollectionFeed::read_limit() const {
+  return std::clamp<Duration>(3 * usual_read_, kLeastReadLimit, kUrgentReadLimit);
+}
+
+void CollectionFeed::give_way() {
+  if (!std::exchange(slow_, true)) {
+    log::info("collection {} took more than {} ms to read, and goes on by itself", collection_.name,
+              read_limit() / 1ms);
+  }
+  backlog_.defer_urgent(context_.vouched);
+}
+
 void CollectionFeed::finish_read(std::vector<Document> documents, Duration took) {
+  usual_read_ = std::max(took, usual_read_ - usual_read_ / 64);
   std::vector<Key> postponed = take_postponed(documents);
   if (job_) {
     for (const Document& document : documents) overtaken_.insert(document.key);
@@ -237,9 +251,7 @@ bool CollectionFeed::guarded(const std::function<void()>& work) {
   } catch (const pg::Error& error) {
     if (error.connection_lost()) throw;
     if (is_timeout(error)) {
-      if (!std::exchange(slow_, true))
-        log::warn("collection {} is slow to read, and goes on by itself", collection_.name);
-      backlog_.defer_urgent(context_.vouched);
+      give_way();
       return false;
     }
     fail(error.what());

@@ -23,7 +23,7 @@
 
 namespace freshet::capture {
 
-/// How long a statement may take between two polls. A collection that needs more is read in the background.
+/// The longest that a statement may ever take between two polls.
 inline constexpr std::chrono::milliseconds kUrgentReadLimit{500};
 
 /// What the feeds of one session share. All of it outlives them.
@@ -72,10 +72,14 @@ class CollectionFeed {
   /// Whether the next watermark must wait for this feed.
   bool is_behind() const { return backlog_.has_urgent(); }
   /// Runs the waiting `affects`, then gives the query for the next chunk of changed keys, if there are any. Follow it
-  /// with `accept`, or with `read_alone` if the pipeline failed.
+  /// with `accept`; if the pipeline failed, with `give_way` where this query passed its limit, and else `read_alone`.
   std::optional<pg::Query> next_read();
   void accept(const pg::Result& result, Duration took);
   void read_alone();
+  /// How long a statement may take between two polls: a few times the usual, since all other collections wait for it.
+  Duration read_limit() const;
+  /// Has all reads made in the background, until they are quick again.
+  void give_way();
 
   /// Set unless all that has been noted, but for what `is_behind`, is in the sink.
   std::optional<Stall> stall() const;
@@ -162,7 +166,8 @@ class CollectionFeed {
   ChangeCache cache_;
   Update update_;
 
-  bool slow_ = false;  ///< a read has passed `kUrgentReadLimit`, so that all are made in the background
+  bool slow_ = false;      ///< a read has passed its limit, so that all are made in the background
+  Duration usual_read_{};  ///< the slowest between polls, which fades with each quicker one
   bool retired_ = false;
   std::optional<TimePoint> mend_due_;
   std::string mend_obstacle_;

@@ -22,7 +22,7 @@ constexpr Duration kMendRetry = 5s;
 constexpr std::size_t kAffectedPage = 50'000;
 /// Such documents are read far faster than a node indexes them, and bids would queue behind them there.
 constexpr std::size_t kHugeDocumentBytes = 1 << 20;
-constexpr Duration kRestPerMegabyte = 40ms;
+constexpr Duration kRestPerMegabyte = 100ms;
 
 }  // namespace
 
@@ -137,6 +137,7 @@ void CollectionFeed::judge_speed(Deferred& task) {
   task.slowest_read = std::max(task.slowest_read, last_read_took_);
   if (!slow_ || !task.is_done() || task.slowest_read > kUrgentReadLimit / 2) return;
   slow_ = false;
+  usual_read_ = task.slowest_read;
   log::info("collection {} is read quickly again", collection_.name);
 }
 
