@@ -5,7 +5,8 @@
 
 #include "common/schema/schema.h"
 
-/// A collection's settings are its weights, boost and synonyms. Only plans read them: no log or index depends on them.
+/// A collection's settings are its weights, boost, synonyms and `semantic`. Only plans read them: no log or index
+/// depends on them.
 namespace freshet {
 
 Collection without_settings(Collection collection);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -28,6 +29,7 @@ class PendingTotals {
   /// False if there is no room for it.
   bool add_click(const Click& click);
 
+  bool is_half_full() const { return 2 * std::max(queries_, clicked_) > kMaxRows; }
   const searchdb::Totals& totals() const { return totals_; }
 
  private:

@@ -14,6 +14,10 @@ namespace {
 constexpr std::chrono::milliseconds kQueueInterval{100};
 constexpr std::chrono::seconds kWritePatience{30};
 constexpr std::chrono::seconds kLastWritePatience{2};
+/// A write costs by the number of different queries, so a busy node saves by writing less often: it takes one part in
+/// so many of the time, but waits for no more than so many intervals.
+constexpr int kWriteShare = 300;
+constexpr int kMostIntervals = 6;
 /// Every write prunes. This is for a node that has nothing to write.
 constexpr std::chrono::hours kPruneInterval{1};
 
@@ -35,7 +39,7 @@ Recorder::Recorder(const searchdb::AnalyticsConfig& config, std::string searchdb
           metrics.counter("freshet_analytics_dropped_total", "Requests and clicks that there was no room to count")),
       failures_(metrics.counter("freshet_analytics_write_failures_total", "Writes of totals that failed")),
       serial_(random_serial()),
-      keystrokes_([this](const CountedSearch& search) { tally_.add_search(search); }),
+      keystrokes_([this](const CountedSearch& search) { pending_.add_search(search); }),
       thread_(std::async(std::launch::async, [this] { run(); })) {}
 
 Recorder::~Recorder() {
@@ -64,13 +68,18 @@ bool Recorder::record(Click click) {
 }
 
 void Recorder::run() {
-  for (TimePoint flush_at{}; sleep_for(stop_.get_token(), kQueueInterval);) {
+  TimePoint earliest;
+  TimePoint latest;
+  while (sleep_for(stop_.get_token(), kQueueInterval)) {
     const TimePoint now = Clock::now();
     take_queued();
     keystrokes_.settle(now);
-    if (now < flush_at) continue;
+    if (now < (pending_.is_half_full() ? earliest : latest)) continue;
     flush();
-    flush_at = Clock::now() + config_.flush_interval;
+    const Duration interval = config_.flush_interval;
+    const TimePoint end = Clock::now();
+    earliest = end + interval;
+    latest = end + std::clamp((end - now) * kWriteShare, interval, kMostIntervals * interval);
   }
   take_queued();
   keystrokes_.settle_all();
@@ -83,27 +92,27 @@ void Recorder::take_queued() {
   const std::vector<Click> clicks = std::exchange(clicks_, {});
   lock.unlock();
   for (Request& request : taken_) {
-    tally_.add_request(request.search, request.took_ms);
+    pending_.add_request(request.search, request.took_ms);
     if (request.is_new && !request.search.typed.empty()) keystrokes_.add(std::move(request.search));
   }
   taken_.clear();
   for (const Click& click : clicks) {
-    if (!tally_.add_click(click)) dropped_.Increment();
+    if (!pending_.add_click(click)) dropped_.Increment();
   }
 }
 
 void Recorder::flush() {
-  if (tally_.totals().empty() && Clock::now() < prune_at_) return;
+  if (pending_.totals().empty() && Clock::now() < prune_at_) return;
   std::string problem;
   try {
     pg::Connection search(url_, {"freshet-node analytics", abandon_.get_token(), kWritePatience});
-    searchdb::add_totals(search, tally_.totals(), config_.retention);
-    tally_ = {};
+    searchdb::add_totals(search, pending_.totals(), config_.retention);
+    pending_ = {};
     prune_at_ = Clock::now() + kPruneInterval;
   } catch (const pg::Error& error) {
     problem = error.what();
     // Text that the database's encoding lacks would fail every time.
-    if (error.sqlstate().starts_with("22")) tally_ = {};
+    if (error.sqlstate().starts_with("22")) pending_ = {};
   } catch (const std::exception& error) {
     problem = error.what();
   }

@@ -51,7 +51,7 @@ class Recorder {
 
   // The thread's own.
   std::vector<Request> taken_;
-  PendingTotals tally_;
+  PendingTotals pending_;
   KeystrokeFilter keystrokes_;
   std::string problem_;
   TimePoint prune_at_{};
