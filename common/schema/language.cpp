@@ -29,6 +29,9 @@ constexpr auto kDictionaries = std::to_array<DictionarySource>({
     {"sv", "sv_SE", "hunspell-sv", Use::compounds},
 });
 
+/// Languages for which there are only the rules of their scripts, and those hold in every field.
+constexpr auto kByScriptAlone = std::to_array<std::string_view>({"fa", "ja", "ko", "zh"});
+
 std::map<std::string, std::string, std::less<>> codes_by_name() {
   // Beside ICU's names: Snowball's further ones, and the two ways to write Norwegian.
   std::map<std::string, std::string, std::less<>> codes{
@@ -67,6 +70,7 @@ std::optional<std::string> supported_language(std::string_view language) {
   if (snowball_knows(std::string(language))) return std::string(language);
   if (boost::to_lower_copy(std::string(language)) == "none") return "none";
   const std::string code = language_code(language);
+  if (std::ranges::count(kByScriptAlone, code) != 0) return "none";
   return snowball_knows(code) || dictionary_of(code) != nullptr ? std::optional(code) : std::nullopt;
 }
 

@@ -21,6 +21,7 @@ TEST_CASE("a language is named in any usual way, and Snowball's names are stored
                                                                            {"nb-NO", "no"},
                                                                            {"Polish", "pl"},
                                                                            {"cs", "cs"},
+                                                                           {"zh-Hant", "none"},
                                                                            {"ukr", "uk"},
                                                                            {"he-IL", "he"},
                                                                            {"None", "none"}}));
