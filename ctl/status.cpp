@@ -89,7 +89,7 @@ StatusSection health_section(const Health& health) {
   StatusSection section{"health", "", fmt::format("health: {}\n", name_of(health.verdict()))};
   JsonWriter json(section.json);
   health.write(json);
-  for (const searchdb::HealthIssue& problem : health.problems()) {
+  for (const searchdb::HealthProblem& problem : health.problems()) {
     section.text += fmt::format("  {}: {}\n", name_of(problem.severity), worker::printable(problem.detail));
   }
   return section;

@@ -64,7 +64,7 @@ bool read_body(ByteReader& in, Data& data) {
   data.range.begin = data.range.end = read_position(in);
   data.pieces = in.rest();
   for (std::string_view rest = data.pieces; !rest.empty();) {
-    const std::optional<Fragment> piece = take_piece(rest);
+    const std::optional<UpdatePiece> piece = take_piece(rest);
     if (!piece || (!piece->ends_update && !rest.empty())) {
       return false;
     }
@@ -95,15 +95,15 @@ bool read_body(ByteReader& in, Nak& nak) {
 
 }  // namespace
 
-void append_piece(std::string& pieces, Fragment piece) {
+void append_piece(std::string& pieces, UpdatePiece piece) {
   append(pieces, static_cast<std::uint16_t>(piece.bytes.size() | (piece.ends_update ? 0 : kContinues)));
   pieces.append(piece.bytes);
 }
 
-std::optional<Fragment> take_piece(std::string_view& pieces) {
+std::optional<UpdatePiece> take_piece(std::string_view& pieces) {
   ByteReader in(pieces);
   const auto header = in.read<std::uint16_t>();
-  const Fragment piece{in.bytes(header & ~kContinues), (header & kContinues) == 0};
+  const UpdatePiece piece{in.bytes(header & ~kContinues), (header & kContinues) == 0};
   pieces = in.rest();
   return in.failed() ? std::nullopt : std::optional(piece);
 }

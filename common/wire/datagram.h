@@ -37,7 +37,7 @@ struct Range {
 };
 
 /// An update, or as much of one as lies in a datagram.
-struct Fragment {
+struct UpdatePiece {
   std::string_view bytes;
   bool ends_update = true;
 
@@ -48,9 +48,9 @@ struct Fragment {
   }
 };
 
-void append_piece(std::string& pieces, Fragment piece);
+void append_piece(std::string& pieces, UpdatePiece piece);
 /// Removes the first. Empty at the end, or if what is left is no piece.
-std::optional<Fragment> take_piece(std::string_view& pieces);
+std::optional<UpdatePiece> take_piece(std::string_view& pieces);
 
 struct Data {
   Range range;

@@ -33,7 +33,7 @@ class Follower {
  public:
   explicit Follower(pg::Connection& primary) : primary_(primary) {}
 
-  std::vector<Offer> follow(const pg::Table& table) && {
+  std::vector<FieldCandidate> follow(const pg::Table& table) && {
     const std::vector<ForeignKey> keys = foreign_keys(table.name);
     for (const ForeignKey& key : keys) {
       if (key.from == table.name) add_parent(key);
@@ -86,7 +86,7 @@ class Follower {
     for (const SqlColumn& column : content_of(key.to)) {
       if (std::ranges::count(key.referred, column.name) > 0) continue;
       candidates_.push_back({role + "_" + column.name, column_sql(primary_, alias, column.name), key.to, column,
-                             Offer::Shape::single, join});
+                             FieldCandidate::Shape::single, join});
     }
   }
 
@@ -98,7 +98,8 @@ class Follower {
       const std::string name = fmt::format("{}_{}", key.from == key.to ? "children" : bare_name(key.from), column.name);
       const std::string value = column_sql(primary_, "c", column.name);
       const std::string rows = fmt::format("from {} c where {}", key.from, where);
-      if (is_word(column)) candidates_.push_back({name, list_of(value, rows), key.from, column, Offer::Shape::list});
+      if (is_word(column))
+        candidates_.push_back({name, list_of(value, rows), key.from, column, FieldCandidate::Shape::list});
       if (!is_quantity(column)) continue;
       for (const std::string_view extreme : {"min", "max"}) {
         candidates_.push_back({fmt::format("{}_{}", name, extreme),
@@ -120,7 +121,7 @@ class Follower {
       if (!is_word(column) || std::ranges::count(onward.referred, column.name) > 0) continue;
       candidates_.push_back({fmt::format("{}_{}", bare_name(onward.to), column.name),
                              list_of(column_sql(primary_, "l", column.name), rows), onward.to, column,
-                             Offer::Shape::labels});
+                             FieldCandidate::Shape::labels});
     }
   }
 
@@ -137,28 +138,28 @@ class Follower {
   }
 
   pg::Connection& primary_;
-  std::vector<Offer> candidates_;
+  std::vector<FieldCandidate> candidates_;
   int parents_ = 0;
 };
 
 }  // namespace
 
-std::vector<Offer> own_candidates(pg::Connection& primary, const pg::Table& table) {
-  std::vector<Offer> candidates;
+std::vector<FieldCandidate> own_candidates(pg::Connection& primary, const pg::Table& table) {
+  std::vector<FieldCandidate> candidates;
   for (const SqlColumn& column : capture::describe_columns(primary, "select * from " + table.name)) {
     candidates.push_back({column.name, column_sql(primary, "t", column.name), table.name, column});
   }
   return candidates;
 }
 
-std::vector<Offer> related_candidates(pg::Connection& primary, const pg::Table& table) {
+std::vector<FieldCandidate> related_candidates(pg::Connection& primary, const pg::Table& table) {
   return Follower(primary).follow(table);
 }
 
-std::string source_of(pg::Connection& primary, const pg::Table& table, const std::vector<Offer>& candidates) {
+std::string source_of(pg::Connection& primary, const pg::Table& table, const std::vector<FieldCandidate>& candidates) {
   std::vector<std::string> columns;
   std::vector<std::string> from{fmt::format("from {} t", table.name)};
-  for (const Offer& candidate : candidates) {
+  for (const FieldCandidate& candidate : candidates) {
     const std::string name = sql_name(primary, candidate.name);
     columns.push_back(candidate.sql == "t." + name ? candidate.sql : candidate.sql + " as " + name);
     if (!candidate.join.empty() && std::ranges::count(from, candidate.join) == 0) from.push_back(candidate.join);

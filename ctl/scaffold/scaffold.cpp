@@ -28,7 +28,7 @@ std::string collection_name(const std::string& table) {
 }
 
 /// Why a column is better left out of search; empty if it is not.
-std::string_view reason_to_omit(const Offer& column) {
+std::string_view reason_to_omit(const FieldCandidate& column) {
   const std::string name = lower_case(column.name + " " + column.origin.name);
   for (const std::string_view word : {"password", "passwd", "secret", "token", "api_key"}) {
     if (name.find(word) != std::string::npos) return "its name suggests a secret";
@@ -36,8 +36,9 @@ std::string_view reason_to_omit(const Offer& column) {
   return column.origin.type == "bytea" || column.origin.type == "tsvector" ? "its type is not for reading" : "";
 }
 
-const Offer* coordinate(const std::vector<Offer>& columns, std::initializer_list<std::string_view> names) {
-  const auto found = std::ranges::find_if(columns, [&](const Offer& column) {
+const FieldCandidate* coordinate(const std::vector<FieldCandidate>& columns,
+                                 std::initializer_list<std::string_view> names) {
+  const auto found = std::ranges::find_if(columns, [&](const FieldCandidate& column) {
     return std::ranges::count(names, lower_case(column.name)) > 0 && column.origin.category == 'N' &&
            !column.origin.is_integer();
   });
@@ -50,14 +51,15 @@ std::string_view remark_on(const capture::SqlColumn& column) {
   return column.type == "interval" ? "  # interval: in seconds" : "";
 }
 
-std::string field_line(pg::Connection& primary, const Offer& column) {
+std::string field_line(pg::Connection& primary, const FieldCandidate& column) {
   const pg::Result sampled =
       primary.exec(pg::fill(embedded::ctl_scaffold_sample_sql,
                             {{"column", pg::quote_identifier(column.origin.name)}, {"table", column.table}}),
                    {column.table, column.origin.name});
   const pg::Row sample = sampled[0];
   FieldType type = capture::natural_type(column.origin);
-  if (type == FieldType::text && (sample.boolean(0) || column.shape == Offer::Shape::labels)) type = FieldType::keyword;
+  if (type == FieldType::text && (sample.boolean(0) || column.shape == FieldCandidate::Shape::labels))
+    type = FieldType::keyword;
   if (type == FieldType::json && !sample.is_null(1) && sample.boolean(1)) type = FieldType::attributes;
   if (column.origin.holds("citext")) type = FieldType::keyword;
   if (column.origin.holds("ltree")) type = FieldType::path;
@@ -89,9 +91,9 @@ std::string field_line(pg::Connection& primary, const Offer& column) {
 }
 
 /// Adds those that a collection has room for, each under a name of its own. Returns a comment if any are left out.
-std::string add_related(std::vector<Offer> related, std::vector<Offer>& columns) {
+std::string add_related(std::vector<FieldCandidate> related, std::vector<FieldCandidate>& columns) {
   constexpr std::size_t kLongestName = 59;  // PostgreSQL's 63 bytes, less a suffix
-  for (Offer& candidate : related) {
+  for (FieldCandidate& candidate : related) {
     if (columns.size() + 1 >= kMaxFields) {
       return fmt::format("# {} and further columns are left out: a collection has at most {} fields\n",
                          toml_value(candidate.name), kMaxFields);
@@ -104,7 +106,7 @@ std::string add_related(std::vector<Offer> related, std::vector<Offer>& columns)
       stem.resize(end);
     }
     candidate.name = stem;
-    for (int n = 2; std::ranges::count(columns, candidate.name, &Offer::name) > 0; ++n) {
+    for (int n = 2; std::ranges::count(columns, candidate.name, &FieldCandidate::name) > 0; ++n) {
       candidate.name = fmt::format("{}_{}", stem, n);
     }
     columns.push_back(std::move(candidate));
@@ -121,11 +123,11 @@ int scaffold(const std::string& url, const std::string& table_name, bool follow)
     throw UsageError(
         fmt::format("{} has no primary key; add one, or write the config by hand with a `key`", table.name));
   }
-  std::vector<Offer> columns = own_candidates(primary, table);
+  std::vector<FieldCandidate> columns = own_candidates(primary, table);
   const std::string overflow = follow ? add_related(related_candidates(primary, table), columns) : "";
   std::string fields;
-  std::vector<Offer> selected;
-  for (const Offer& column : columns) {
+  std::vector<FieldCandidate> selected;
+  for (const FieldCandidate& column : columns) {
     const std::string_view omitted = reason_to_omit(column);
     fields += omitted.empty() ? field_line(primary, column) + "\n"
                               : fmt::format("# {} is left out: {}\n", toml_value(column.name), omitted);
@@ -135,10 +137,10 @@ int scaffold(const std::string& url, const std::string& table_name, bool follow)
                                ? fmt::format("source = {}\nkey = {}", toml_lines(source_of(primary, table, selected)),
                                              toml_value(table.primary_key))
                                : "table = " + toml_value(table.name);
-  const Offer* lat = coordinate(columns, {"lat", "latitude"});
-  const Offer* lon = coordinate(columns, {"lon", "lng", "long", "longitude"});
+  const FieldCandidate* lat = coordinate(columns, {"lat", "latitude"});
+  const FieldCandidate* lon = coordinate(columns, {"lon", "lng", "long", "longitude"});
   if (lat != nullptr && lon != nullptr) {
-    const bool taken = std::ranges::count(columns, "location", &Offer::name) > 0;
+    const bool taken = std::ranges::count(columns, "location", &FieldCandidate::name) > 0;
     fields += fmt::format("{} = {{ type = \"geo\", lat = {}, lon = {} }}\n", taken ? "geo_location" : "location",
                           toml_value(lat->name), toml_value(lon->name));
   }

@@ -13,7 +13,7 @@ void Ring::add(const UpdateList& updates, std::size_t datagram_bytes, wire::Seal
     while (i < updates.size() && pieces.size() + wire::kPieceOverhead < capacity) {
       const std::string_view rest = updates[i].substr(end_.offset);
       const std::size_t room = capacity - pieces.size() - wire::kPieceOverhead;
-      const wire::Fragment piece{rest.substr(0, room), rest.size() <= room};
+      const wire::UpdatePiece piece{rest.substr(0, room), rest.size() <= room};
       wire::append_piece(pieces, piece);
       end_ = piece.end(end_);
       i += piece.ends_update ? 1 : 0;

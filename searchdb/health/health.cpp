@@ -63,7 +63,7 @@ Health::Health(Observation observation) : seen_(std::move(observation)) {
     check_encryption();
     check_workers();
   }
-  std::ranges::stable_sort(problems_, std::greater(), &HealthIssue::severity);
+  std::ranges::stable_sort(problems_, std::greater(), &HealthProblem::severity);
 }
 
 std::vector<const Health::Entry*> Health::members(Role role) const {

@@ -44,7 +44,7 @@ enum class Verdict {
 
 std::string_view name_of(Verdict verdict);
 
-struct HealthIssue {
+struct HealthProblem {
   Verdict severity = Verdict::degraded;
   std::string_view code;  ///< for programs; docs/operations.md lists them
   std::string detail;     ///< for people. It may quote a row.
@@ -58,7 +58,7 @@ class Health {
 
   Verdict verdict() const { return problems_.empty() ? Verdict::healthy : problems_.front().severity; }
   /// The worst first.
-  const std::vector<HealthIssue>& problems() const { return problems_; }
+  const std::vector<HealthProblem>& problems() const { return problems_; }
 
   /// One of the members, with what it has announced.
   struct Entry {
@@ -101,7 +101,7 @@ class Health {
 
   Observation seen_;  ///< without its members
   std::vector<Entry> entries_;
-  std::vector<HealthIssue> problems_;
+  std::vector<HealthProblem> problems_;
 };
 
 }  // namespace freshet::searchdb

@@ -120,7 +120,7 @@ void Api::handle(const std::shared_ptr<http::Exchange>& exchange) {
 }
 
 void Api::serve_unrouted(const Call& call) const {
-  const std::optional<console::ConsoleFile> page = console::find_page(call.request().path());
+  const std::optional<console::ConsolePage> page = console::find_page(call.request().path());
   if (!page || call.request().method != "GET") {
     return call.refuse(Problem::unknown_route,
                        fmt::format("nothing is at {}; /openapi.json lists the routes", call.request().path()));

@@ -46,19 +46,19 @@ std::int64_t number_of(std::string bytes, bool little_endian) {
 
 }  // namespace
 
-bool Equality::is_integer() const {
+bool ValueComparison::is_integer() const {
   return type != nullptr && type->oid == kInt8;
 }
 
-bool Equality::is_text() const {
+bool ValueComparison::is_text() const {
   return type != nullptr && type->oid == kText;
 }
 
-bool Equality::is_uuid() const {
+bool ValueComparison::is_uuid() const {
   return type != nullptr && type->oid == kUuid;
 }
 
-bool Equality::is_exact() const {
+bool ValueComparison::is_exact() const {
   if (type == nullptr || collation != 0) return false;
   return is_integer() || is_text() || is_uuid() || type->oid == kBool || type->oid == kBpchar ||
          type->category == 'E' || type->sql == "date" || type->sql.starts_with("timestamp ");
@@ -90,7 +90,7 @@ const Relation& Catalogue::relation(Oid oid) {
   Relation relation{found[0].text(0), found[0].view(1).front(), pg::array_strings(found[0].view(2))};
   if (!found[0].is_null(3)) relation.query = read_node_tree(found[0].view(3)).nth(1);
   for (const pg::Row& row : connection_.exec(embedded::feeder_capture_derive_attributes_sql, {oid})) {
-    RelationColumn attribute{row.text(1), row.text(2), &type(row.integer(3)), row.boolean(4), row.boolean(5)};
+    TableAttribute attribute{row.text(1), row.text(2), &type(row.integer(3)), row.boolean(4), row.boolean(5)};
     if (!row.is_null(6)) attribute.generated_by = read_node_tree(row.view(6));
     relation.attributes.emplace(row.integer(0), std::move(attribute));
   }
@@ -106,7 +106,7 @@ const Type& Catalogue::type(Oid oid) {
                         static_cast<Oid>(row.integer(3))};
 }
 
-Equality Catalogue::comparison(Oid type_oid, Oid collation) {
+ValueComparison Catalogue::comparison(Oid type_oid, Oid collation) {
   const Type& base = type(type_oid);
   if (base.category == 'A' || base.category == 'C' || base.category == 'P') return {};
   Oid compared_as = base.oid == kVarchar ? kText : base.oid;
@@ -118,7 +118,7 @@ Equality Catalogue::comparison(Oid type_oid, Oid collation) {
   return {&type(compared_as), collation == 0 || deterministic_[collation] ? 0 : collation};
 }
 
-bool Catalogue::is_equality(Oid operator_oid, const Equality& compared) {
+bool Catalogue::is_equality(Oid operator_oid, const ValueComparison& compared) {
   if (compared.type == nullptr) return false;
   if (!equality_operands_.contains(operator_oid)) {
     std::vector<Oid> operands;

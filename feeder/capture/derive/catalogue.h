@@ -21,11 +21,11 @@ struct Type {
 };
 
 /// What "equal" means for a value. Equalities chain only between values for which it means the same.
-struct Equality {
+struct ValueComparison {
   const Type* type = nullptr;  ///< `bigint` for any integer and `text` for `varchar`; null for arrays and rows
   Oid collation = 0;           ///< if that is not deterministic
 
-  bool operator==(const Equality&) const = default;
+  bool operator==(const ValueComparison&) const = default;
   bool is_integer() const;
   bool is_text() const;
   bool is_uuid() const;
@@ -33,7 +33,7 @@ struct Equality {
   bool is_exact() const;
 };
 
-struct RelationColumn {
+struct TableAttribute {
   std::string name;
   std::string sql;  ///< the name, quoted if it must be
   const Type* type = nullptr;
@@ -47,7 +47,7 @@ struct Relation {
   std::string name;                  ///< qualified and quoted
   char kind = 0;                     ///< `pg_class.relkind`
   std::vector<std::string> lineage;  ///< the tables whose rows include its own: itself and its ancestors
-  std::map<std::int64_t, RelationColumn> attributes;  ///< by number
+  std::map<std::int64_t, TableAttribute> attributes;  ///< by number
   std::optional<TreeNode> query;                      ///< of a view
 };
 
@@ -71,9 +71,9 @@ class Catalogue {
 
   const Relation& relation(Oid oid);
   const Type& type(Oid oid);
-  Equality comparison(Oid type_oid, Oid collation);
+  ValueComparison comparison(Oid type_oid, Oid collation);
   /// Whether the operator is the `=` that SQL would choose for two such values.
-  bool is_equality(Oid operator_oid, const Equality& comparison);
+  bool is_equality(Oid operator_oid, const ValueComparison& comparison);
   /// A `CONST` node as SQL, if it is a boolean, an integer, an enum's label or ASCII text.
   std::optional<std::string> literal(const TreeNode& constant);
   FunctionReads reads_of(const std::set<Oid>& functions);

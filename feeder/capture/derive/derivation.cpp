@@ -58,7 +58,7 @@ bool has_entry(const std::vector<HandWritten>& entries, const Relation& relation
   return std::ranges::any_of(entries, [&](const HandWritten& entry) { return entry.is_for(relation); });
 }
 
-void note_columns(const Mention& occurrence, Derivation& derivation) {
+void note_columns(const TableOccurrence& occurrence, Derivation& derivation) {
   for (const auto& [number, attribute] : occurrence.relation->attributes) {
     if (occurrence.whole_row || occurrence.columns.contains(attribute.name)) {
       derivation.columns.insert(occurrence.relation->name + "." + attribute.sql);
@@ -67,9 +67,9 @@ void note_columns(const Mention& occurrence, Derivation& derivation) {
 }
 
 void add_table_rules(const JoinGraph& graph, const std::vector<HandWritten>& entries, Derivation& derivation) {
-  const std::vector<std::vector<JoinPath>> routes = plan_routes(graph);
-  for (MentionId id = 0; id < graph.occurrences.size(); ++id) {
-    const Mention& occurrence = graph.occurrences[id];
+  const std::vector<std::vector<KeyRoute>> routes = plan_routes(graph);
+  for (OccurrenceId id = 0; id < graph.occurrences.size(); ++id) {
+    const TableOccurrence& occurrence = graph.occurrences[id];
     if (!needs_triggers(*occurrence.relation)) continue;
     note_columns(occurrence, derivation);
     if (has_entry(entries, *occurrence.relation)) {
@@ -78,7 +78,7 @@ void add_table_rules(const JoinGraph& graph, const std::vector<HandWritten>& ent
       std::string mistake = fmt::format("the watch of {} is wrong: {}", occurrence.relation->name, *omission);
       if (std::ranges::count(derivation.mistakes, mistake) == 0) derivation.mistakes.push_back(std::move(mistake));
     }
-    for (const JoinPath& route : routes[id]) add_rule(derivation.rules, rule_of(graph, route));
+    for (const KeyRoute& route : routes[id]) add_rule(derivation.rules, rule_of(graph, route));
     if (routes[id].empty()) {
       add_rule(derivation.rules, rescan_rule(occurrence, "no chain of equal columns leads from its rows to the key"));
     }
@@ -93,7 +93,7 @@ void add_function_rules(Catalogue& catalogue, const JoinGraph& graph, const std:
   for (const auto& [oid, function] : reads.relations) {
     const Relation& relation = catalogue.relation(oid);
     derivation.relations.insert(relation.name);
-    const Mention whole{.relation = &relation, .whole_row = true};
+    const TableOccurrence whole{.relation = &relation, .whole_row = true};
     note_columns(whole, derivation);
     if (!needs_triggers(relation) || has_entry(entries, relation)) continue;
     by_table[relation.name] = rescan_rule(whole, function + " may read it");

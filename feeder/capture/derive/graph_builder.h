@@ -23,8 +23,8 @@ class GraphBuilder {
 
   /// An entry of a query's range table.
   struct Range {
-    QueryBlockId scope = 0;
-    std::optional<MentionId> occurrence = {};
+    ScopeId scope = 0;
+    std::optional<OccurrenceId> occurrence = {};
     Level* subquery = nullptr;
     std::map<std::int64_t, std::optional<VariableId>> columns = {};
   };
@@ -33,34 +33,35 @@ class GraphBuilder {
   struct Level {
     const TreeNode* query = nullptr;
     Level* outer = nullptr;
-    QueryBlockId result = 0;  ///< of its output rows
-    QueryBlockId rows = 0;    ///< of its FROM clause, which may be empty where an aggregate still gives a row
+    ScopeId result = 0;  ///< of its output rows
+    ScopeId rows = 0;    ///< of its FROM clause, which may be empty where an aggregate still gives a row
     std::map<std::int64_t, Range> ranges = {};
     std::vector<Level*> branches = {};  ///< of a set operation
-    std::map<std::int64_t, std::vector<ValueSource>> outputs = {};
+    std::map<std::int64_t, std::vector<ValueOrigin>> outputs = {};
   };
 
   /// Where an expression is evaluated.
   struct Place {
     Level* level = nullptr;
-    QueryBlockId scope = 0;
+    ScopeId scope = 0;
     Level* sublink = nullptr;  ///< whose columns a `PARAM` stands for
   };
 
-  QueryBlockId add_scope(std::vector<QueryBlockId> parents, bool implied = false);
+  ScopeId add_scope(std::vector<ScopeId> parents, bool implied = false);
   VariableId add_variable(Variable variable);
-  VariableId add_output(QueryBlockId scope, Equality comparison, std::vector<ValueSource> origins);
+  VariableId add_output(ScopeId scope, ValueComparison comparison, std::vector<ValueOrigin> origins);
 
-  Level& add_query(const TreeNode& query, Level* outer, QueryBlockId parent, bool implied);
+  Level& add_query(const TreeNode& query, Level* outer, ScopeId parent, bool implied);
   bool add_branches(const TreeNode& operation, Level& level);
   void add_from(const TreeNode& item, const Place& place);
   void add_join(const TreeNode& join, const Place& place);
   void add_range(std::int64_t number, const Place& place);
   Level* add_cte(const TreeNode& entry, const Place& place);
-  const std::vector<ValueSource>& output(Level& level, std::int64_t number);
+  const std::vector<ValueOrigin>& output(Level& level, std::int64_t number);
   void read_outputs(Level& level);
   std::optional<VariableId> column(Level& level, const TreeNode& var);
-  std::optional<VariableId> table_column(MentionId occurrence, std::int64_t number, const Equality& comparison);
+  std::optional<VariableId> table_column(OccurrenceId occurrence, std::int64_t number,
+                                         const ValueComparison& comparison);
 
   /// Notes the equalities that hold where `condition` is true.
   void add_condition(const TreeNode& condition, const Place& place);
@@ -69,12 +70,12 @@ class GraphBuilder {
   std::optional<VariableId> value(const TreeNode& expression, const Place& place);
   /// Notes the columns, subqueries and functions that a node's children use.
   void read(const TreeNode& node, const Place& place);
-  std::optional<VariableId> cast(const TreeNode& argument, const Equality& to, const Place& place);
+  std::optional<VariableId> cast(const TreeNode& argument, const ValueComparison& to, const Place& place);
   std::optional<VariableId> element(const TreeNode& array, const Place& place);
   std::optional<VariableId> concatenation(const std::vector<const TreeNode*>& parts, const Place& place);
   std::optional<VariableId> coalesce(const TreeNode& expression, const Place& place);
   std::optional<VariableId> sublink(const TreeNode& link, const Place& place, bool must_hold);
-  bool is_never_null(std::optional<VariableId> id, QueryBlockId scope) const;
+  bool is_never_null(std::optional<VariableId> id, ScopeId scope) const;
 
   Catalogue& catalogue_;
   JoinGraph graph_;

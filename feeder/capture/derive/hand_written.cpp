@@ -14,7 +14,7 @@
 namespace freshet::derive {
 namespace {
 
-constexpr MentionId kChangedRow = 0;
+constexpr OccurrenceId kChangedRow = 0;
 
 bool never(const Links&) {
   return false;
@@ -47,7 +47,7 @@ class Homomorphism {
   Homomorphism(const JoinGraph& entry_graph, const Links& entry, const JoinGraph& graph, const Links& links)
       : entry_graph_(entry_graph), entry_(entry), graph_(graph), links_(links) {}
 
-  bool exists(MentionId start) const {
+  bool exists(OccurrenceId start) const {
     Mapping mapping{.occurrences = {{kChangedRow, start}}};
     for (std::size_t i = 0; i < links_.key.size(); ++i) {
       if (!map_class(mapping, entry_.key[i].of, links_.key[i].of)) return false;
@@ -57,7 +57,7 @@ class Homomorphism {
 
  private:
   struct Mapping {
-    std::map<MentionId, MentionId> occurrences;
+    std::map<OccurrenceId, OccurrenceId> occurrences;
     std::map<ClassId, ClassId> classes = {};
   };
 
@@ -74,7 +74,7 @@ class Homomorphism {
     });
   }
 
-  bool map_occurrence(Mapping& mapping, MentionId from, MentionId to) const {
+  bool map_occurrence(Mapping& mapping, OccurrenceId from, OccurrenceId to) const {
     const auto [entry, added] = mapping.occurrences.try_emplace(from, to);
     if (!added) return entry->second == to;
     // The changed row is not there to be joined once it is deleted, nor are its old values.
@@ -100,7 +100,8 @@ bool has_computed_key(const Links& links) {
   return std::ranges::any_of(links.key, &KeyPart::concatenated);
 }
 
-std::vector<std::string> unwatched_columns(const Mention& occurrence, const std::vector<const Watch*>& watches) {
+std::vector<std::string> unwatched_columns(const TableOccurrence& occurrence,
+                                           const std::vector<const Watch*>& watches) {
   std::vector<std::string> unwatched;
   for (const auto& [number, attribute] : occurrence.relation->attributes) {
     const std::string& name = attribute.name;
@@ -138,15 +139,15 @@ bool HandWritten::is_for(const Relation& relation) const {
   return std::ranges::count(relation.lineage, watch_.table) > 0;
 }
 
-bool HandWritten::follows_from(const JoinGraph& graph, MentionId start, const Links& links) const {
+bool HandWritten::follows_from(const JoinGraph& graph, OccurrenceId start, const Links& links) const {
   return cases_.empty() || has_computed_key(links) || std::ranges::any_of(cases_, [&](const Links& asked) {
            return Homomorphism(graph_, asked, graph, links).exists(start);
          });
 }
 
 std::optional<std::string> find_omission(const std::vector<HandWritten>& entries, const JoinGraph& graph,
-                                         MentionId start, bool has_route) {
-  const Mention& occurrence = graph.occurrences[start];
+                                         OccurrenceId start, bool has_route) {
+  const TableOccurrence& occurrence = graph.occurrences[start];
   const auto watches_for = [&](const Links& links) {
     std::vector<const Watch*> watches;
     for (const HandWritten& entry : entries) {

@@ -19,7 +19,7 @@ class HandWritten {
   bool is_for(const Relation& relation) const;
   /// Whether all that it asks of a row and a document follows from `links`, which are those of `start`: then it names
   /// every document that the row bears on. An `affects` that cannot be analysed is trusted.
-  bool follows_from(const JoinGraph& graph, MentionId start, const Links& links) const;
+  bool follows_from(const JoinGraph& graph, OccurrenceId start, const Links& links) const;
 
  private:
   const Watch& watch_;
@@ -30,6 +30,6 @@ class HandWritten {
 /// What the entries for the table of `start` would miss, as the end of a sentence about them. Empty if nothing.
 /// Without `has_route`, `source` does not tell which documents a row bears on, and only the columns are checked.
 std::optional<std::string> find_omission(const std::vector<HandWritten>& entries, const JoinGraph& graph,
-                                         MentionId start, bool has_route);
+                                         OccurrenceId start, bool has_route);
 
 }  // namespace freshet::derive

@@ -61,7 +61,7 @@ JoinGraph GraphBuilder::build(const TreeNode& query, std::size_t key_size) && {
   return std::move(graph_);
 }
 
-QueryBlockId GraphBuilder::add_scope(std::vector<QueryBlockId> parents, bool implied) {
+ScopeId GraphBuilder::add_scope(std::vector<ScopeId> parents, bool implied) {
   graph_.scopes.push_back({std::move(parents), implied});
   return graph_.scopes.size() - 1;
 }
@@ -71,16 +71,16 @@ VariableId GraphBuilder::add_variable(Variable variable) {
   return graph_.variables.size() - 1;
 }
 
-VariableId GraphBuilder::add_output(QueryBlockId scope, Equality comparison, std::vector<ValueSource> origins) {
+VariableId GraphBuilder::add_output(ScopeId scope, ValueComparison comparison, std::vector<ValueOrigin> origins) {
   return add_variable({.scope = scope, .comparison = comparison, .origins = std::move(origins)});
 }
 
-GraphBuilder::Level& GraphBuilder::add_query(const TreeNode& query, Level* outer, QueryBlockId parent, bool implied) {
+GraphBuilder::Level& GraphBuilder::add_query(const TreeNode& query, Level* outer, ScopeId parent, bool implied) {
   if (levels_.size() == kMaxSubqueries) {
     throw UsageError(fmt::format("`source` has over {} subqueries, counting each use of a view or CTE; simplify it",
                                  kMaxSubqueries));
   }
-  const QueryBlockId result = add_scope({parent}, implied);
+  const ScopeId result = add_scope({parent}, implied);
   const bool aggregates = query["hasAggs"].boolean() || !query["havingQual"].empty();
   const bool has_row_for_none = !query["groupingSets"].empty() || (aggregates && query["groupClause"].empty());
   Level& level = levels_.emplace_back(Level{&query, outer, result, has_row_for_none ? add_scope({result}) : result});
@@ -128,12 +128,12 @@ void GraphBuilder::add_from(const TreeNode& item, const Place& place) {
 void GraphBuilder::add_join(const TreeNode& join, const Place& place) {
   const auto type = static_cast<JoinType>(join["jointype"].integer());
   const auto side = [&](bool nullable) { return nullable ? add_scope({place.scope}) : place.scope; };
-  const QueryBlockId left = side(type != JoinType::inner && type != JoinType::left);
-  const QueryBlockId right = side(type != JoinType::inner && type != JoinType::right);
+  const ScopeId left = side(type != JoinType::inner && type != JoinType::left);
+  const ScopeId right = side(type != JoinType::inner && type != JoinType::right);
   add_from(join["larg"], {place.level, left});
   add_from(join["rarg"], {place.level, right});
   // The condition holds wherever both sides have a row.
-  const QueryBlockId matched = type == JoinType::full ? add_scope({left, right}, true) : std::max(left, right);
+  const ScopeId matched = type == JoinType::full ? add_scope({left, right}, true) : std::max(left, right);
   add_condition(join["quals"], {place.level, matched});
 }
 
@@ -155,7 +155,7 @@ void GraphBuilder::add_range(std::int64_t number, const Place& place) {
     for (std::int64_t i = 0; i < std::ssize(functions); ++i) {
       const std::optional<VariableId> result = value(functions[i]["funcexpr"], place);
       if (!column_each || !result || graph_.variables[*result].comparison.type == nullptr) continue;
-      const ValueSource origin{add_scope({place.scope}), result, false};
+      const ValueOrigin origin{add_scope({place.scope}), result, false};
       range.columns[i + 1] = add_output(place.scope, graph_.variables[*result].comparison, {origin});
     }
     return;
@@ -187,14 +187,15 @@ GraphBuilder::Level* GraphBuilder::add_cte(const TreeNode& entry, const Place& p
   throw FormatError(fmt::format("PostgreSQL's tree of the query lacks the CTE {}", entry["ctename"].text));
 }
 
-const std::vector<ValueSource>& GraphBuilder::output(Level& level, std::int64_t number) {
+const std::vector<ValueOrigin>& GraphBuilder::output(Level& level, std::int64_t number) {
   if (const auto known = level.outputs.find(number); known != level.outputs.end()) return known->second;
   const TreeNode& query = *level.query;
-  std::vector<ValueSource> origins;
+  std::vector<ValueOrigin> origins;
   for (Level* branch : level.branches) {
-    const std::vector<ValueSource> inner = output(*branch, number);
-    const auto typed = std::ranges::find_if(inner, [](const ValueSource& origin) { return origin.value.has_value(); });
-    const Equality comparison = typed == inner.end() ? Equality() : graph_.variables[*typed->value].comparison;
+    const std::vector<ValueOrigin> inner = output(*branch, number);
+    const auto typed = std::ranges::find_if(inner, [](const ValueOrigin& origin) { return origin.value.has_value(); });
+    const ValueComparison comparison =
+        typed == inner.end() ? ValueComparison() : graph_.variables[*typed->value].comparison;
     origins.push_back({branch->result, add_output(branch->result, comparison, inner), !has_limit(query)});
   }
   if (level.branches.empty()) {
@@ -214,7 +215,7 @@ std::optional<VariableId> GraphBuilder::column(Level& level, const TreeNode& var
   const TreeNode& entry = (*level.query)["rtable"].nth(var["varno"].integer());
   Range& range = level.ranges[var["varno"].integer()];
   if (const auto known = range.columns.find(number); known != range.columns.end()) return known->second;
-  const Equality comparison = catalogue_.comparison(var["vartype"].oid(), var["varcollid"].oid());
+  const ValueComparison comparison = catalogue_.comparison(var["vartype"].oid(), var["varcollid"].oid());
   std::optional<VariableId> found;
   if (kind_of(entry) == RangeKind::join || kind_of(entry) == RangeKind::group) {
     const TreeNode& aliases = entry[kind_of(entry) == RangeKind::join ? "joinaliasvars" : "groupexprs"];
@@ -231,14 +232,15 @@ std::optional<VariableId> GraphBuilder::column(Level& level, const TreeNode& var
   return range.columns[number] = found;
 }
 
-std::optional<VariableId> GraphBuilder::table_column(MentionId id, std::int64_t number, const Equality& comparison) {
-  Mention& occurrence = graph_.occurrences[id];
+std::optional<VariableId> GraphBuilder::table_column(OccurrenceId id, std::int64_t number,
+                                                     const ValueComparison& comparison) {
+  TableOccurrence& occurrence = graph_.occurrences[id];
   const auto found = occurrence.relation->attributes.find(number);
   if (found == occurrence.relation->attributes.end()) {  // the row, or a system column
     occurrence.whole_row = true;
     return std::nullopt;
   }
-  const RelationColumn& attribute = found->second;
+  const TableAttribute& attribute = found->second;
   if (!attribute.generated_by) {
     occurrence.columns.insert(attribute.name);
     return add_variable({occurrence.scope, comparison, &attribute, id});

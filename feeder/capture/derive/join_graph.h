@@ -14,29 +14,29 @@
 /// make a false one.
 namespace freshet::derive {
 
-using QueryBlockId = std::size_t;
+using ScopeId = std::size_t;
 using VariableId = std::size_t;
-using MentionId = std::size_t;
+using OccurrenceId = std::size_t;
 
 /// A part of a query that may or may not have a row for a row of what surrounds it: a subquery, a branch of a union,
 /// the nullable side of an outer join.
-struct QueryBlock {
-  std::vector<QueryBlockId> parents;                               ///< where it has a row, so have they
+struct JoinScope {
+  std::vector<ScopeId> parents;                                    ///< where it has a row, so have they
   bool implied = false;                                            ///< and the other way round
   std::vector<std::pair<VariableId, VariableId>> equalities = {};  ///< true for each of its rows
 };
 
 /// One mention of a table. A table that is joined with itself has two.
-struct Mention {
+struct TableOccurrence {
   const Relation* relation = nullptr;
   std::set<std::string> columns = {};  ///< those that can change a document
   bool whole_row = false;              ///< any can, also one that is added later
-  QueryBlockId scope = 0;
+  ScopeId scope = 0;
 };
 
 /// Where a subquery's column gets its value from.
-struct ValueSource {
-  QueryBlockId branch = 0;
+struct ValueOrigin {
+  ScopeId branch = 0;
   std::optional<VariableId> value;  ///< empty if it is computed
   /// Whether a row of the branch bears only on output rows with its own value. Under a LIMIT it also displaces others.
   bool transparent = true;
@@ -44,20 +44,20 @@ struct ValueSource {
 
 /// A value. At most one of the members after `comparison` says what it is.
 struct Variable {
-  QueryBlockId scope = 0;  ///< which has a row unless the value is null
-  Equality comparison = {};
+  ScopeId scope = 0;  ///< which has a row unless the value is null
+  ValueComparison comparison = {};
 
-  const RelationColumn* attribute = nullptr;  ///< a column, of `occurrence`
-  MentionId occurrence = 0;
+  const TableAttribute* attribute = nullptr;  ///< a column, of `occurrence`
+  OccurrenceId occurrence = 0;
   std::optional<std::string> literal = {};
   std::optional<VariableId> element_of = {};
   std::vector<VariableId> concatenation = {};  ///< of these values' texts
-  std::vector<ValueSource> origins = {};       ///< one for each branch
+  std::vector<ValueOrigin> origins = {};       ///< one for each branch
 };
 
 struct JoinGraph {
-  std::vector<QueryBlock> scopes;  ///< a scope comes after its parents
-  std::vector<Mention> occurrences;
+  std::vector<JoinScope> scopes;  ///< a scope comes after its parents
+  std::vector<TableOccurrence> occurrences;
   std::vector<Variable> variables;
   std::vector<VariableId> key;
   std::set<Oid> functions;  ///< that it calls

@@ -26,9 +26,9 @@ bool is_bool(const TreeNode& node, std::string_view operation) {
   return node.is("BOOLEXPR") && node["boolop"].is(operation);
 }
 
-bool is_within(const JoinGraph& graph, QueryBlockId inner, QueryBlockId outer) {
+bool is_within(const JoinGraph& graph, ScopeId inner, ScopeId outer) {
   return inner == outer || std::ranges::any_of(graph.scopes[inner].parents,
-                                               [&](QueryBlockId parent) { return is_within(graph, parent, outer); });
+                                               [&](ScopeId parent) { return is_within(graph, parent, outer); });
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ void GraphBuilder::add_equality(const TreeNode& test, const Place& place) {
   const std::optional<VariableId> right =
       test.is("OPEXPR") ? value(operands.nth(2), place) : element(operands.nth(2), place);
   if (!left || !right) return;
-  const Equality comparison = graph_.variables[*left].comparison;
+  const ValueComparison comparison = graph_.variables[*left].comparison;
   if (comparison != graph_.variables[*right].comparison || !catalogue_.is_equality(test["opno"].oid(), comparison)) {
     return;
   }
@@ -83,7 +83,7 @@ std::optional<VariableId> GraphBuilder::value(const TreeNode& expression, const 
     return add_variable({.comparison = comparison("consttype", "constcollid"), .literal = std::move(literal)});
   }
   if (expression.is("PARAM") && place.sublink != nullptr) {
-    const std::vector<ValueSource>& origins = output(*place.sublink, expression["paramid"].integer());
+    const std::vector<ValueOrigin>& origins = output(*place.sublink, expression["paramid"].integer());
     return add_output(place.sublink->result, comparison("paramtype", "paramcollid"), origins);
   }
   if (expression.is("SUBLINK")) return sublink(expression, place, false);
@@ -123,7 +123,7 @@ void GraphBuilder::read(const TreeNode& node, const Place& place) {
 }
 
 /// A cast that leaves the bytes alone. It may still change what is equal, as from `citext` to `text`.
-std::optional<VariableId> GraphBuilder::cast(const TreeNode& argument, const Equality& to, const Place& place) {
+std::optional<VariableId> GraphBuilder::cast(const TreeNode& argument, const ValueComparison& to, const Place& place) {
   const std::optional<VariableId> from = value(argument, place);
   return from && graph_.variables[*from].comparison == to ? from : std::nullopt;
 }
@@ -136,7 +136,7 @@ std::optional<VariableId> GraphBuilder::element(const TreeNode& array, const Pla
   const TreeNode& plain = relabelled ? array["arg"] : array;
   const std::optional<VariableId> whole = value(plain, place);
   if (!whole || !plain.is("VAR") || catalogue_.type(plain["vartype"].oid()).element == 0) return std::nullopt;
-  const Equality comparison =
+  const ValueComparison comparison =
       catalogue_.comparison(catalogue_.type(plain["vartype"].oid()).element, plain["varcollid"].oid());
   if (relabelled && comparison != catalogue_.comparison(array["elemexpr"]["resulttype"].oid(), 0)) return std::nullopt;
   return add_variable({.comparison = comparison, .element_of = whole});
@@ -146,7 +146,7 @@ std::optional<VariableId> GraphBuilder::concatenation(const std::vector<const Tr
   Variable text{.comparison = catalogue_.comparison(kTextType, 0)};
   for (const TreeNode* part : parts) {
     const std::optional<VariableId> id = value(*part, place);
-    const Equality comparison = id ? graph_.variables[*id].comparison : Equality();
+    const ValueComparison comparison = id ? graph_.variables[*id].comparison : ValueComparison();
     if (comparison.is_exact() && (comparison.is_integer() || comparison.is_text() || comparison.is_uuid())) {
       text.concatenation.push_back(*id);
     }
@@ -160,7 +160,7 @@ std::optional<VariableId> GraphBuilder::coalesce(const TreeNode& expression, con
   const std::optional<VariableId> first = value(expression["args"].nth(1), place);
   const std::optional<VariableId> second = value(expression["args"].nth(2), place);
   if (!first || !second) return std::nullopt;
-  for (const QueryBlock& matched : graph_.scopes) {
+  for (const JoinScope& matched : graph_.scopes) {
     if (matched.parents.size() != 2) continue;
     for (const auto& [a, b] : matched.equalities) {
       if (std::minmax(a, b) != std::minmax(*first, *second)) continue;
@@ -179,17 +179,17 @@ std::optional<VariableId> GraphBuilder::coalesce(const TreeNode& expression, con
 std::optional<VariableId> GraphBuilder::sublink(const TreeNode& link, const Place& place, bool must_hold) {
   const auto type = static_cast<SubLinkType>(link["subLinkType"].integer());
   const bool has_row = must_hold && (type == SubLinkType::exists || type == SubLinkType::any);
-  const QueryBlockId scope = add_scope({place.scope}, has_row);
+  const ScopeId scope = add_scope({place.scope}, has_row);
   Level& level = add_query(link["subselect"], place.level, scope, true);
   if (type == SubLinkType::exists) return std::nullopt;
   read_outputs(level);
   graph_.leaves_order_open |= type == SubLinkType::array && link["subselect"]["sortClause"].empty();
   if (type == SubLinkType::scalar) {
     // Any of its rows decides whether there is a value at all.
-    std::vector<ValueSource> origins = output(level, 1);
-    for (ValueSource& origin : origins) origin.transparent = false;
+    std::vector<ValueOrigin> origins = output(level, 1);
+    for (ValueOrigin& origin : origins) origin.transparent = false;
     if (origins.size() > 1 || !origins.front().value) return std::nullopt;
-    const Equality comparison = graph_.variables[*origins.front().value].comparison;
+    const ValueComparison comparison = graph_.variables[*origins.front().value].comparison;
     return add_output(scope, comparison, std::move(origins));
   }
   // Only the rows that match bear on `x in (…)`, unless a null on either side can turn its false into a null.
@@ -208,12 +208,12 @@ std::optional<VariableId> GraphBuilder::sublink(const TreeNode& link, const Plac
 }
 
 /// In the rows of `scope`.
-bool GraphBuilder::is_never_null(std::optional<VariableId> id, QueryBlockId scope) const {
+bool GraphBuilder::is_never_null(std::optional<VariableId> id, ScopeId scope) const {
   if (!id) return false;
   const Variable& variable = graph_.variables[*id];
   if (!is_within(graph_, scope, variable.scope)) return false;
   if (variable.attribute != nullptr) return variable.attribute->not_null;
-  return !variable.origins.empty() && std::ranges::all_of(variable.origins, [&](const ValueSource& origin) {
+  return !variable.origins.empty() && std::ranges::all_of(variable.origins, [&](const ValueOrigin& origin) {
     return origin.transparent && is_never_null(origin.value, origin.branch);
   });
 }

@@ -13,7 +13,7 @@ constexpr std::size_t kMaxCases = 64;
 /// value that is not null shows that its own scope has a row: that is how the conditions of outer joins come in.
 class Closure {
  public:
-  Closure(const JoinGraph& graph, MentionId start, const std::vector<QueryBlockId>& assumed)
+  Closure(const JoinGraph& graph, OccurrenceId start, const std::vector<ScopeId>& assumed)
       : graph_(graph),
         has_row_(graph.scopes.size()),
         around_start_(graph.scopes.size()),
@@ -24,7 +24,7 @@ class Closure {
     std::iota(class_.begin(), class_.end(), 0);
     mark_around(graph.occurrences[start].scope);
     enter(graph.occurrences[start].scope);
-    for (const QueryBlockId branch : assumed) enter(branch);
+    for (const ScopeId branch : assumed) enter(branch);
     for (const VariableId part : graph.key) require(part);
     while (enter_implied() || follow_origins()) {
     }
@@ -45,32 +45,31 @@ class Closure {
       return std::tie(member.occurrence, member.attribute->name);
     });
     if (!open_.empty()) {
-      for (const ValueSource& origin : graph_.variables[open_.front()].origins)
+      for (const ValueOrigin& origin : graph_.variables[open_.front()].origins)
         links.undecided.push_back(origin.branch);
     }
     return links;
   }
 
  private:
-  void mark_around(QueryBlockId scope) {
+  void mark_around(ScopeId scope) {
     around_start_[scope] = true;
-    for (const QueryBlockId parent : graph_.scopes[scope].parents) mark_around(parent);
+    for (const ScopeId parent : graph_.scopes[scope].parents) mark_around(parent);
   }
 
-  void enter(QueryBlockId scope) {
+  void enter(ScopeId scope) {
     if (has_row_[scope]) return;
     has_row_[scope] = true;
-    for (const QueryBlockId parent : graph_.scopes[scope].parents) enter(parent);
+    for (const ScopeId parent : graph_.scopes[scope].parents) enter(parent);
     for (const auto& [left, right] : graph_.scopes[scope].equalities) equate(left, right);
   }
 
   bool enter_implied() {
     bool entered = false;
-    for (QueryBlockId id = 0; id < graph_.scopes.size(); ++id) {
-      const QueryBlock& scope = graph_.scopes[id];
+    for (ScopeId id = 0; id < graph_.scopes.size(); ++id) {
+      const JoinScope& scope = graph_.scopes[id];
       if (has_row_[id] || !scope.implied) continue;
-      if (!std::ranges::all_of(scope.parents, [this](QueryBlockId parent) -> bool { return has_row_[parent]; }))
-        continue;
+      if (!std::ranges::all_of(scope.parents, [this](ScopeId parent) -> bool { return has_row_[parent]; })) continue;
       enter(id);
       entered = true;
     }
@@ -98,7 +97,7 @@ class Closure {
   bool follow_origins() {
     for (auto open = open_.begin(); open != open_.end(); ++open) {
       const VariableId id = *open;
-      for (const ValueSource& origin : graph_.variables[id].origins) {
+      for (const ValueOrigin& origin : graph_.variables[id].origins) {
         if (!has_row_[origin.branch]) continue;
         open_.erase(open);
         // The output row need not be made of the row that we ask about.
@@ -146,18 +145,18 @@ class Closure {
 
 }  // namespace
 
-std::vector<Links> cases_of(const JoinGraph& graph, MentionId start,
+std::vector<Links> cases_of(const JoinGraph& graph, OccurrenceId start,
                             const std::function<bool(const Links&)>& suffices) {
   std::vector<Links> cases;
-  std::vector<std::vector<QueryBlockId>> assumptions(1);
+  std::vector<std::vector<ScopeId>> assumptions(1);
   for (std::size_t i = 0; i < assumptions.size(); ++i) {
     Links links = Closure(graph, start, assumptions[i]).links();
     if (links.undecided.empty() || suffices(links)) {
       cases.push_back(std::move(links));
       continue;
     }
-    for (const QueryBlockId branch : links.undecided) {
-      std::vector<QueryBlockId> assumed = assumptions[i];
+    for (const ScopeId branch : links.undecided) {
+      std::vector<ScopeId> assumed = assumptions[i];
       assumed.push_back(branch);
       assumptions.push_back(std::move(assumed));
     }

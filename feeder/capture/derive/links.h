@@ -15,8 +15,8 @@ using ClassId = std::size_t;
 
 /// A column whose value is in a class; or, for an array, one of whose elements is.
 struct ClassMember {
-  MentionId occurrence = 0;
-  const RelationColumn* attribute = nullptr;
+  OccurrenceId occurrence = 0;
+  const TableAttribute* attribute = nullptr;
   ClassId of = 0;
   bool element = false;
 };
@@ -26,7 +26,7 @@ struct KeyPart {
   /// The classes whose values spell it: its own as a rule, or those that are concatenated.
   std::vector<ClassId> terms = {};
   bool concatenated = false;
-  std::optional<MentionId> source = {};  ///< whose column it is read from
+  std::optional<OccurrenceId> source = {};  ///< whose column it is read from
   const Type* type = nullptr;
 };
 
@@ -37,11 +37,12 @@ struct Links {
   std::map<ClassId, std::string> literals;
   std::vector<KeyPart> key;
   /// The branches of a union that one of those values comes from. Assuming each in turn tells more.
-  std::vector<QueryBlockId> undecided;
+  std::vector<ScopeId> undecided;
 };
 
 /// The links of `start` under each choice of branches, until `suffices` asks for no further choice. One of them holds.
 /// Empty if there would be more than 64.
-std::vector<Links> cases_of(const JoinGraph& graph, MentionId start, const std::function<bool(const Links&)>& suffices);
+std::vector<Links> cases_of(const JoinGraph& graph, OccurrenceId start,
+                            const std::function<bool(const Links&)>& suffices);
 
 }  // namespace freshet::derive

@@ -14,7 +14,7 @@ constexpr int kCrossJoinCost = 1000;
 
 /// A route in the making.
 struct Path {
-  std::vector<MentionId> visited;  ///< the start, then the joins
+  std::vector<OccurrenceId> visited;  ///< the start, then the joins
   std::set<ClassId> known;
   int cost = 0;
 };
@@ -28,7 +28,7 @@ class RouteFinder {
     }
   }
 
-  std::optional<Path> find(MentionId start) const {
+  std::optional<Path> find(OccurrenceId start) const {
     Path path{{start}};
     for (const ClassMember& member : links_.members) {
       // A trigger cannot note an array's elements.
@@ -57,7 +57,7 @@ class RouteFinder {
  private:
   /// Dijkstra's search, for the cheapest extension of `from` that knows `goal`.
   std::optional<Path> reach(const Path& from, ClassId goal) const {
-    std::set<MentionId> done;
+    std::set<OccurrenceId> done;
     std::multimap<int, Path> frontier{{from.cost, from}};
     while (!frontier.empty()) {
       Path path = std::move(frontier.extract(frontier.begin()).mapped());
@@ -74,18 +74,18 @@ class RouteFinder {
     return std::nullopt;
   }
 
-  Path joined(Path path, MentionId next, int cost) const {
+  Path joined(Path path, OccurrenceId next, int cost) const {
     path.visited.push_back(next);
     path.known.insert(classes_.at(next).begin(), classes_.at(next).end());
     path.cost += cost;
     return path;
   }
 
-  bool is_key_join(const Path& path, MentionId next) const {
+  bool is_key_join(const Path& path, OccurrenceId next) const {
     return gives_primary_key(path.known, next) || gives_primary_key(classes_.at(next), path.visited.back());
   }
 
-  bool gives_primary_key(const std::set<ClassId>& classes, MentionId occurrence) const {
+  bool gives_primary_key(const std::set<ClassId>& classes, OccurrenceId occurrence) const {
     bool has_key = false;
     for (const auto& [number, attribute] : graph_.occurrences[occurrence].relation->attributes) {
       if (!attribute.in_primary_key) continue;
@@ -101,18 +101,18 @@ class RouteFinder {
   const JoinGraph& graph_;
   const Links& links_;
   const std::vector<bool>& usable_;
-  std::map<MentionId, std::set<ClassId>> classes_;  ///< without the constant ones, which link nothing
+  std::map<OccurrenceId, std::set<ClassId>> classes_;  ///< without the constant ones, which link nothing
 };
 
 /// One for each case; none unless every case has one.
-std::vector<JoinPath> routes_of(const JoinGraph& graph, MentionId start, const std::vector<bool>& usable) {
+std::vector<KeyRoute> routes_of(const JoinGraph& graph, OccurrenceId start, const std::vector<bool>& usable) {
   const auto has_route = [&](const Links& links) {
-    const std::optional<JoinPath> route = find_route(graph, start, links, usable);
+    const std::optional<KeyRoute> route = find_route(graph, start, links, usable);
     return route && route->cost < kCrossJoinCost;
   };
-  std::vector<JoinPath> routes;
+  std::vector<KeyRoute> routes;
   for (const Links& links : cases_of(graph, start, has_route)) {
-    std::optional<JoinPath> route = find_route(graph, start, links, usable);
+    std::optional<KeyRoute> route = find_route(graph, start, links, usable);
     if (!route) return {};
     routes.push_back(std::move(*route));
   }
@@ -121,30 +121,30 @@ std::vector<JoinPath> routes_of(const JoinGraph& graph, MentionId start, const s
 
 }  // namespace
 
-std::optional<JoinPath> find_route(const JoinGraph& graph, MentionId start, const Links& links,
+std::optional<KeyRoute> find_route(const JoinGraph& graph, OccurrenceId start, const Links& links,
                                    const std::vector<bool>& usable) {
   const std::optional<Path> path = RouteFinder(graph, links, usable).find(start);
   if (!path) return std::nullopt;
-  return JoinPath{start, links, {path->visited.begin() + 1, path->visited.end()}, path->cost};
+  return KeyRoute{start, links, {path->visited.begin() + 1, path->visited.end()}, path->cost};
 }
 
-std::vector<std::vector<JoinPath>> plan_routes(const JoinGraph& graph) {
+std::vector<std::vector<KeyRoute>> plan_routes(const JoinGraph& graph) {
   const std::size_t count = graph.occurrences.size();
-  std::vector<std::vector<JoinPath>> routes(count);
+  std::vector<std::vector<KeyRoute>> routes(count);
   std::vector<bool> settled(count);
-  std::vector<MentionId> open;
-  for (MentionId id = 0; id < count; ++id) {
+  std::vector<OccurrenceId> open;
+  for (OccurrenceId id = 0; id < count; ++id) {
     std::vector<bool> others(count, true);
     others[id] = false;
     settled[id] = routes_of(graph, id, others).empty();
     if (!settled[id]) open.push_back(id);
   }
   while (!open.empty()) {
-    std::map<int, std::map<MentionId, std::vector<JoinPath>>> by_cost;
-    for (const MentionId id : open) {
-      std::vector<JoinPath> found = routes_of(graph, id, settled);
+    std::map<int, std::map<OccurrenceId, std::vector<KeyRoute>>> by_cost;
+    for (const OccurrenceId id : open) {
+      std::vector<KeyRoute> found = routes_of(graph, id, settled);
       if (found.empty()) continue;
-      const int cost = std::ranges::max(found, {}, &JoinPath::cost).cost;
+      const int cost = std::ranges::max(found, {}, &KeyRoute::cost).cost;
       by_cost[cost][id] = std::move(found);
     }
     if (by_cost.empty()) {
@@ -156,7 +156,7 @@ std::vector<std::vector<JoinPath>> plan_routes(const JoinGraph& graph) {
         settled[id] = true;
       }
     }
-    std::erase_if(open, [&](MentionId id) -> bool { return settled[id]; });
+    std::erase_if(open, [&](OccurrenceId id) -> bool { return settled[id]; });
   }
   return routes;
 }

@@ -8,15 +8,15 @@
 namespace freshet::derive {
 
 /// The way from a changed row to the keys of the documents that it may bear on.
-struct JoinPath {
-  MentionId start = 0;
+struct KeyRoute {
+  OccurrenceId start = 0;
   Links links;
-  std::vector<MentionId> joins = {};  ///< in order; none if the row itself has the key
-  int cost = 0;                       ///< grows with the number of rows that it may reach
+  std::vector<OccurrenceId> joins = {};  ///< in order; none if the row itself has the key
+  int cost = 0;                          ///< grows with the number of rows that it may reach
 };
 
 /// The cheapest route that joins only `usable` occurrences, if there is one.
-std::optional<JoinPath> find_route(const JoinGraph& graph, MentionId start, const Links& links,
+std::optional<KeyRoute> find_route(const JoinGraph& graph, OccurrenceId start, const Links& links,
                                    const std::vector<bool>& usable);
 
 /// The routes of each occurrence: several where they pass through a union, and none where there is no way.
@@ -24,6 +24,6 @@ std::optional<JoinPath> find_route(const JoinGraph& graph, MentionId start, cons
 /// A route is followed after the commit, when rows on it may have changed or gone. Those rows then have notes of their
 /// own, with their old values, and the one nearest to the document finds it. That needs the routes to be free of
 /// cycles: a route joins only occurrences that were given theirs, or found to have none, before it.
-std::vector<std::vector<JoinPath>> plan_routes(const JoinGraph& graph);
+std::vector<std::vector<KeyRoute>> plan_routes(const JoinGraph& graph);
 
 }  // namespace freshet::derive

@@ -12,7 +12,7 @@ namespace {
 /// Writes a route as SQL.
 class AffectsWriter {
  public:
-  AffectsWriter(const JoinGraph& graph, const JoinPath& route) : graph_(graph), route_(route), links_(route.links) {
+  AffectsWriter(const JoinGraph& graph, const KeyRoute& route) : graph_(graph), route_(route), links_(route.links) {
     for (const KeyPart& part : links_.key) key_classes_.insert(part.terms.begin(), part.terms.end());
   }
 
@@ -20,7 +20,7 @@ class AffectsWriter {
     rule_.watch.table = graph_.occurrences[route_.start].relation->name;
     if (!note_key()) write_affects();
     Lookup readback{rule_.watch.table};
-    for (const RelationColumn* attribute : noted_) {
+    for (const TableAttribute* attribute : noted_) {
       rule_.watch.key.push_back(attribute->name);
       readback.columns.push_back(attribute->sql);
     }
@@ -32,7 +32,7 @@ class AffectsWriter {
   }
 
  private:
-  std::vector<ClassMember> members_of(MentionId occurrence) const {
+  std::vector<ClassMember> members_of(OccurrenceId occurrence) const {
     std::vector<ClassMember> members;
     std::ranges::copy_if(links_.members, std::back_inserter(members),
                          [&](const ClassMember& member) { return member.occurrence == occurrence; });
@@ -49,7 +49,7 @@ class AffectsWriter {
   /// Notes the columns that are the document's key, if the changed row has them all.
   bool note_key() {
     const std::vector<ClassMember> members = members_of(route_.start);
-    std::vector<const RelationColumn*> key;
+    std::vector<const TableAttribute*> key;
     for (const KeyPart& part : links_.key) {
       const auto holder = std::ranges::find_if(
           members, [&](const ClassMember& member) { return member.of == part.terms.front() && !member.element; });
@@ -72,7 +72,7 @@ class AffectsWriter {
     } else {
       std::vector<std::string> arrays;
       std::vector<std::string> names;
-      for (const RelationColumn* attribute : noted_) {
+      for (const TableAttribute* attribute : noted_) {
         arrays.push_back(fmt::format("${}::{}[]", arrays.size() + 1, attribute->type->sql));
         names.push_back(attribute->sql);
       }
@@ -142,17 +142,17 @@ class AffectsWriter {
   }
 
   const JoinGraph& graph_;
-  const JoinPath& route_;
+  const KeyRoute& route_;
   const Links& links_;
   std::set<ClassId> key_classes_;
-  std::vector<const RelationColumn*> noted_;
+  std::vector<const TableAttribute*> noted_;
   std::map<ClassId, std::string> values_;  ///< SQL for the classes that are known so far
   std::vector<std::string> from_;
   std::vector<std::string> conditions_;
   WatchRule rule_;
 };
 
-std::vector<std::string> columns_read(const Mention& occurrence, const std::vector<std::string>& key) {
+std::vector<std::string> columns_read(const TableOccurrence& occurrence, const std::vector<std::string>& key) {
   if (occurrence.whole_row) return {};
   std::vector<std::string> columns;
   std::ranges::copy_if(occurrence.columns, std::back_inserter(columns),
@@ -162,7 +162,7 @@ std::vector<std::string> columns_read(const Mention& occurrence, const std::vect
 
 }  // namespace
 
-WatchRule rule_of(const JoinGraph& graph, const JoinPath& route) {
+WatchRule rule_of(const JoinGraph& graph, const KeyRoute& route) {
   WatchRule rule = AffectsWriter(graph, route).write();
   // Most updates of the documents' own table matter, and comparing its columns would cost each of them more than the
   // few others cost by being read back.
@@ -171,7 +171,7 @@ WatchRule rule_of(const JoinGraph& graph, const JoinPath& route) {
   return rule;
 }
 
-WatchRule rescan_rule(const Mention& occurrence, std::string cause) {
+WatchRule rescan_rule(const TableOccurrence& occurrence, std::string cause) {
   return {.watch = {.table = occurrence.relation->name, .columns = columns_read(occurrence, {}), .rescan = true},
           .cause = std::move(cause)};
 }

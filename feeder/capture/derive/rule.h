@@ -25,8 +25,8 @@ struct WatchRule {
 };
 
 /// The rule that follows a route.
-WatchRule rule_of(const JoinGraph& graph, const JoinPath& route);
+WatchRule rule_of(const JoinGraph& graph, const KeyRoute& route);
 /// The rule for an occurrence that has no route.
-WatchRule rescan_rule(const Mention& occurrence, std::string cause);
+WatchRule rescan_rule(const TableOccurrence& occurrence, std::string cause);
 
 }  // namespace freshet::derive

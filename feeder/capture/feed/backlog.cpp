@@ -29,7 +29,7 @@ void sort_distinct(std::vector<T>& items) {
 
 }  // namespace
 
-std::vector<pg::Param> AffectsCall::arrays() const {
+std::vector<pg::Param> KeyExpansion::arrays() const {
   std::vector<std::string> joined = pieces.front().arrays;
   for (const Piece& piece : std::span(pieces).subspan(1)) {
     for (std::size_t i = 0; i < joined.size(); ++i) append_array(joined[i], piece.arrays[i]);
@@ -37,7 +37,7 @@ std::vector<pg::Param> AffectsCall::arrays() const {
   return {joined.begin(), joined.end()};
 }
 
-std::vector<Xid> AffectsCall::xids() const {
+std::vector<Xid> KeyExpansion::xids() const {
   std::vector<Xid> all;
   all.reserve(pieces.size());
   for (const Piece& piece : pieces) all.push_back(piece.xid);
@@ -63,15 +63,15 @@ void Changes::add_expansion(const Watch& watch, const OutboxEntry& entry) {
   for (std::size_t i = 0; i < entry.parts.size(); ++i) {
     entry.parts[i] ? arrays[i % width].add(*entry.parts[i]) : arrays[i % width].add_null();
   }
-  AffectsCall::Piece piece{entry.xid, {}};
+  KeyExpansion::Piece piece{entry.xid, {}};
   for (const pg::ArrayText& array : arrays) piece.arrays.push_back(array.str());
   add({.expansions = {{&watch, {std::move(piece)}, entry.parts.size() / width}}});
 }
 
 void Changes::add(Changes more) {
   std::ranges::move(more.keys, std::back_inserter(keys));
-  for (AffectsCall& expansion : more.expansions) {
-    const auto open = std::ranges::find_if(expansions, [&](const AffectsCall& gathered) {
+  for (KeyExpansion& expansion : more.expansions) {
+    const auto open = std::ranges::find_if(expansions, [&](const KeyExpansion& gathered) {
       return gathered.watch == expansion.watch && gathered.keys < kKeysPerExpansion && !gathered.after;
     });
     if (open == expansions.end()) {
@@ -97,7 +97,7 @@ std::unordered_map<std::size_t, Xid> Backlog::last_writers() const {
   return last;
 }
 
-const AffectsCall* Backlog::next_expansion() const {
+const KeyExpansion* Backlog::next_expansion() const {
   return urgent_.expansions.empty() ? nullptr : &urgent_.expansions.back();
 }
 
@@ -113,18 +113,18 @@ void Backlog::resolve_expansion(std::vector<Key> keys) {
 }
 
 bool Backlog::split_expansion() {
-  AffectsCall& whole = urgent_.expansions.back();
-  std::vector<AffectsCall::Piece>& pieces = whole.pieces;
+  KeyExpansion& whole = urgent_.expansions.back();
+  std::vector<KeyExpansion::Piece>& pieces = whole.pieces;
   if (std::ranges::all_of(pieces, [&](const auto& piece) { return piece.xid == pieces.front().xid; })) return false;
   const auto middle = pieces.begin() + std::ssize(pieces) / 2;
-  AffectsCall half{whole.watch, {std::make_move_iterator(middle), std::make_move_iterator(pieces.end())}, whole.keys};
+  KeyExpansion half{whole.watch, {std::make_move_iterator(middle), std::make_move_iterator(pieces.end())}, whole.keys};
   pieces.erase(middle, pieces.end());
   urgent_.expansions.push_back(std::move(half));
   return true;
 }
 
 void Backlog::defer_expansion(const Position& since) {
-  AffectsCall expansion = std::move(urgent_.expansions.back());
+  KeyExpansion expansion = std::move(urgent_.expansions.back());
   urgent_.expansions.pop_back();
   forget_writers_if_done();
   std::string signature = std::to_string(raw(watch_id(*expansion.watch))) + expansion.watch->affects;
@@ -225,7 +225,7 @@ std::size_t Backlog::size() const {
   std::size_t size = urgent_.keys.size() + urgent_.expansions.size();
   for (const auto& task : deferred_) {
     size += task->changes.keys.size() + (task->rest ? 1 : 0);
-    for (const AffectsCall& expansion : task->changes.expansions) size += expansion.pieces.size();
+    for (const KeyExpansion& expansion : task->changes.expansions) size += expansion.pieces.size();
   }
   return size;
 }

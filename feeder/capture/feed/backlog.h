@@ -16,7 +16,7 @@
 namespace freshet::capture {
 
 /// Keys of a watched table that its `affects` has yet to turn into document keys.
-struct AffectsCall {
+struct KeyExpansion {
   /// Those of one outbox entry.
   struct Piece {
     Xid xid{};
@@ -36,7 +36,7 @@ struct AffectsCall {
 /// What is to be read.
 struct Changes {
   std::vector<Key> keys = {};
-  std::vector<AffectsCall> expansions = {};
+  std::vector<KeyExpansion> expansions = {};
 
   /// A key with a null part, or one that does not fit `types`, names no document.
   void add_keys(KeyTypes types, const OutboxEntry& entry);
@@ -72,7 +72,7 @@ class Backlog {
   std::unordered_map<std::size_t, Xid> last_writers() const;
 
   /// Null if there is none. It stays until one of the next three calls.
-  const AffectsCall* next_expansion() const;
+  const KeyExpansion* next_expansion() const;
   void resolve_expansion(std::vector<Key> keys);
   /// Halves it, so that one transaction's large change holds up no other's. False if it cannot be halved.
   bool split_expansion();

@@ -167,7 +167,7 @@ std::optional<pg::Query> CollectionFeed::next_read() {
 }
 
 void CollectionFeed::expand() {
-  const AffectsCall& expansion = *backlog_.next_expansion();
+  const KeyExpansion& expansion = *backlog_.next_expansion();
   std::vector<Key> keys = source_->affected(*expansion.watch, expansion.arrays(), kMostUrgentAffected + 1);
   if (keys.size() <= kMostUrgentAffected) {
     backlog_.resolve_expansion(std::move(keys));

@@ -99,7 +99,7 @@ void CollectionFeed::read_rest(Deferred& task) {
 }
 
 void CollectionFeed::start_expansion(const std::shared_ptr<Deferred>& task) {
-  const AffectsCall& expansion = task->changes.expansions.back();
+  const KeyExpansion& expansion = task->changes.expansions.back();
   start_read(Server::primary, [this, task, watch = *expansion.watch, arrays = expansion.arrays(),
                                page = Page{expansion.after, kAffectedPage}](Source& source) {
     return [this, task, keys = source.affected(watch, arrays, page)]() mutable {

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::string_view script = "text/javascript; charset=utf-8";
 
-constexpr std::pair<std::string_view, ConsoleFile> pages[] = {
+constexpr std::pair<std::string_view, ConsolePage> pages[] = {
     {"/", {"text/html; charset=utf-8", embedded::searchnode_api_console_pages_index_html}},
     {"/console/console.css", {"text/css; charset=utf-8", embedded::searchnode_api_console_pages_console_css}},
     {"/console/logo.svg", {"image/svg+xml", embedded::searchnode_api_console_pages_logo_svg}},
@@ -37,7 +37,7 @@ constexpr std::pair<std::string_view, ConsoleFile> pages[] = {
 
 }  // namespace
 
-std::optional<ConsoleFile> find_page(std::string_view path) {
+std::optional<ConsolePage> find_page(std::string_view path) {
   for (const auto& [served_at, page] : pages) {
     if (served_at == path) return page;
   }

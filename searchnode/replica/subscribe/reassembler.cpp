@@ -75,7 +75,7 @@ std::optional<Batch> Reassembler::take() {
 }
 
 void Reassembler::use(wire::BytePosition at, std::string_view pieces) {
-  while (const std::optional<wire::Fragment> piece = wire::take_piece(pieces)) {
+  while (const std::optional<wire::UpdatePiece> piece = wire::take_piece(pieces)) {
     // The log may have given the first pieces already.
     if (at == next_) {
       if (!piece->ends_update) {
