@@ -50,8 +50,8 @@ void Follower::run(const AlertStore::Acquired& acquired) {
     begin_generation(std::max(position_.floor, position_.poll), nullptr, {});
     if (acquired.position.generation || acquired.is_overdue) {
       report_.gap = fmt::format(
-          "the alert {} may have missed matches before {}: it was behind by more than max_delay, or the search DB was "
-          "replaced",
+          "the alert {} may have missed matches before {}: it was behind by more than max_delay, or a database was "
+          "restored or replaced",
           alert_.name, format_time(wall_now()));
       log::warn("{}", report_.gap);
     }

@@ -12,6 +12,9 @@ create table freshet.alerts (
   -- How far it has read the log. The feeder keeps what comes after that, until max_delay after caught_up_at.
   generation bigint,
   next bigint[] not null default '{}',  -- by column
+  -- Three earlier positions, half a minute apart, the latest first. The log is kept from them too: a fail-over that
+  -- loses commits takes the position back, and with it the events that came after.
+  earlier jsonb not null default '[]',
   floor bigint not null,                -- updates of this poll or an earlier one raise nothing
   poll bigint not null default 0,       -- the latest that it has met
   caught_up_at timestamptz not null default now(),
@@ -140,6 +143,8 @@ begin
   update freshet.alerts
   set lease_ends = clock_timestamp() + lease,
       generation = new_generation, next = new_next, floor = new_floor, poll = new_poll,
+      earlier = case when (earlier -> 0 ->> 'at')::timestamptz > now() - interval '30 seconds' then earlier
+                     else jsonb_build_object('at', now(), 'generation', generation, 'next', next) || (earlier - 2) end,
       caught_up_at = case when is_caught_up then clock_timestamp() else caught_up_at end,
       as_of = coalesce(new_as_of, as_of), waits_for = new_waits_for, searches = coalesce(search_count, searches),
       raised = raised + newly_raised, held_back = held_back + newly_held_back

@@ -97,6 +97,12 @@ def test_the_log_is_kept_for_an_absent_worker_until_max_delay(make_cluster):
         cluster.primary.sql("insert into notes (body) select repeat('x', 200000) from generate_series(1, 25)")
         cluster.sync()
 
+    def await_compaction():
+        rounds = "select from pg_stat_activity where application_name = 'freshet compaction' and query_start > %s"
+        for _ in range(2):
+            now = cluster.primary.value("select clock_timestamp()")
+            wait_until(lambda: len(cluster.primary.sql(rounds, [now])) == 2, "a round of compaction")
+
     await_alerts(cluster)
     cluster.feeders[0].freeze()
     worker.stop()
@@ -104,14 +110,20 @@ def test_the_log_is_kept_for_an_absent_worker_until_max_delay(make_cluster):
     cluster.primary.sql("insert into items values (1, 'lamp', 1)")
     write_much()
     held = cluster.primary.value("select next[1] from freshet.alerts")
-    cluster.primary.sql("update freshet.alerts set caught_up_at = now() - interval '23 hours'")
-    rounds = "select count(*) from pg_stat_activity where application_name = 'freshet compaction' and query_start > %s"
-    for _ in range(2):
-        now = cluster.primary.value("select clock_timestamp()")
-        wait_until(lambda: cluster.primary.value(rounds, [now]) == 2, "a round of compaction")
+    cluster.primary.sql("update freshet.alerts set earlier = '[]', caught_up_at = now() - interval '23 hours'")
+    await_compaction()
     assert folded() <= held
     worker.start()
     assert take_matches(cluster) == {(1, 1): 1}
+    # For a while, a fail-over that loses commits can still take the alert back there.
+    await_alerts(cluster)
+    await_compaction()
+    assert folded() <= held
+    age = "update freshet.alerts set earlier = jsonb_set(earlier, '{0,at}', '\"2000-01-01\"')"
+    is_aged = "select from freshet.alerts where earlier -> 0 ->> 'at' = '2000-01-01'"
+    for _ in range(3):
+        cluster.primary.sql(age)
+        wait_until(lambda: not cluster.primary.sql(is_aged), "the next position to be noted")
     wait_until(lambda: folded() > held, "the log to be folded")
 
     worker.stop()
