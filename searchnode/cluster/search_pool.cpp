@@ -17,8 +17,8 @@ constexpr std::size_t kBulkyBytes = 1 << 20;
 }  // namespace
 
 struct SearchPool::Job {
-  Job(http::Loop& own_loop, std::shared_ptr<execute::Budget> budget, execute::Work::Body body, Done then)
-      : loop(own_loop), done(std::move(then)), work(std::move(budget), std::move(body)) {}
+  Job(http::Loop& own_loop, std::shared_ptr<execute::Budget> own_budget, execute::Work::Body body, Done then)
+      : loop(own_loop), done(std::move(then)), budget(std::move(own_budget)), work(budget, std::move(body)) {}
 
   /// Grows by one whenever the time that the job has had grows fourfold. Jobs of one level run in the order of their
   /// coming, so that under overload some finish, instead of all running out of time together.
@@ -26,13 +26,16 @@ struct SearchPool::Job {
 
   http::Loop& loop;
   Done done;
+  std::shared_ptr<execute::Budget> budget;
   execute::Work work;
   TimePoint came_at{};
   unsigned slices = 0;
+  bool is_light = false;  ///< it holds little memory, and has had few slices
 };
 
 SearchPool::SearchPool(std::size_t threads, std::size_t queue_limit) : queue_limit_(queue_limit) {
-  while (threads_.size() < threads) threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+  while (threads_.size() < threads) threads_.emplace_back(std::bind_front(&SearchPool::serve, this, Lane::any));
+  threads_.emplace_back(std::bind_front(&SearchPool::serve, this, Lane::light));
 }
 
 void SearchPool::run(http::Loop& loop, std::shared_ptr<execute::Budget> budget, execute::Work::Body body, Done done) {
@@ -50,7 +53,6 @@ void SearchPool::run(http::Loop& loop, std::shared_ptr<execute::Budget> budget, 
   ++backlog_;
   job->came_at = Clock::now();
   enqueue(std::move(job));
-  submitted_.notify_one();
 }
 
 void SearchPool::stop() {
@@ -62,21 +64,28 @@ void SearchPool::stop() {
 
 void SearchPool::enqueue(std::shared_ptr<Job> job) {
   const std::scoped_lock lock(mutex_);
+  job->is_light = job->level() <= 1 && job->budget->bytes() <= kBulkyBytes;
+  if (job->is_light) light_submitted_.notify_one();
   queue_.push_back(std::move(job));
+  submitted_.notify_one();
 }
 
-SearchPool::Queue::iterator SearchPool::most_deserving() {
+SearchPool::Queue::iterator SearchPool::most_deserving(Lane lane) {
+  if (lane == Lane::light) return std::ranges::find(queue_, true, &Job::is_light);
   return std::ranges::min_element(queue_, {}, [now = Clock::now()](const std::shared_ptr<Job>& job) {
     return std::tuple(!job->work.is_doomed(now), job->level(), job->came_at);
   });
 }
 
-void SearchPool::serve(const std::stop_token& stop) {
+void SearchPool::serve(Lane lane, const std::stop_token& stop) {
   while (true) {
     std::unique_lock lock(mutex_);
-    submitted_.wait(lock, stop, [this] { return !queue_.empty(); });
+    Queue::iterator next;
+    (lane == Lane::light ? light_submitted_ : submitted_).wait(lock, stop, [&] {
+      next = most_deserving(lane);
+      return next != queue_.end();
+    });
     if (stop.stop_requested()) return;
-    const auto next = most_deserving();
     std::shared_ptr<Job> job = std::move(*next);
     queue_.erase(next);
     lock.unlock();

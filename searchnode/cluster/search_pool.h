@@ -16,8 +16,8 @@
 namespace freshet::cluster {
 
 /// Runs the work of requests so that none holds up another. Work begins on its event loop, and what is not done within
-/// a slice goes on, from where it stood, on the pool's threads. There, what has had the least time runs first.
-/// Thread-safe.
+/// a slice goes on, from where it stood, on the pool's threads. There, what has had the least time runs first. One
+/// further thread takes only light work, since merging or encoding a large answer does not pause. Thread-safe.
 class SearchPool {
  public:
   /// Takes what the body threw, if it did.
@@ -38,15 +38,18 @@ class SearchPool {
   struct Job;
   using Queue = std::list<std::shared_ptr<Job>>;
 
+  enum class Lane { any, light };
+
   void enqueue(std::shared_ptr<Job> job);
-  /// With `mutex_` held.
-  Queue::iterator most_deserving();
-  void serve(const std::stop_token& stop);
+  /// With `mutex_` held. The queue's end if it has none for the lane.
+  Queue::iterator most_deserving(Lane lane);
+  void serve(Lane lane, const std::stop_token& stop);
 
   const std::size_t queue_limit_;
   std::atomic<std::size_t> backlog_ = 0;
   std::mutex mutex_;
   std::condition_variable_any submitted_;
+  std::condition_variable_any light_submitted_;
   Queue queue_;
   std::vector<std::jthread> threads_;
 };

@@ -1,5 +1,7 @@
 // Work that is paused, resumed elsewhere, and kept within its budget.
 
+#include <unistd.h>
+
 #include <future>
 #include <thread>
 
@@ -84,6 +86,32 @@ TEST_CASE("in the pool, short work overtakes endless work, and a full queue refu
   CHECK(!start(std::chrono::milliseconds(30)).get());
   start(std::chrono::hours(1));
   CHECK(start(std::chrono::hours(1)).get()->problem() == Problem::overloaded);
+  loop.stop();
+  pool.stop();
+}
+
+TEST_CASE("in the pool, light work does not wait for bulky work that cannot pause") {
+  execute::Capacity capacity;
+  http::Loop loop;
+  cluster::SearchPool pool(1, 4);
+  std::promise<void> bulky_began;
+  std::promise<void> light_ended;
+  std::promise<bool> was_overtaken;
+  loop.post([&] {
+    const auto budget = std::make_shared<Budget>(capacity);
+    budget->take(8 << 20);
+    const auto block = [&](Deadline) {
+      bulky_began.set_value();
+      was_overtaken.set_value(light_ended.get_future().wait_for(std::chrono::minutes(1)) == std::future_status::ready);
+    };
+    pool.run(loop, budget, block, [](const auto&) {});
+    bulky_began.get_future().wait();
+    const auto leave_the_loop = [loop_thread = gettid()](Deadline deadline) {
+      while (gettid() == loop_thread) deadline.check();
+    };
+    pool.run(loop, std::make_shared<Budget>(capacity), leave_the_loop, [&](const auto&) { light_ended.set_value(); });
+  });
+  CHECK(was_overtaken.get_future().get());
   loop.stop();
   pool.stop();
 }
