@@ -91,7 +91,7 @@ int measure_vector_index(const VectorIndexOptions& options) {
   });
   fmt::print("{{\"stage\": \"built\", \"seconds\": {:.2f}, \"bytes\": {}, \"segments\": {}}}\n", building,
              index.read().memory_bytes(), index.read().segments());
-  for (const double effort : {0.25, 0.35, 0.5, 0.7, 1.0, 2.0, 4.0})
+  for (const double effort : {0.25, 0.5, 0.7, 0.85, 1.0, 1.4, 2.0, 4.0})
     print_searches("loaded", index.read(), queries, effort);
   for (const std::size_t shift : {vectors.size() / 2, std::size_t{0}}) {
     put_all(shift, [&](UpdateList list) { index.apply({Column{}, index.next(), std::move(list)}); });

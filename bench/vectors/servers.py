@@ -119,7 +119,7 @@ def freshet_server(data: Data, seconds: float) -> dict[str, Any]:
         time.sleep(len(data.vectors) / 20_000)  # for the merges that follow a load
         with bidding(database, len(data.vectors), rates):
             for share in SHARES:
-                for effort in (0.25, 0.5, 1, 2):
+                for effort in (0.5, 0.7, 1, 1.4):
                     rest = {"filter": condition_for(share), "vector_effort": effort, "total": "none", "fields": "price"}
                     lines = [f'{{"vector": {vector}, {json.dumps(rest)[1:]}' for vector in vectors]
                     answers = [client.call("POST", ROUTE, line.encode()) for line in lines[:CHECKED]]
@@ -148,7 +148,7 @@ def pgvector_server(data: Data, seconds: float) -> dict[str, Any]:
             found: list[list[int]] = []
             with database.connect() as connection:
                 for name, value in settings.items():
-                    connection.execute(f"set {name} = {value}")
+                    connection.execute("select set_config(%s, %s, false)", [name, str(value)])
                 end = time.monotonic() + seconds
                 while len(found) < 30 or (len(found) < CHECKED and time.monotonic() < end):
                     rows = connection.execute(statement.replace("$1", "%s::vector"), [vectors[len(found)]])

@@ -22,7 +22,7 @@ constexpr std::size_t kPatience = 3;
 constexpr double kLateShare = 0.1;
 // These two are numbers of vectors, for each square root of a segment's.
 /// It reads at least so many codes.
-constexpr double kLeastRead = 32;
+constexpr double kLeastRead = 56;
 /// To compare so many vectors costs about as much as to use the index.
 constexpr double kMostScanned = 20;
 constexpr double kDeviations = 1;

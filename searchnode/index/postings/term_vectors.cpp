@@ -90,6 +90,7 @@ TermVectors::TermVectors(const Postings& postings, std::span<const Length> lengt
 }
 
 void TermVectors::prefetch(Docs docs) const {
+  asm volatile("");  // GCC drops the calls of a function that only prefetches.
   for (const DocId doc : docs) __builtin_prefetch(&heads_[doc]);
   for (const DocId doc : docs) {
     __builtin_prefetch(&entries_[heads_[doc] >> kCountBits]);

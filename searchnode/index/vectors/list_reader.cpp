@@ -68,10 +68,28 @@ bool ListReader::next_list() {
   return true;
 }
 
+void ListReader::prefetch_next() const {
+  constexpr std::size_t kLineBytes = 64;
+  asm volatile("");  // GCC drops the calls of a function that only prefetches.
+  if (ends_list() && unread_.empty()) return;
+  const std::uint32_t list = ends_list() ? unread_.front().list : current_.list;
+  const VectorEntry entry = ends_list() ? lists_.first_entry(list) : entry_ + kCodesPerBlock;
+  if (entry == lists_.first_entry(list + 1)) return;
+  const VectorLists::Block block = lists_.block(list, (entry - lists_.first_entry(list)) / kCodesPerBlock);
+  for (std::size_t byte = 0; byte < tables_.code_bytes() * kCodesPerBlock; byte += kLineBytes) {
+    __builtin_prefetch(block.codes + byte);
+  }
+  for (std::size_t i = 0; i < kCodesPerBlock; i += kLineBytes / sizeof(float)) {
+    __builtin_prefetch(block.offsets + i);
+    __builtin_prefetch(block.factors + i);
+  }
+}
+
 std::size_t ListReader::next_block() {
   for (entry_ += kCodesPerBlock; entry_ >= end_;) {
     if (!next_list()) return 0;
   }
+  prefetch_next();
   return std::min<std::size_t>(kCodesPerBlock, end_ - entry_);
 }
 

@@ -47,6 +47,8 @@ class ListReader {
   };
 
   bool next_list();
+  /// Starts to bring the block after this one into the cache. Reading codes is bound by memory.
+  void prefetch_next() const;
 
   const VectorLists& lists_;
   const VectorScorer& scorer_;
