@@ -94,7 +94,7 @@ TEST_CASE("chunks grow while they are quick and small, and shrink for large docu
   ChunkSize size;
   for (int i = 0; i < 20; ++i) size.observe(size.rows(), size.rows() * 100, 1ms);
   CHECK(size.rows() == 10'000);
-  size.observe(size.rows(), size.rows() * 100, 100ms);
+  size.observe(size.rows(), size.rows() * 100, 50ms);
   CHECK(size.rows() == 2000);
   size.observe(2, 2 << 20, 1ms);
   CHECK(size.rows() == 4);
