@@ -107,7 +107,7 @@ class Database:
     def sql(self, statement: str, params: Sequence[object] | None = None) -> list[tuple[Any, ...]]:
         """Runs and commits, and gives the rows. Without `params` it may be several statements."""
         cursor = self._connection().execute(statement, params)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall() if cursor.description is not None else []
 
     def value(self, statement: str, params: Sequence[object] | None = None) -> Any:
         return self.sql(statement, params)[0][0]

@@ -58,7 +58,12 @@ test("the playground shows the rules that fired, and what they did", async () =>
 
 test("a shopper's typing and click reach the page of analytics", async () => {
   const shop = await open(`${site.files}/tests/browser/insights.html?node=${node}`);
-  await shop.locator(".ais-SearchBox-input").pressSequentially("oak");
+  // One answer after the other: a request that overtakes the one before makes that look like a backspace.
+  for (const typed of ["o", "oa", "oak"]) {
+    const answered = shop.waitForResponse((response) => response.request().postData()?.includes(`"${typed}"`) ?? false);
+    await shop.locator(".ais-SearchBox-input").press(typed.slice(-1));
+    await answered;
+  }
   await eventually(() => texts(shop, ".ais-Hits-item"), ["Oak lamp"]);
   await shop.click(".ais-Hits-item");
   await fetch(`${node}/v1/collections/items/search?${new URLSearchParams({ q: "<img src=x> kazoo" })}`);
