@@ -40,6 +40,9 @@ class SearchPool {
 
   enum class Lane { any, light };
 
+  /// On the job's loop.
+  static void refuse(std::shared_ptr<Job> job);
+  Duration first_slice() const;
   void enqueue(std::shared_ptr<Job> job);
   /// With `mutex_` held. The queue's end if it has none for the lane.
   Queue::iterator most_deserving(Lane lane);
@@ -47,6 +50,7 @@ class SearchPool {
 
   const std::size_t queue_limit_;
   std::atomic<std::size_t> backlog_ = 0;
+  std::atomic<TimePoint> overrun_at_{};  ///< when work last did not end within its first slice
   std::mutex mutex_;
   std::condition_variable_any submitted_;
   std::condition_variable_any light_submitted_;

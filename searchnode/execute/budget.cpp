@@ -12,7 +12,8 @@ namespace {
 
 /// The node counts whole pages of this size, so a usual request never touches the counter that all threads share.
 constexpr std::size_t kBudgetPage = 64 << 10;
-/// A request above this size leaves the last eighth of the node's memory to smaller ones.
+/// A request above this size leaves the last quarter of the node's memory to smaller ones, and to the gaps that large
+/// ones leave in the heap.
 constexpr std::size_t kSmallRequestBytes = 2 << 20;
 
 std::size_t whole_pages(std::size_t bytes) {
@@ -20,7 +21,7 @@ std::size_t whole_pages(std::size_t bytes) {
 }
 
 std::size_t room_for(std::size_t request_bytes, const Capacity::Limits& limits) {
-  return request_bytes <= kSmallRequestBytes ? limits.memory_bytes : limits.memory_bytes - limits.memory_bytes / 8;
+  return request_bytes <= kSmallRequestBytes ? limits.memory_bytes : limits.memory_bytes - limits.memory_bytes / 4;
 }
 
 }  // namespace
