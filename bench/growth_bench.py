@@ -94,6 +94,7 @@ def columns_rows(options: argparse.Namespace) -> Iterator[Row]:
     for Freshet.columns in (1, 2):
         with Freshet(products) as freshet:
             freshet.load()
+            measure(freshet, queries, plan)  # while the merges and the compaction that follow a load end
             runs.append(measure(freshet, queries, plan)["searches"]["bids"])
     for row in plan.rows:
         one, two = (run[row]["per_second"] for run in runs)
