@@ -2,7 +2,7 @@
 
 import csv
 import shutil
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from xml.etree import ElementTree
 
@@ -113,3 +113,17 @@ def test_new_rates_reorder_listings_in_several_currencies(market):
     assert prices_after("2 March 2099, 1.2, 0.8") == [("USD", 10), ("EUR", 12), ("GBP", 15)]
     assert prices_after("3 March 2099, 0.9, 1.125") == [("GBP", 8), ("EUR", 9), ("USD", 10)]
     assert prices_after("1 March 2099, 2, 1") == [("GBP", 8), ("EUR", 9), ("USD", 10)]
+
+
+def test_rates_are_imported_into_a_table_that_the_planner_takes_for_empty(market):
+    """As after an import during which autovacuum analysed the table: a nested loop over it would take minutes."""
+    with market.primary.connect() as db, db.transaction():
+        db.execute(
+            "insert into rates select 'USD', date '1900-01-01' + n, 1 from generate_series(1, 40000) n "
+            "union all select 'GBP', date '1900-01-01' + n, 2 from generate_series(1, 40000) n"
+        )
+        market.primary.sql("analyze rates")
+    days = "".join(f"{date(1900, 1, 2) + timedelta(n)},1.2,0.8\n" for n in range(40_000))
+    (market.directory / "feeds" / "eurofxref.csv").write_text("Date,USD,GBP\n" + days)
+    market.ctl("jobs", "run", "rates")
+    assert market.primary.value("select usd from currencies where code = 'GBP'") == Decimal("1.5")

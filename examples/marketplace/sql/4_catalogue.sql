@@ -17,11 +17,13 @@ insert into currencies values ('USD', 1, null);
 create function refresh_currencies() returns trigger language plpgsql as $$
 begin
   insert into currencies (code, usd, day)
-  select distinct on (quote.currency) quote.currency, dollar.rate / quote.rate, quote.day
-  from (select currency, day, rate from rates union all select 'EUR', day, 1 from rates where currency = 'USD') quote
-  join rates dollar on dollar.currency = 'USD' and dollar.day = quote.day
-  where quote.currency <> 'USD'
-  order by quote.currency, quote.day desc
+  select distinct on (currency) currency, dollar / rate, day
+  -- A window and no join, whose plan would rest on statistics that a large import has just outdated.
+  from (select *, max(rate) filter (where currency = 'USD') over (partition by day) as dollar
+        from (select currency, day, rate from rates
+              union all select 'EUR', day, 1 from rates where currency = 'USD') quote) quote
+  where currency <> 'USD' and dollar is not null
+  order by currency, day desc
   on conflict (code) do update set usd = excluded.usd, day = excluded.day
   where (currencies.usd, currencies.day) is distinct from (excluded.usd, excluded.day);
   return null;
