@@ -3,9 +3,8 @@
 import argparse
 import gc
 import json
-import math
-import statistics
 
+from bench.pairs import added_time
 from bench.shop.catalogue import add_catalogue_options, catalogue_of
 from bench.shop.requests import REQUESTS
 from bench.shop.writes import steady_writes
@@ -31,7 +30,7 @@ def main() -> None:
             lines = (json.dumps(body | {"analytics": counted}, ensure_ascii=False) + "\n" for body in bodies)
             (shop.directory / str(counted)).write_text("".join(lines))
 
-        def rate(counted: bool, first: int, seconds: float) -> float:
+        def rate(counted: bool, first: int, seconds: float = options.seconds) -> float:
             run = run_tool(
                 "freshet-replay",
                 shop.directory / str(counted),
@@ -41,18 +40,9 @@ def main() -> None:
             )
             return float(run["per_second"])
 
-        falls = []
         with steady_writes(shop, 0):
             rate(True, 0, 5)
-            for pair in range(options.pairs):
-                # Both ask the same, and each goes first in every other pair.
-                order = (pair % 2 == 0, pair % 2 == 1)
-                rates = {counted: rate(counted, pair * 5003, options.seconds) for counted in order}
-                falls.append(math.log(rates[False] / rates[True]))
-    error = statistics.stdev(falls) / math.sqrt(len(falls))
-    print(
-        f"Fall in searches a second: {1 - math.exp(-statistics.fmean(falls)):.1%}, with a standard error of {error:.1%}"
-    )
+            print("Time for a search:", added_time(rate, options.pairs))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
-// One column's index alone, on one thread: from a query's text to its ten best keys. It prints one JSON object.
-
-#include <fmt/core.h>
+// One column's index alone, on one thread: from a query's text to its ten best keys.
+//
+// Each line of input names a task, `top` or `count`, a plan, `stems` or `full`, and a range of the queries. It is
+// answered with the microseconds that they took, and their number of hits or matches.
 
 #include <fstream>
+#include <iostream>
 #include <memory>
 
 #include "common/runtime/command_line.h"
 #include "common/runtime/error.h"
+#include "searchnode/analysis/analyzer.h"
 #include "searchnode/execute/collect_term_stats.h"
 #include "searchnode/execute/search.h"
 #include "searchnode/index/column_index.h"
+#include "searchnode/rewrite/ranking.h"
 #include "searchnode/rewrite/text_planner.h"
 
 namespace freshet::bench {
@@ -18,12 +22,6 @@ namespace {
 struct Top10Options {
   std::string titles;
   std::string queries;
-  double seconds = 5;
-};
-
-struct Timing {
-  double micros = 0;
-  double mean_result = 0;
 };
 
 std::vector<std::string> read_lines(const std::string& path) {
@@ -38,7 +36,8 @@ index::ReadView index_titles(const std::vector<std::string>& titles) {
   const Collection collection{.name = "products",
                               .key = {KeyType::integer},
                               .fields = {{.name = "title", .type = FieldType::text, .language = "en"}}};
-  index::ColumnIndex index({.schema = {{collection}}}, Column{0}, {.background = false});
+  // In one segment, as tantivy's.
+  index::ColumnIndex index({.schema = {{collection}}}, Column{0}, {.background = false, .merge_bytes = 1 << 30});
   UpdateCodec codec;
   UpdateList puts;
   for (const std::string& title : titles) {
@@ -50,37 +49,56 @@ index::ReadView index_titles(const std::vector<std::string>& titles) {
   return index.read();
 }
 
-/// Makes whole passes over the queries, of which the first is not timed.
-Timing time_passes(const std::vector<std::string>& queries, double seconds, const auto& search) {
-  const auto pass = [&] {
-    std::uint64_t sum = 0;
-    for (const std::string& text : queries) sum += search(text);
-    return static_cast<double>(sum) / static_cast<double>(queries.size());
-  };
-  const double mean_result = pass();
-  const TimePoint start = Clock::now();
-  const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
-  std::size_t asked = 0;
-  for (; asked == 0 || elapsed() < seconds; asked += queries.size()) pass();
-  return {1e6 * elapsed() / static_cast<double>(asked), mean_result};
+/// What tantivy is asked: every word in any form of its stem, ranked by BM25.
+TextPlan plan_stems(const index::ReadView& view, const std::string& text) {
+  TermStatsRequest request{.fields = {0}};
+  for (const analysis::Token& token : analysis::Analyzer::of_this_thread().analyze(text)) {
+    if (!token.overlay) request.lookups.push_back({TermLookup::Kind::forms, std::string(token.term)});
+  }
+  TermStats stats = execute::collect_term_stats(request, view, {});
+  TextPlan plan{.fields = rewrite::field_scoring(request.fields, stats)};
+  auto form = stats.found_terms.begin();
+  for (std::uint32_t word = 0; word < request.lookups.size(); ++word) {
+    TextPlan::Alternative& any_form = plan.clauses.emplace_back().alternatives.emplace_back();
+    std::vector<std::string>& terms = any_form.slots.emplace_back().terms;
+    std::uint64_t documents = 0;
+    for (; form != stats.found_terms.end() && form->lookup == word; ++form) {
+      documents += form->documents;
+      terms.push_back(std::move(form->text));
+    }
+    any_form.weight = static_cast<float>(rewrite::idf(documents, stats.documents));
+  }
+  if (plan.clauses.empty()) plan.clauses.emplace_back();  // A text without words finds nothing.
+  return plan;
+}
+
+/// What a node makes of the text, but for typos.
+TextPlan plan_fully(const index::ReadView& view, const std::string& text) {
+  const Collection& collection = view.collection(0);
+  const rewrite::Synonyms synonyms(collection);
+  rewrite::TextPlanner planner(collection, synonyms, {.q = text, .fields = {0}, .typos = rewrite::TypoMode::off});
+  while (const TermStatsRequest* request = planner.stats_request()) {
+    planner.accept(execute::collect_term_stats(*request, view, {}));
+  }
+  return planner.plan();
 }
 
 int measure_top10(const Top10Options& options) {
   const index::ReadView view = index_titles(read_lines(options.titles));
   const std::vector<std::string> queries = read_lines(options.queries);
-  const Collection& collection = view.collection(0);
-  const rewrite::Synonyms synonyms(collection);
-  const auto search = [&](const std::string& text, bool count) {
-    rewrite::TextPlanner planner(collection, synonyms, {.q = text, .fields = {0}, .typos = rewrite::TypoMode::off});
-    while (const TermStatsRequest* request = planner.stats_request()) {
-      planner.accept(execute::collect_term_stats(*request, view, {}));
+  std::string task;
+  std::string kind;
+  for (std::size_t from = 0, to = 0; std::cin >> task >> kind >> from >> to;) {
+    const bool count = task == "count";
+    const auto plan = kind == "full" ? plan_fully : plan_stems;
+    std::uint64_t sum = 0;
+    const TimePoint start = Clock::now();
+    for (std::size_t i = from; i < to; ++i) {
+      const ColumnResult result = execute::search(view, {.text = plan(view, queries.at(i)), .count = count});
+      sum += count ? result.total : result.hits.size();
     }
-    return execute::search(view, {.text = planner.plan(), .count = count});
-  };
-  const Timing top = time_passes(queries, options.seconds, [&](auto& text) { return search(text, false).hits.size(); });
-  const Timing count = time_passes(queries, options.seconds, [&](auto& text) { return search(text, true).total; });
-  fmt::print("{{\"top_us\": {}, \"hits\": {}, \"count_us\": {}, \"matches\": {}}}\n", top.micros, top.mean_result,
-             count.micros, count.mean_result);
+    std::cout << (Clock::now() - start) / std::chrono::microseconds(1) << ' ' << sum << '\n' << std::flush;
+  }
   return 0;
 }
 
@@ -91,7 +109,6 @@ void add_top10(Command& root) {
   root.subcommand("top10", "Times the ten best hits in one column's index, alone, without and with their count")
       .option("TITLES", options->titles, "A file with one on each line", Command::Need::required)
       .option("QUERIES", options->queries, "Likewise", Command::Need::required)
-      .option("SECONDS", options->seconds, "How long to time each of the two")
       .action([options] { return measure_top10(*options); });
 }
 

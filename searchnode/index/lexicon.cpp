@@ -1,11 +1,9 @@
 #include "searchnode/index/lexicon.h"
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 
-#include "searchnode/analysis/stemmer.h"
-#include "searchnode/analysis/utf8.h"
 #include "searchnode/index/column_state.h"
+#include "searchnode/index/segment/word_splitter.h"
 
 namespace freshet::index {
 
@@ -97,7 +95,9 @@ std::vector<TermCount> Lexicon::forms(FieldIndex field, std::string_view stem) c
   return found;
 }
 
-bool Lexicon::may_meet(std::size_t place, FieldIndex field, Ordinal left, Ordinal right) const {
+bool Lexicon::may_meet(std::size_t place, FieldIndex field, const Split& split) const {
+  const auto& [words, left, right, example] = split;
+  if (example != kNoDoc && counts(place, example)) return true;
   const TextIndex& text = *state_.segments[place]->text(field);
   if (!is_pair_quick(text, left, right)) return count(place, field, left) != 0 && count(place, field, right) != 0;
   std::vector<DocId> buffer;
@@ -105,36 +105,11 @@ bool Lexicon::may_meet(std::size_t place, FieldIndex field, Ordinal left, Ordina
 }
 
 std::vector<std::string> Lexicon::splits(FieldIndex field, std::string_view word) const {
-  struct Cut {
-    std::string_view left;
-    std::uint64_t left_hash;
-    std::string stem;
-    std::uint64_t stem_hash;
-
-    std::uint64_t key() const { return PairFilter::key_of(left_hash, stem_hash); }
-  };
-  if (state_.segments.empty()) return {};
-  analysis::Stemmer& stemmer = analysis::Stemmer::of_this_thread(state_.segments[0]->text(field)->field.language);
-  boost::container::small_vector<Cut, 16> cuts;
-  for (std::size_t at = 1; at < word.size(); ++at) {
-    if (!analysis::starts_character(word[at])) continue;
-    const std::string_view left = word.substr(0, at);
-    const std::string_view stem = stemmer.stem(word.substr(at));
-    cuts.push_back({left, StringTable::hash(left), std::string(stem), StringTable::hash(stem)});
-    for (const auto& segment : state_.segments) segment->text(field)->pairs.prefetch(cuts.back().key());
-  }
+  WordSplitter splitter(word);
   std::vector<std::string> found;
   for (std::size_t place = 0; place < state_.segments.size(); ++place) {
-    const TextIndex& text = *state_.segments[place]->text(field);
-    for (const Cut& cut : cuts) {
-      const Ordinal left = text.pairs.may_have(cut.key()) ? text.terms.find(cut.left, cut.left_hash) : kNoOrdinal;
-      if (left == kNoOrdinal) continue;
-      text.stems.for_each_form(text.terms, cut.stem, cut.stem_hash, [&](Ordinal right) {
-        std::string split = std::string(cut.left).append(" ").append(text.terms[right]);
-        if (std::ranges::count(found, split) == 0 && may_meet(place, field, left, right)) {
-          found.push_back(std::move(split));
-        }
-      });
+    for (const Split& split : splitter.splits_in(*state_.segments[place]->text(field))) {
+      if (std::ranges::count(found, split.text) == 0 && may_meet(place, field, split)) found.push_back(split.text);
     }
   }
   std::ranges::sort(found);

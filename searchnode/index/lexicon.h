@@ -74,7 +74,7 @@ class Lexicon {
  private:
   std::uint64_t count(std::size_t place, FieldIndex field, std::uint32_t term) const;
   bool counts(std::size_t place, DocId doc) const;
-  bool may_meet(std::size_t place, FieldIndex field, Ordinal left, Ordinal right) const;
+  bool may_meet(std::size_t place, FieldIndex field, const Split& split) const;
 
   const CollectionState& state_;
   std::optional<Selections> scope_;

@@ -1,8 +1,7 @@
-//! The twin of `freshet-bench top10` on tantivy: TITLES QUERIES SECONDS. It prints the same JSON.
+//! The twin of `freshet-bench top10` on tantivy: TITLES QUERIES. It reads and prints the same lines.
 
-use std::hint::black_box;
 use std::time::Instant;
-use std::{env, error::Error, fs};
+use std::{env, error::Error, fs, io};
 
 use tantivy::collector::{Count, TopDocs};
 use tantivy::query::{BooleanQuery, Query, TermQuery};
@@ -44,23 +43,9 @@ fn all_words(analyzer: &mut TextAnalyzer, field: Field, text: &str) -> Box<dyn Q
     }
 }
 
-/// Makes whole passes over the queries, and gives the microseconds and the mean result of each.
-fn time_each(queries: &[&str], seconds: f64, mut search: impl FnMut(&str) -> usize) -> (f64, f64) {
-    let mut pass = || queries.iter().map(|text| search(text)).sum::<usize>();
-    let sum = pass();
-    let start = Instant::now();
-    let mut asked = 0;
-    while asked == 0 || start.elapsed().as_secs_f64() < seconds {
-        black_box(pass());
-        asked += queries.len();
-    }
-    let micros = 1e6 * start.elapsed().as_secs_f64() / asked as f64;
-    (micros, sum as f64 / queries.len() as f64)
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, titles, queries, seconds] = &env::args().collect::<Vec<_>>()[..] else {
-        return Err("give a file of titles, a file of queries, and seconds".into());
+    let [_, titles, queries] = &env::args().collect::<Vec<_>>()[..] else {
+        return Err("give a file of titles and a file of queries".into());
     };
     let (index, field) = index_titles(&fs::read_to_string(titles)?)?;
     let searcher = index.reader()?.searcher();
@@ -68,18 +53,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     let queries = fs::read_to_string(queries)?;
     let queries: Vec<&str> = queries.lines().collect();
 
-    let (top_us, hits) = time_each(&queries, seconds.parse()?, |text| {
-        let query = all_words(&mut analyzer, field, text);
-        let found = searcher.search(&*query, &TopDocs::with_limit(10).order_by_score());
-        found.expect("a search in memory").len()
-    });
-    let (count_us, matches) = time_each(&queries, seconds.parse()?, |text| {
-        let query = all_words(&mut analyzer, field, text);
-        let found = searcher.search(&*query, &(TopDocs::with_limit(10).order_by_score(), Count));
-        found.expect("a search in memory").1
-    });
-    println!(
-        r#"{{"top_us": {top_us}, "hits": {hits}, "count_us": {count_us}, "matches": {matches}}}"#
-    );
+    for line in io::stdin().lines() {
+        let line = line?;
+        let [task, _plan, from, to] = line.split(' ').collect::<Vec<_>>()[..] else {
+            return Err("a line has a task, a plan and a range".into());
+        };
+        let count = task == "count";
+        let mut sum = 0;
+        let start = Instant::now();
+        for text in &queries[from.parse()?..to.parse()?] {
+            let query = all_words(&mut analyzer, field, text);
+            let top = TopDocs::with_limit(10).order_by_score();
+            sum += if count {
+                searcher.search(&*query, &(top, Count))?.1
+            } else {
+                searcher.search(&*query, &top)?.len()
+            };
+        }
+        println!("{} {sum}", start.elapsed().as_micros());
+    }
     Ok(())
 }

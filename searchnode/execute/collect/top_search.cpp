@@ -52,9 +52,7 @@ MaxScore TopSearch::offer_champions() {
     for (const bool only_heaviest : {true, false}) {
       rest = matcher_.text().list_champions(only_heaviest, docs);
       if (!rest) break;
-      std::vector<DocId> offered = offered_;
-      offer_early(docs, SegmentQuery::Origin::text, offered);
-      offered_ = std::move(offered);
+      offer_early(docs, SegmentQuery::Origin::text, offered_);
       index::sort_unique(offered_);
       if (floor_from(rest->from) > rest->most) break;
     }

@@ -37,10 +37,15 @@ void keep_followed(std::span<std::uint32_t> starts, const std::uint32_t* occurre
   constexpr std::int64_t kWidth = index::TermVectors::kMaxEntries;
   const std::int64_t nearest = std::max(std::int64_t{slot.offset} - slot.slack, 1 - kWidth);
   const std::int64_t furthest = std::min(std::int64_t{slot.offset} + slot.slack, kWidth - 1);
+  if (nearest > furthest) {
+    std::ranges::fill(starts, 0);
+    return;
+  }
+  const std::int64_t distances = furthest - nearest + 1;
   for (std::size_t i = 0; i < starts.size(); ++i) {
-    std::uint32_t followed = 0;
-    for (std::int64_t distance = nearest; distance <= furthest; ++distance) {
-      followed |= (std::uint64_t{occurrences[i]} << kWidth) >> (kWidth + distance);
+    std::uint64_t followed = (std::uint64_t{occurrences[i]} << kWidth) >> (kWidth + nearest);
+    for (std::int64_t covered = 1; covered < distances; covered *= 2) {
+      followed |= followed >> std::min(covered, distances - covered);
     }
     starts[i] &= followed;
   }
@@ -210,62 +215,71 @@ MaxScore AlternativeReader::take_champions(const index::Champions& champions, st
   return bound;
 }
 
-void AlternativeReader::add_presence(Docs docs, std::uint32_t* found) {
+void AlternativeReader::add_presence(RunVectors& run, std::uint32_t* found) {
+  const Docs docs = run.docs();
   if (is_pair()) {
     deadline_->spend(docs.size());
     return index::mark_members(*candidates_, docs, found);
   }
-  if (!is_phrase() && (!slots_[0].prefers_vectors(docs) || slots_[0].has_bitmaps())) {
+  if (!is_phrase() && (!slots_[0].prefers_vectors(run) || (!run.has_gathered(*text_) && slots_[0].has_bitmaps()))) {
     deadline_->spend(docs.size() * slots_[0].cursors().size());
     slots_[0].add_presence(docs, found);
     return;
   }
   PerDoc<std::uint32_t> tfs;
-  find_frequencies(docs, Precision::exact, tfs.data());
+  find_frequencies(run, Precision::exact, tfs.data());
   for (std::size_t i = 0; i < docs.size(); ++i) {
     found[i] |= tfs[i] == 0 ? 0 : 1;
   }
 }
 
-void AlternativeReader::raise_points(Docs docs, Precision precision, Points* best) {
+void AlternativeReader::raise_points(RunVectors& run, Precision precision, Points* best) {
+  const Docs docs = run.docs();
   PerDoc<std::uint32_t> tfs;
-  find_frequencies(docs, precision, tfs.data());
+  find_frequencies(run, precision, tfs.data());
   const index::Length* lengths = text_->lengths.data();
+  const Bm25 bm25 = bm25_;
+  if (bm25.is_constant()) {
+    for (std::size_t i = 0; i < docs.size(); ++i) best[i] = std::max(best[i], tfs[i] != 0 ? bm25.max_score() : 0);
+    return;
+  }
   for (std::size_t i = 0; i < docs.size(); ++i) {
-    if (tfs[i] != 0) {
-      best[i] = std::max(best[i], bm25_.is_constant() ? max_score() : bm25_(tfs[i], lengths[docs[i]]));
-    }
+    if (tfs[i] != 0) best[i] = std::max(best[i], bm25(tfs[i], lengths[docs[i]]));
   }
 }
 
-void AlternativeReader::find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs) {
+void AlternativeReader::find_frequencies(RunVectors& run, Precision precision, std::uint32_t* tfs) {
+  const Docs docs = run.docs();
   deadline_->spend(docs.size() * slots_.size());
   if (is_pair() && bm25_.counts_once()) {
     std::fill_n(tfs, docs.size(), 0);
     return index::mark_members(*candidates_, docs, tfs);
   }
-  if (is_phrase() ? text_->vectors.empty() : !slots_[0].prefers_vectors(docs)) {
+  if (is_phrase() ? text_->vectors.empty() : !slots_[0].prefers_vectors(run)) {
     return frequencies_from_postings(docs, precision, tfs);
   }
-  if (!is_phrase()) {
-    return frequencies_from_vectors(docs, precision, tfs);
+  if (!is_phrase() || (run.has_gathered(*text_) && slots_[lead_].prefers_vectors(run))) {
+    return frequencies_from_vectors(run, precision, tfs);
   }
   PerDoc<DocId> buffer;
   std::ranges::copy(docs, buffer.begin());
-  const Docs some(buffer.data(), keep_complete({buffer.data(), docs.size()}, true));
+  RunVectors some({buffer.data(), keep_complete({buffer.data(), docs.size()}, true)});
+  if (2 * some.docs().size() > docs.size()) return frequencies_from_vectors(run, precision, tfs);
+  std::fill_n(tfs, docs.size(), 0);
+  if (some.docs().empty()) return;
   PerDoc<std::uint32_t> theirs;
   frequencies_from_vectors(some, precision, theirs.data());
-  std::fill_n(tfs, docs.size(), 0);
-  index::for_each_kept(docs, some, [&](std::size_t i, std::size_t j) { tfs[i] = theirs[j]; });
+  index::for_each_kept(docs, some.docs(), [&](std::size_t i, std::size_t j) { tfs[i] = theirs[j]; });
 }
 
-void AlternativeReader::frequencies_from_vectors(Docs docs, Precision precision, std::uint32_t* tfs) {
-  const index::TermVectors::Run run(text_->vectors, docs);
+void AlternativeReader::frequencies_from_vectors(RunVectors& run, Precision precision, std::uint32_t* tfs) {
+  const Docs docs = run.docs();
   count_in_vectors(run, {tfs, docs.size()});
+  const index::TermVectors::Run& vectors = run.gather(*text_);
   PerDoc<DocId> long_ones;
   std::size_t count = 0;
-  for (std::size_t i = 0; i < docs.size() && !run.is_complete(); ++i) {
-    if (!run.has(i) && text_->lengths[docs[i]] != 0) long_ones[count++] = docs[i];
+  for (std::size_t i = 0; i < docs.size() && !vectors.is_complete(); ++i) {
+    if (!vectors.has(i) && text_->lengths[docs[i]] != 0) long_ones[count++] = docs[i];
   }
   if (count != 0) {
     PerDoc<std::uint32_t> theirs;
@@ -274,13 +288,12 @@ void AlternativeReader::frequencies_from_vectors(Docs docs, Precision precision,
   }
 }
 
-void AlternativeReader::count_in_vectors(const index::TermVectors::Run& run, std::span<std::uint32_t> tfs) {
-  run.find_positions(slots_[0].entries(), tfs.data());
-  PerDoc<std::uint32_t> later;
+void AlternativeReader::count_in_vectors(RunVectors& run, std::span<std::uint32_t> tfs) {
+  std::copy_n(run.positions_of(*text_, slots_[0].entries()), tfs.size(), tfs.begin());
   for (const SlotReader& reader : std::span(slots_).subspan(1)) {
-    run.find_positions(reader.entries(), later.data());
-    keep_followed(tfs, later.data(), reader.slot());
+    keep_followed(tfs, run.positions_of(*text_, reader.entries()), reader.slot());
   }
+  if (bm25_.is_constant() || bm25_.counts_once()) return;  // Any count but 0 will do.
   for (std::uint32_t& tf : tfs) tf = (tf & (tf - 1)) == 0 ? std::min(tf, 1U) : std::popcount(tf);
 }
 

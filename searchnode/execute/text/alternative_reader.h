@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "searchnode/execute/text/points.h"
+#include "searchnode/execute/text/run_vectors.h"
 #include "searchnode/execute/text/slot_reader.h"
 
 namespace freshet::execute {
@@ -42,9 +43,9 @@ class AlternativeReader {
   /// Appends, in any order, the documents that are likely to get most, if it knows them.
   MaxScore list_champions(std::vector<DocId>& out);
   /// Sets the lowest bit of `found` for the documents that match.
-  void add_presence(Docs docs, std::uint32_t* found);
+  void add_presence(RunVectors& run, std::uint32_t* found);
   /// Raises `best` to each document's points.
-  void raise_points(Docs docs, Precision precision, Points* best);
+  void raise_points(RunVectors& run, Precision precision, Points* best);
 
  private:
   bool is_phrase() const { return slots_.size() > 1; }
@@ -55,10 +56,10 @@ class AlternativeReader {
   MaxScore take_champions(const index::Champions& champions, std::vector<DocId>& out) const;
   void list_competitive(index::PostingCursor& cursor, DocId from, DocId to, Points needed, std::vector<DocId>& out);
   Points bound_of(std::span<const index::Block> blocks) const;
-  void find_frequencies(Docs docs, Precision precision, std::uint32_t* tfs);
+  void find_frequencies(RunVectors& run, Precision precision, std::uint32_t* tfs);
   /// From the postings for those texts that are too long to have a vector.
-  void frequencies_from_vectors(Docs docs, Precision precision, std::uint32_t* tfs);
-  void count_in_vectors(const index::TermVectors::Run& run, std::span<std::uint32_t> tfs);
+  void frequencies_from_vectors(RunVectors& run, Precision precision, std::uint32_t* tfs);
+  void count_in_vectors(RunVectors& run, std::span<std::uint32_t> tfs);
   void frequencies_from_postings(Docs docs, Precision precision, std::uint32_t* tfs);
   /// The documents that have a term of every slot, or of those slots that tell it more cheaply than term vectors.
   std::size_t keep_complete(std::span<DocId> docs, bool only_cheaply);

@@ -64,6 +64,10 @@ Points ClauseReader::max_score(FieldIndex field, index::Length length) const {
   return most;
 }
 
+bool ClauseReader::has_field(FieldIndex field) const {
+  return std::ranges::find(alternatives_, field, &AlternativeReader::field) != alternatives_.end();
+}
+
 bool ClauseReader::reads_positions() const {
   return std::ranges::any_of(alternatives_, &AlternativeReader::reads_positions);
 }
@@ -117,20 +121,19 @@ MaxScore ClauseReader::list_champions(bool only_heaviest, std::vector<DocId>& ou
 }
 
 void ClauseReader::add_presence(Docs docs, std::uint32_t* found) {
-  for (const std::uint32_t i : matching_) alternatives_[i].add_presence(docs, found);
+  RunVectors run(docs);
+  for (const std::uint32_t i : matching_) alternatives_[i].add_presence(run, found);
 }
 
-void ClauseReader::add_points(Docs docs, Precision precision, Points* points) {
+void ClauseReader::add_points(FieldIndex field, RunVectors& run, Precision precision, Points* points) {
+  const auto field_of = [&](const FieldPart& part) { return alternatives_[part.begin].field(); };
+  const auto part = std::ranges::find(parts_, field, field_of);
+  if (part == parts_.end()) return;
+  const std::size_t count = run.docs().size();
   PerDoc<Points> best;
-  for (const FieldPart& part : parts_) {
-    std::fill_n(best.begin(), docs.size(), 0);
-    for (AlternativeReader& alternative : alternatives_of(part)) {
-      alternative.raise_points(docs, precision, best.data());
-    }
-    for (std::size_t i = 0; i < docs.size(); ++i) {
-      points[i] += best[i];
-    }
-  }
+  std::fill_n(best.begin(), count, 0);
+  for (AlternativeReader& alternative : alternatives_of(*part)) alternative.raise_points(run, precision, best.data());
+  for (std::size_t i = 0; i < count; ++i) points[i] += best[i];
 }
 
 }  // namespace freshet::execute

@@ -18,6 +18,7 @@ class ClauseReader {
 
   /// The same for one field, in a text of this length.
   Points max_score(FieldIndex field, index::Length length) const;
+  bool has_field(FieldIndex field) const;
   bool reads_positions() const;
   DocId horizon(DocId from, std::size_t postings);
   /// Finds and remembers the most that a document in [from, to) gets.
@@ -29,7 +30,8 @@ class ClauseReader {
   /// As an alternative's: of all, or of the one in each field that has the greatest weight.
   MaxScore list_champions(bool only_heaviest, std::vector<DocId>& out);
   void add_presence(Docs docs, std::uint32_t* found);
-  void add_points(Docs docs, Precision precision, Points* points);
+  /// What they get in one field.
+  void add_points(FieldIndex field, RunVectors& run, Precision precision, Points* points);
 
  private:
   /// The alternatives [begin, end), which are of one field.

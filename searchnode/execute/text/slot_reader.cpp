@@ -44,7 +44,7 @@ SlotReader::SlotReader(const index::TextIndex& text, const TextPlan::Slot& slot,
     cost_ += text.postings.count(first, end);
   }
   if (terms > kMaxPrefixCursors) {
-    many_.emplace(text, std::move(runs), deadline);
+    many_ = std::make_unique<PrefixTerms>(text, std::move(runs), deadline);
     return;
   }
   cursors_.reserve(terms);
@@ -86,6 +86,13 @@ bool SlotReader::prefers_vectors(Docs docs) {
   const std::size_t postings = cost_ * (docs.back() - docs.front() + 1) / documents();
   const std::size_t blocks = postings / index::kBlockSize + cursors_.size();
   return blocks * kDocsWorthABlock > docs.size();
+}
+
+bool SlotReader::prefers_vectors(const RunVectors& run) {
+  constexpr std::size_t kVectorsWorthAList = 64;
+  const std::size_t docs = run.docs().size();
+  const bool is_rare = docs > kVectorsWorthAList && 4 * cost_ < docs;
+  return run.has_gathered(*text_) ? !is_rare : prefers_vectors(run.docs());
 }
 
 bool SlotReader::has_bitmaps() const {

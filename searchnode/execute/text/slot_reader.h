@@ -1,10 +1,11 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "searchnode/execute/text/prefix_terms.h"
+#include "searchnode/execute/text/run_vectors.h"
 #include "searchnode/query/text_plan.h"
 
 namespace freshet::execute {
@@ -19,7 +20,7 @@ class SlotReader {
   /// The number of postings; 0 if the segment has none of the terms.
   std::size_t cost() const { return cost_; }
   /// One for each term, or none for a prefix of many.
-  std::span<index::PostingCursor> cursors() { return cursors_; }
+  std::span<index::PostingCursor> cursors() { return {cursors_.data(), cursors_.size()}; }
 
   /// The end of a window that begins at `from` and holds about so many postings, of each term.
   DocId horizon(DocId from, std::size_t postings);
@@ -27,6 +28,8 @@ class SlotReader {
   void list(DocId from, DocId to, std::vector<DocId>& out);
   /// Whether term vectors beat the postings for these documents. Not so where one block holds many of them.
   bool prefers_vectors(Docs docs);
+  /// The same where they may have been gathered already.
+  bool prefers_vectors(const RunVectors& run);
   /// The terms, as term vectors hold them.
   std::span<const index::EntryRange> entries() const { return {entries_.data(), entries_.size()}; }
   /// Whether every term has a bitmap, which tells its presence more quickly still.
@@ -48,9 +51,9 @@ class SlotReader {
   const index::TextIndex* text_;
   std::size_t cost_ = 0;
   std::size_t vectors_read_ = 0;
-  std::vector<index::PostingCursor> cursors_;
+  boost::container::small_vector<index::PostingCursor, 2> cursors_;
   boost::container::small_vector<index::EntryRange, 4> entries_;
-  std::optional<PrefixTerms> many_;
+  std::unique_ptr<PrefixTerms> many_;
 };
 
 }  // namespace freshet::execute

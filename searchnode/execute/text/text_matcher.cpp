@@ -57,11 +57,13 @@ void TextMatcher::read_clauses(Role role, std::vector<ClauseReader>& readers) {
   }
 }
 
+void TextMatcher::read_bonus() {
+  if (!std::exchange(bonus_is_read_, true)) read_clauses(Role::bonus, bonus_);
+}
+
 template <typename Visit>
 void TextMatcher::for_each_scoring(Visit visit) {
-  if (!std::exchange(bonus_is_read_, true)) {
-    read_clauses(Role::bonus, bonus_);
-  }
+  read_bonus();
   for (std::vector<ClauseReader>* clauses : {&required_, &optional_, &bonus_}) {
     std::ranges::for_each(*clauses, visit);
   }
@@ -159,14 +161,18 @@ std::size_t TextMatcher::keep(std::span<DocId> docs, bool listed) {
   return excluded_.empty() ? docs.size() : keep_having(docs, excluded_, false).size();
 }
 
+std::span<const FieldIndex> TextMatcher::fields() {
+  for (const TextPlan::Clause& clause : fields_.empty() ? plan_.clauses : std::span<const TextPlan::Clause>()) {
+    for (const TextPlan::Alternative& alternative : clause.alternatives) {
+      if (std::ranges::count(fields_, alternative.field) == 0) fields_.push_back(alternative.field);
+    }
+  }
+  return {fields_.data(), fields_.size()};
+}
+
 void TextMatcher::add_bounds_from_lengths(Docs docs, Points* points) {
   if (length_bounds_.empty()) {
-    for (const TextPlan::Clause& clause : plan_.clauses) {
-      for (const TextPlan::Alternative& alternative : clause.alternatives) {
-        if (std::ranges::count(length_bounds_, alternative.field, &LengthBounds::field) == 0)
-          length_bounds_.push_back({alternative.field});
-      }
-    }
+    for (const FieldIndex field : fields()) length_bounds_.push_back({field});
   }
   for (LengthBounds& bounds : length_bounds_) {
     const index::Length* lengths = segment_.text(bounds.field)->lengths.data();
@@ -187,6 +193,22 @@ void TextMatcher::add_bounds_from_lengths(Docs docs, Points* points) {
   }
 }
 
+void TextMatcher::add_points(Docs docs, Precision precision, Points* points) {
+  constexpr std::size_t kFewDocs = 16;
+  read_bonus();
+  RunVectors run(docs);
+  for (const FieldIndex field : fields()) {
+    // Closeness will need the vectors of most of them, and then they are the cheapest way to the words too.
+    const auto in_field = [&](const ClauseReader& clause) { return clause.has_field(field); };
+    const index::TextIndex& text = *segment_.text(field);
+    if (!text.vectors.empty() && (required_.size() > 1 || docs.size() <= kFewDocs) &&
+        std::ranges::any_of(bonus_, in_field)) {
+      run.gather(text);
+    }
+    for_each_scoring([&](ClauseReader& clause) { clause.add_points(field, run, precision, points); });
+  }
+}
+
 void TextMatcher::score(Docs docs, Precision precision, double* scores) {
   if (!has_words_) {
     std::fill_n(scores, docs.size(), 1);
@@ -197,7 +219,7 @@ void TextMatcher::score(Docs docs, Precision precision, double* scores) {
   if (precision == Precision::lengths) {
     add_bounds_from_lengths(docs, points.data());
   } else {
-    for_each_scoring([&](ClauseReader& clause) { clause.add_points(docs, precision, points.data()); });
+    add_points(docs, precision, points.data());
   }
   for (std::size_t i = 0; i < docs.size(); ++i) {
     scores[i] = static_cast<double>(points[i]) / kPointsPerUnit;

@@ -53,7 +53,11 @@ class TextMatcher {
   /// Appends at least the documents in [from, to) that have both.
   void list_both(ClauseReader& one, ClauseReader& other, DocId from, DocId to, std::vector<DocId>& out);
   void add_bounds_from_lengths(Docs docs, Points* points);
+  void add_points(Docs docs, Precision precision, Points* points);
+  /// Those that some alternative of the plan is in.
+  std::span<const FieldIndex> fields();
   void read_clauses(TextPlan::Role role, std::vector<ClauseReader>& readers);
+  void read_bonus();
   /// The clauses of which every match has one: the rarest required one, or else all that are optional.
   std::span<ClauseReader> leaders() { return required_.empty() ? optional_ : std::span(required_).first(1); }
   template <typename Visit>
@@ -70,6 +74,7 @@ class TextMatcher {
   std::vector<ClauseReader> optional_;
   std::vector<ClauseReader> excluded_;
   std::vector<ClauseReader> bonus_;  ///< read when a score is first needed
+  boost::container::small_vector<FieldIndex, 4> fields_;
   std::vector<LengthBounds> length_bounds_;
 };
 

@@ -1,6 +1,7 @@
 #include "searchnode/index/postings/posting_cursor.h"
 
 #include <algorithm>
+#include <array>
 
 namespace freshet::index {
 
@@ -24,12 +25,18 @@ bool PostingCursor::seek(DocId doc) {
   return block_ != end_;
 }
 
-void PostingCursor::unpack() {
+Docs PostingCursor::unpack() {
   if (unpacked_ != block_) {
-    postings_->docs_of(*block_, docs_.data());
+    if (!docs_) docs_ = std::make_unique_for_overwrite<DocId[]>(kBlockSize + kSearchPadding);
+    postings_->docs_of(*block_, docs_.get());
     std::fill_n(&docs_[block_->count], kSearchPadding, INT32_MAX);
     unpacked_ = block_;
   }
+  return {docs_.get(), block_->count};
+}
+
+bool PostingCursor::is_much_shorter(Docs docs) const {
+  return end_ - begin_ == 1 && docs.size() > 4 * std::size_t{begin_->count};
 }
 
 std::span<const Block> PostingCursor::blocks(DocId from, DocId to) {
@@ -44,8 +51,7 @@ DocId PostingCursor::horizon(DocId from, std::size_t count) {
 
 void PostingCursor::list(DocId from, DocId to, std::vector<DocId>& out) {
   while (from < to && seek(from) && block_->first < to) {
-    unpack();
-    const DocId* begin = docs_.data();
+    const DocId* begin = unpack().data();
     const DocId* end = begin + block_->count;
     out.insert(out.end(), block_->first >= from ? begin : std::lower_bound(begin, end, from),
                block_->last < to ? end : std::lower_bound(begin, end, to));
@@ -66,14 +72,18 @@ void PostingCursor::for_each_block(Docs docs, Visit visit) {
     while (count < limit && docs[at + count] <= block_->last) {
       ++count;
     }
-    unpack();
-    find_docs(docs_.data(), docs.subspan(at, count), indexes.data());
+    find_docs(unpack().data(), docs.subspan(at, count), indexes.data());
     visit(at, std::span(indexes).first(count));
     at += count;
   }
 }
 
 void PostingCursor::add_frequencies(Docs docs, std::uint32_t* tfs) {
+  if (is_much_shorter(docs)) {
+    block_ = begin_;
+    return for_each_common(unpack(), docs,
+                           [&](std::size_t own, std::size_t i) { tfs[i] += postings_->tf(*block_, own); });
+  }
   for_each_block(docs, [&](std::size_t at, std::span<const std::uint8_t> indexes) {
     const Block block = *block_;
     for (const std::uint8_t index : indexes) {
@@ -83,6 +93,10 @@ void PostingCursor::add_frequencies(Docs docs, std::uint32_t* tfs) {
 }
 
 void PostingCursor::add_presence(Docs docs, std::uint32_t* found) {
+  if (is_much_shorter(docs)) {
+    block_ = begin_;
+    return mark_members(unpack(), docs, found);
+  }
   for_each_block(docs, [&](std::size_t at, std::span<const std::uint8_t> indexes) {
     for (const std::uint8_t index : indexes) {
       found[at++] |= index == kAbsent ? 0 : 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -32,7 +32,10 @@ class PostingCursor {
  private:
   /// Moves to the first block that ends at or after `doc`. False if there is none.
   bool seek(DocId doc);
-  void unpack();
+  /// The present block's documents.
+  Docs unpack();
+  /// Whether the list is one block, and so short that it is better looked for in `docs` than they in it.
+  bool is_much_shorter(Docs docs) const;
   /// Moves to each block that some of `docs` fall into. `visit` gets the place of the first of those in `docs`, and the
   /// index in the block, or `kAbsent`, of each.
   template <typename Visit>
@@ -44,7 +47,7 @@ class PostingCursor {
   const Block* end_;
   const Block* block_;
   const Block* unpacked_ = nullptr;
-  std::array<DocId, kBlockSize + kSearchPadding> docs_;
+  std::unique_ptr<DocId[]> docs_;  ///< of `unpacked_`. Most cursors never unpack a block.
 };
 
 }  // namespace freshet::index

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "searchnode/index/postings/term_vectors.h"
 #include "searchnode/index/storage/lazy.h"
 
@@ -31,6 +33,14 @@ class NextWords {
   std::vector<DocId> docs_;
 };
 
+/// A word as two terms, of which the second may be in another form.
+struct Split {
+  std::string text;  ///< with a space between them
+  Ordinal left = 0;
+  Ordinal right = 0;
+  DocId example = kNoDoc;  ///< that has them side by side, if one is known
+};
+
 /// What spares queries the reading of long posting lists. It is derived from the postings, and so is in no checkpoint.
 /// Thread-safe.
 class Shortcuts {
@@ -43,10 +53,14 @@ class Shortcuts {
 
   static bool is_long(const Postings& postings, Ordinal term) { return postings.count(term, term + 1) >= kLongList; }
 
-  // These two are for a long list.
+  // These three are for a long list.
   const Champions& champions(const Postings& postings, Ordinal term, std::span<const Length> lengths,
                              bool counts_once) const;
   const NextWords& next_words(const Postings& postings, Ordinal term, const TermVectors& vectors) const;
+  template <typename Find>
+  const std::vector<Split>& splits(const Postings& postings, Ordinal term, Find find) const {
+    return slot_of(postings, term).splits.get(find);
+  }
   /// A bit for each of `documents`. Null unless the term is common enough to be worth that memory.
   const Bits* bits(const Postings& postings, Ordinal term, DocId documents) const;
 
@@ -55,6 +69,7 @@ class Shortcuts {
     Lazy<Champions> champions;
     Lazy<Champions> shortest;
     Lazy<NextWords> next_words;
+    Lazy<std::vector<Split>> splits;
     Lazy<Bits> bits;
   };
 

@@ -4,6 +4,22 @@
 #include <functional>
 
 namespace freshet::index {
+namespace {
+
+/// `std::set_union`, but a rare form beside a common one costs little more than a copy.
+DocId* unite(Docs few, Docs many, DocId* out) {
+  if (few.size() > many.size()) std::swap(few, many);
+  if (8 * few.size() > many.size()) return std::ranges::set_union(few, many, out).out;
+  for (const DocId doc : few) {
+    const std::size_t before = gallop_to(many, doc);
+    out = std::copy_n(many.begin(), before, out);
+    many = many.subspan(before);
+    if (many.empty() || many.front() != doc) *out++ = doc;
+  }
+  return std::ranges::copy(many, out).out;
+}
+
+}  // namespace
 
 void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out) {
   for (DocId first = from / 64 * 64; first < to; first += 64) {
@@ -25,11 +41,12 @@ void list_differences(const Bits& a, const Bits& b, std::vector<DocId>& out) {
 }
 
 void mark_members(Docs set, Docs docs, std::uint32_t* found) {
-  for (std::size_t i = 0; i < docs.size() && !set.empty(); ++i) {
-    std::size_t step = 1;
-    for (; step < set.size() && set[step - 1] < docs[i]; step *= 2) set = set.subspan(step);
-    set = set.subspan(std::ranges::lower_bound(set.first(std::min(step, set.size())), docs[i]) - set.begin());
-    found[i] |= !set.empty() && set.front() == docs[i] ? 1 : 0;
+  if (docs.empty()) return;
+  set = Docs(std::ranges::lower_bound(set, docs.front()), std::ranges::upper_bound(set, docs.back()));
+  if (set.size() < docs.size()) {
+    for_each_common(set, docs, [&](std::size_t /*in_set*/, std::size_t i) { found[i] |= 1; });
+  } else {
+    for_each_common(docs, set, [&](std::size_t i, std::size_t /*in_set*/) { found[i] |= 1; });
   }
 }
 
@@ -45,13 +62,13 @@ void sort_unique(std::vector<DocId>& docs) {
   if (bounds[runs] == docs.size()) {
     for (std::vector<DocId> merged; runs > 1; runs = (runs + 1) / 2) {
       merged.resize(docs.size());
-      auto out = merged.begin();
-      const auto start = [&, before = bounds](std::size_t run) { return docs.begin() + before[std::min(run, runs)]; };
+      DocId* out = merged.data();
+      const auto start = [&, before = bounds](std::size_t run) { return docs.data() + before[std::min(run, runs)]; };
       for (std::size_t run = 0; run < runs; run += 2) {
-        out = std::set_union(start(run), start(run + 1), start(run + 1), start(run + 2), out);
-        bounds[run / 2 + 1] = out - merged.begin();
+        out = unite({start(run), start(run + 1)}, {start(run + 1), start(run + 2)}, out);
+        bounds[run / 2 + 1] = out - merged.data();
       }
-      merged.erase(out, merged.end());
+      merged.resize(out - merged.data());
       docs.swap(merged);
     }
     return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -43,6 +44,24 @@ void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out);
 
 /// Appends the documents whose bits differ. Either may be empty, and then has none set.
 void list_differences(const Bits& a, const Bits& b, std::vector<DocId>& out);
+
+/// How many of `docs`, which ascend, come before `doc`. Quicker the fewer they are.
+inline std::size_t gallop_to(Docs docs, DocId doc) {
+  std::size_t passed = 0;
+  std::size_t step = 1;
+  for (; passed + step < docs.size() && docs[passed + step - 1] < doc; step *= 2) passed += step;
+  return std::ranges::lower_bound(docs.subspan(passed, std::min(step, docs.size() - passed)), doc) - docs.begin();
+}
+
+/// Calls `visit(i, j)` wherever `few[i]` is `many[j]`. Both ascend.
+template <typename Visit>
+void for_each_common(Docs few, Docs many, Visit visit) {
+  for (std::size_t i = 0, j = 0; i < few.size(); ++i) {
+    j += gallop_to(many.subspan(j), few[i]);
+    if (j == many.size()) return;
+    if (many[j] == few[i]) visit(i, j++);
+  }
+}
 
 /// Sets the lowest bit of `found` for those of `docs` that are in `set`. Both ascend.
 void mark_members(Docs set, Docs docs, std::uint32_t* found);

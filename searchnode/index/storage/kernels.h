@@ -45,6 +45,8 @@ std::size_t keep_flagged(std::span<std::uint32_t> docs, const std::uint32_t* fla
 struct EntryRange {
   std::uint32_t first = 0;
   std::uint32_t end = 0;
+
+  bool operator==(const EntryRange&) const = default;
 };
 /// For each of `starts`, sets bit i of its mask if `entries[start + i]` lies in the range, for i below
 /// `kSearchPadding`.

@@ -70,9 +70,10 @@ TEST_CASE("phrases, splits, optional words and totals are the same with the shor
 
 TEST_CASE("a word is split only where its halves meet in a document that counts") {
   const bool is_large = GENERATE(false, true);
+  const std::string others_text = GENERATE("coat coats ra rain", "coat coats raincoat ra rain");
   LocalColumns columns(kParts, 1, is_large ? index::IndexOptions{.background = false} : kPlainSegments);
   std::vector<Update> puts{{.key = integer_key(0), .values = {{0, "rain coats"}}}};
-  for (int id = 1; id < 600; ++id) puts.push_back({.key = integer_key(id), .values = {{0, "coat coats ra rain"}}});
+  for (int id = 1; id < 600; ++id) puts.push_back({.key = integer_key(id), .values = {{0, others_text}}});
   columns.load(puts);
   const auto splits = [&] { return index::Lexicon(columns.view(Column{}), 0).splits(0, "raincoat"); };
   CHECK(splits() == std::vector<std::string>{"rain coats"});

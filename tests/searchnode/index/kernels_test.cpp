@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
-#include "searchnode/index/storage/kernels.h"
+#include "searchnode/index/storage/doc_id.h"
 #include "tests/support/catch.h"
 #include "tests/support/instruction_sets.h"
 
@@ -58,6 +59,24 @@ TEST_CASE("wanted documents are found where a plain search finds them") {
     std::vector<std::uint8_t> indexes(wanted.size());
     find_docs(docs.data(), wanted, indexes.data());
     REQUIRE(indexes == expected);
+  });
+}
+
+TEST_CASE("lists of any sizes are intersected and united as plain loops do it") {
+  on_each_instruction_set(kKernelRounds, [](std::mt19937& random) {
+    const Numbers set = ascending_docs(random, 1 + random() % 20);
+    const Numbers docs = ascending_docs(random, 1 + random() % 20);
+    Numbers expected;
+    for (const std::uint32_t doc : docs) expected.push_back(std::ranges::count(set, doc));
+    Numbers found(docs.size());
+    mark_members(set, docs, found.data());
+    REQUIRE(found == expected);
+
+    Numbers both = set;
+    both.insert(both.end(), docs.begin(), docs.end());
+    const std::set<std::uint32_t> distinct(both.begin(), both.end());
+    sort_unique(both);
+    REQUIRE(std::ranges::equal(both, distinct));
   });
 }
 
