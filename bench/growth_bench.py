@@ -1,13 +1,17 @@
 """What grows with more columns, more listings and more writes: the time of a search, memory, and checkpoints."""
 
 import argparse
+import gc
+import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from localcluster import wait_until
 
-from bench.listings import Listings, rewrite_titles, serve_listings
+from bench.listings import WARM_UP_SECONDS, Listings, rewrite_titles, serve_listings
 from bench.shop.catalogue import add_catalogue_options, catalogue_of
 from bench.shop.measure import Plan, measure
 from bench.systems import Freshet
@@ -16,6 +20,9 @@ PARTS = ("memory", "listings", "columns")
 BIDS = 60_000
 CHECKPOINT_SECONDS = 3
 KINDS = {"words": "A word query", "browse": "Browsing"}
+TURNS = 6
+
+Rates = dict[str, float]
 
 
 @dataclass
@@ -67,38 +74,54 @@ def memory_rows(listings: Listings) -> Iterator[Row]:
     yield Row(f"The node's peak while all text is rewritten, at {rate:,.0f}/s", f"{peak / rest:.2f}× its rest; {after}")
 
 
-def rates(listings: Listings, seconds: float) -> dict[str, float]:
-    listings.run("queries", seconds=seconds)
+def by_turns(*sides: Callable[[], Rates]) -> list[Rates]:
+    """The mean rates of each side. The machine's speed changes too much for one to be measured after the other."""
+    turns = [[side() for side in sides] for _ in range(TURNS)]
+    return [{name: statistics.fmean(run[name] for run in runs) for name in runs[0]} for runs in zip(*turns)]
+
+
+def rates(listings: Listings, seconds: float) -> Rates:
     return {kind: listings.run("queries", kind=kind, seconds=seconds, batch=20)["per_second"] for kind in KINDS}
 
 
-def listings_rows(options: argparse.Namespace) -> Iterator[Row]:
+@contextmanager
+def warm_listings(count: int, options: argparse.Namespace) -> Iterator[Listings]:
     node = ["--checkpoint-seconds", CHECKPOINT_SECONDS, *(["--merge-mb", options.merge_mb] if options.merge_mb else [])]
-    with serve_listings(options.size, node_options=node) as listings:
+    with serve_listings(count, node_options=node) as listings:
         checkpoint_bytes_at_rest(listings)
-        few = rates(listings, options.seconds)
-        yield Row("Word queries; browsing, a second", "; ".join(f"{rate:,.0f}" for rate in few.values()))
+        rates(listings, WARM_UP_SECONDS)
+        yield listings
+
+
+def listings_rows(options: argparse.Namespace) -> Iterator[Row]:
+    with warm_listings(options.size, options) as smaller:
+        if "listings" in options.parts:
+            with warm_listings(options.times * options.size, options) as larger:
+                few, many = by_turns(partial(rates, smaller, options.seconds), partial(rates, larger, options.seconds))
+            for kind, title in KINDS.items():
+                figure = f"{few[kind] / many[kind]:.1f}× slower, or {many[kind]:,.0f} against {few[kind]:,.0f} a second"
+                yield Row(f"{title} at {options.times} times the listings", figure)
         if "memory" in options.parts:
-            yield from memory_rows(listings)
-    if "listings" in options.parts:
-        with serve_listings(options.times * options.size, node_options=node) as listings:
-            checkpoint_bytes_at_rest(listings)
-            for kind, rate in rates(listings, options.seconds).items():
-                yield Row(f"{KINDS[kind]} at {options.times} times the listings", f"{few[kind] / rate:.1f}× slower")
+            yield from memory_rows(smaller)
 
 
 def columns_rows(options: argparse.Namespace) -> Iterator[Row]:
     products, queries = catalogue_of(options)
-    plan = Plan(["plain", "page"], ["bids"], options.seconds, options.seconds, searches_only=True)
-    runs = []
-    for Freshet.columns in (1, 2):
-        with Freshet(products) as freshet:
+    gc.freeze()  # or a collection of these would hold up the writes
+
+    def shop_rates(freshet: Freshet, seconds: float = options.seconds) -> Rates:
+        plan = Plan(["plain", "page"], ["bids"], seconds, seconds, searches_only=True)
+        return {row: run["per_second"] for row, run in measure(freshet, queries, plan)["searches"]["bids"].items()}
+
+    with Freshet(products) as single, Freshet(products.copy()) as double:
+        double.columns = 2
+        for freshet in (single, double):
             freshet.load()
-            measure(freshet, queries, plan)  # while the merges and the compaction that follow a load end
-            runs.append(measure(freshet, queries, plan)["searches"]["bids"])
-    for row in plan.rows:
-        one, two = (run[row]["per_second"] for run in runs)
-        yield Row(f"Two columns against one: {row}", f"{two / one:.2f}, or {two:,.0f} against {one:,.0f} a second")
+            shop_rates(freshet, WARM_UP_SECONDS)  # while the merges and the compaction that follow a load end
+        one, two = by_turns(partial(shop_rates, single), partial(shop_rates, double))
+    for row, rate in one.items():
+        figure = f"{two[row] / rate:.2f}, or {two[row]:,.0f} against {rate:,.0f} a second"
+        yield Row(f"Two columns against one: {row}", figure)
 
 
 def main() -> None:
@@ -107,7 +130,7 @@ def main() -> None:
     add = parser.add_argument
     add("--parts", nargs="+", choices=PARTS, default=PARTS, help="columns uses the catalogue; the others, listings")
     add("--times", type=int, default=10, help="as many listings in the larger index")
-    add("--seconds", type=float, default=3, help="of each rate")
+    add("--seconds", type=float, default=1, help="of each rate in each turn")
     add("--merge-mb", type=int, help="for the node with the listings")
     options = parser.parse_args()
 

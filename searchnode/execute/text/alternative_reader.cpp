@@ -248,6 +248,16 @@ void AlternativeReader::raise_points(RunVectors& run, Precision precision, Point
   }
 }
 
+void AlternativeReader::raise_points_of_matches(RunVectors& run, Precision precision, Points* best) {
+  if (!bm25_.counts_once() && !bm25_.is_constant()) return raise_points(run, precision, best);
+  const Docs docs = run.docs();
+  const index::Length* lengths = text_->lengths.data();
+  const Bm25 bm25 = bm25_;
+  for (std::size_t i = 0; i < docs.size(); ++i) {
+    best[i] = std::max(best[i], bm25.is_constant() ? bm25.max_score() : bm25(1, lengths[docs[i]]));
+  }
+}
+
 void AlternativeReader::find_frequencies(RunVectors& run, Precision precision, std::uint32_t* tfs) {
   const Docs docs = run.docs();
   deadline_->spend(docs.size() * slots_.size());

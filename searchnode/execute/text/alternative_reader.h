@@ -46,6 +46,8 @@ class AlternativeReader {
   void add_presence(RunVectors& run, std::uint32_t* found);
   /// Raises `best` to each document's points.
   void raise_points(RunVectors& run, Precision precision, Points* best);
+  /// The same for documents that are known to match.
+  void raise_points_of_matches(RunVectors& run, Precision precision, Points* best);
 
  private:
   bool is_phrase() const { return slots_.size() > 1; }

@@ -7,7 +7,8 @@ namespace freshet::execute {
 constexpr std::size_t kMaxComparedAlternatives = 32;
 
 ClauseReader::ClauseReader(const Segment& segment, const TextPlan& plan, const TextPlan::Clause& clause,
-                           Deadline& deadline) {
+                           Deadline& deadline)
+    : is_required_(clause.role == TextPlan::Role::required) {
   using Use = AlternativeReader::Use;
   const Use use = clause.role == TextPlan::Role::bonus ? Use::scoring : Use::matching;
   for (const TextPlan::Alternative& alternative : clause.alternatives) {
@@ -132,7 +133,13 @@ void ClauseReader::add_points(FieldIndex field, RunVectors& run, Precision preci
   const std::size_t count = run.docs().size();
   PerDoc<Points> best;
   std::fill_n(best.begin(), count, 0);
-  for (AlternativeReader& alternative : alternatives_of(*part)) alternative.raise_points(run, precision, best.data());
+  for (std::size_t i = part->begin; i < part->end; ++i) {
+    if (is_required_ && matching_.size() == 1 && matching_[0] == i) {
+      alternatives_[i].raise_points_of_matches(run, precision, best.data());
+    } else {
+      alternatives_[i].raise_points(run, precision, best.data());
+    }
+  }
   for (std::size_t i = 0; i < count; ++i) points[i] += best[i];
 }
 

@@ -30,7 +30,7 @@ class ClauseReader {
   /// As an alternative's: of all, or of the one in each field that has the greatest weight.
   MaxScore list_champions(bool only_heaviest, std::vector<DocId>& out);
   void add_presence(Docs docs, std::uint32_t* found);
-  /// What they get in one field.
+  /// What matches of the plan get in one field.
   void add_points(FieldIndex field, RunVectors& run, Precision precision, Points* points);
 
  private:
@@ -45,6 +45,7 @@ class ClauseReader {
     return std::span(alternatives_).subspan(part.begin, part.end - part.begin);
   }
 
+  bool is_required_;
   std::vector<AlternativeReader> alternatives_;
   /// The alternatives that decide what matches. A word as it was typed adds nothing there to the same in all its forms.
   boost::container::small_vector<std::uint32_t, 4> matching_;

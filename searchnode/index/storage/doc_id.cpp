@@ -19,6 +19,19 @@ DocId* unite(Docs few, Docs many, DocId* out) {
   return std::ranges::copy(many, out).out;
 }
 
+/// How many of the first ascend.
+std::size_t count_ascending(Docs docs) {
+  constexpr std::size_t kStride = 32;  // without a branch, so that the compiler can use vectors
+  std::size_t known = 0;
+  for (; known + kStride < docs.size(); known += kStride) {
+    unsigned falls = 0;
+    for (std::size_t i = 0; i < kStride; ++i) falls |= docs[known + i] >= docs[known + i + 1] ? 1 : 0;
+    if (falls != 0) break;
+  }
+  const auto last = std::ranges::adjacent_find(docs.subspan(known), std::greater_equal{});
+  return last == docs.end() ? docs.size() : last + 1 - docs.begin();
+}
+
 }  // namespace
 
 void list_bits(const Bits& bits, DocId from, DocId to, std::vector<DocId>& out) {
@@ -56,8 +69,7 @@ void sort_unique(std::vector<DocId>& docs) {
   std::array<std::size_t, kMostMergedRuns + 1> bounds{};
   std::size_t runs = 0;
   for (; runs < kMostMergedRuns && bounds[runs] < docs.size(); ++runs) {
-    const auto last = std::adjacent_find(docs.begin() + bounds[runs], docs.end(), std::greater_equal{});
-    bounds[runs + 1] = last == docs.end() ? docs.size() : last + 1 - docs.begin();
+    bounds[runs + 1] = bounds[runs] + count_ascending(Docs(docs).subspan(bounds[runs]));
   }
   if (bounds[runs] == docs.size()) {
     for (std::vector<DocId> merged; runs > 1; runs = (runs + 1) / 2) {
