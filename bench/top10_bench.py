@@ -59,8 +59,8 @@ def main() -> None:
         for turn in range(options.passes * len(starts)):
             for place, (name, task) in enumerate(found):
                 engine, plan = rows[name]
-                start = starts[(turn + place * len(starts) // len(found)) % len(starts)]
-                took, _ = ask(engine, task, plan, start, min(start + QUERIES_IN_A_TURN, len(queries)))
+                first = starts[(turn + place * len(starts) // len(found)) % len(starts)]
+                took, _ = ask(engine, task, plan, first, min(first + QUERIES_IN_A_TURN, len(queries)))
                 micros[name, task] += took / options.passes / len(queries)
 
     print("| | Top 10, µs | With the count, µs | Mean hits | Mean matches |\n|---|--:|--:|--:|--:|")
