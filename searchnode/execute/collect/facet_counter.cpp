@@ -11,7 +11,8 @@ namespace {
 using FacetKind = FacetQuery::Kind;
 constexpr std::uint32_t kNoBucket = index::kNoOrdinal;
 constexpr std::size_t kMaxCountedBounds = 16;
-/// How many times a facet's limit is taken from each of several segments.
+/// How many times a facet's limit is taken from each of several segments: at first, and if that proves nothing.
+constexpr std::size_t kFirstDepth = 2;
 constexpr std::size_t kDepth = 8;
 
 /// The part of a path that names its bucket, or null.
@@ -195,13 +196,13 @@ void FacetCounter::flush() {
     while (!counted_.empty() && counted_.back().size() <= (counted_.size() == 1 ? 1 : kDepth) * facet_.limit) {
       flush_smallest();
     }
-    if (counted_.size() > 1 && !flush_fullest()) {
+    if (counted_.size() > 1 && !flush_fullest(kFirstDepth) && !flush_fullest(kDepth)) {
       while (counted_.size() > 1) {
         flush_smallest();
       }
     }
     if (counted_.size() == 1 && labels_.size() < counted_[0].size()) {
-      flush_fullest();
+      flush_fullest(1);
     }
   }
   while (!counted_.empty()) {
@@ -231,14 +232,13 @@ void FacetCounter::flush_whole(const Counted& counted) {
 
 // Fagin's threshold algorithm. A value that is in no bucket yet, and among no segment's fullest, has at most the sum of
 // the counts at which their lists were cut. With one segment it also loses every tie to that segment's fullest.
-bool FacetCounter::flush_fullest() {
+bool FacetCounter::flush_fullest(std::size_t depth) {
   const bool alone = counted_.size() == 1;
   const bool all_new = alone && labels_.size() == 0;
   std::uint64_t threshold = 0;
   for (const Counted& counted : counted_) {
     // One more, since an array's bare name makes no bucket.
-    const std::vector<Tally> fullest =
-        counted.tallies->fullest((alone ? 1 : kDepth) * facet_.limit + 1, counted.coder.dictionary());
+    const std::vector<Tally> fullest = counted.tallies->fullest(depth * facet_.limit + 1, counted.coder.dictionary());
     threshold += fullest.back().count;
     for (const Tally& tally : fullest) {
       bucket_of(label_of_code(counted.coder, tally.code), all_new);

@@ -56,8 +56,8 @@ class FacetCounter {
   /// Moves to the buckets at least all that `choose_buckets` would choose.
   void flush();
   void flush_whole(const Counted& counted);
-  /// Tells whether the fullest of each segment are enough, and if so moves them.
-  bool flush_fullest();
+  /// Tells whether the fullest of each segment, `depth` times the limit, are enough, and if so moves them.
+  bool flush_fullest(std::size_t depth);
 
   void begin_groups(std::uint64_t affordable);
   void add_groups(Docs docs, const std::uint32_t* groups);
