@@ -30,8 +30,7 @@ void SqlConsumer::serve(pg::Connection& primary) {
     const TimePoint start = Clock::now();
     const worker::DeadlockGuard::Scope guarded(context_.shared.deadlocks, primary);
     try {
-      apply(primary, queue, events, parameters);
-      sizer.on_success(count, Clock::now() - start);
+      sizer.on_success(count, apply(primary, queue, events, parameters));
       for (const Event& event : events) {
         metrics_.record(event, true);
       }
@@ -68,7 +67,7 @@ std::vector<Event> SqlConsumer::await_events(Queue& queue, int max_events) {
   return {};
 }
 
-void SqlConsumer::apply(pg::Connection& primary, Queue& queue, std::span<const Event> events, int parameters) {
+Duration SqlConsumer::apply(pg::Connection& primary, Queue& queue, std::span<const Event> events, int parameters) {
   const bool shared = events.size() > 1;
   // An event that brings down the connection costs its whole batch an attempt. That must not be anybody's last.
   const auto on_last_retry = [&](const Event& e) { return e.attempt > 1 && e.attempt >= config_.retry.max_attempts; };
@@ -80,7 +79,8 @@ void SqlConsumer::apply(pg::Connection& primary, Queue& queue, std::span<const E
   const auto limit = shared ? std::min(BatchSizer::kDeadline, config_.timeout) : config_.timeout;
   const pg::Query keep_deadline{
       .sql = "select freshet.keep_deadline($1)", .params = {fmt::format("{} ms", limit.count())}, .prepare = true};
-  std::vector<pg::Query> queries;
+  const pg::Query read_clock{.sql = "select (date_part('epoch', clock_timestamp()) * 1e6)::int8", .prepare = true};
+  std::vector<pg::Query> queries{read_clock};
   for (const Event& event : events) {
     std::vector<pg::Param> params = {event.key_param(), event.name, event.id};
     params.resize(parameters, std::nullopt);
@@ -90,13 +90,15 @@ void SqlConsumer::apply(pg::Connection& primary, Queue& queue, std::span<const E
     queries.push_back({.sql = config_.sql, .params = std::move(params), .prepare = true});
   }
   queries.push_back({"set constraints all immediate"});  // no timeout would end deferred triggers within the commit
+  queries.push_back(read_clock);
   queries.push_back({"commit"});
 
   const pg::Transaction transaction(primary, fmt::format("begin; set local statement_timeout = {}", limit.count()));
   if (queue.ack(events) != events.size()) {
     throw std::runtime_error("the lease ran out before the handler started");
   }
-  primary.pipeline(queries);
+  const std::vector<pg::Result> results = primary.pipeline(queries);
+  return std::chrono::microseconds(results[results.size() - 2][0].integer(0) - results[0][0].integer(0));
 }
 
 }  // namespace freshet::events

@@ -20,7 +20,8 @@ class SqlConsumer {
   void serve(pg::Connection& primary);
   std::vector<Event> await_events(Queue& queue, int max_events);
   /// Commits the events' effects and acknowledgements together, or throws.
-  void apply(pg::Connection& primary, Queue& queue, std::span<const Event> events, int parameters);
+  /// Gives the time that the handlers took. A slow commit or network is no reason for smaller batches.
+  Duration apply(pg::Connection& primary, Queue& queue, std::span<const Event> events, int parameters);
 
   const ConsumerConfig config_;
   const worker::Context context_;

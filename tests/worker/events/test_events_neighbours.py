@@ -45,6 +45,20 @@ def test_a_batch_that_turns_slow_ends_at_its_deadline(make_cluster):
     assert cluster.primary.value(sizes.format("=")) > 2 >= cluster.primary.value(sizes.format(">"))
 
 
+def test_batches_stay_large_where_each_transaction_is_slow_whatever_its_size(make_cluster):
+    """As with a slow disk, or a distant server."""
+    cluster = initialised(make_cluster, '[consumers.c]\nevents = ["*"]\nsql = "insert into handled values ($1::int)"')
+    cluster.primary.sql(
+        "create function dawdle() returns trigger language plpgsql as 'begin perform pg_sleep(0.025); return null; end';"
+        "create trigger dawdle after delete on freshet.queue execute function dawdle();"
+        "select freshet.emit('A', n::text) from generate_series(1, 500) n"
+    )
+    cluster.start_worker()
+    await_empty_queue(cluster)
+    assert cluster.primary.value("select count(*) from handled") == 500
+    assert cluster.primary.value("select count(distinct xid::text) from handled") < 400
+
+
 # It locks item 1, waits for the advisory lock, and then wants item 2.
 CROSSING = """
 create function cross_over() returns void language sql as $$
