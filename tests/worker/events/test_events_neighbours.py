@@ -49,7 +49,8 @@ def test_batches_stay_large_where_each_transaction_is_slow_whatever_its_size(mak
     """As with a slow disk, or a distant server."""
     cluster = initialised(make_cluster, '[consumers.c]\nevents = ["*"]\nsql = "insert into handled values ($1::int)"')
     cluster.primary.sql(
-        "create function dawdle() returns trigger language plpgsql as 'begin perform pg_sleep(0.025); return null; end';"
+        "create function dawdle() returns trigger language plpgsql "
+        "as 'begin perform pg_sleep(0.025); return null; end';"
         "create trigger dawdle after delete on freshet.queue execute function dawdle();"
         "select freshet.emit('A', n::text) from generate_series(1, 500) n"
     )
