@@ -32,10 +32,11 @@ def waiting_backends(cluster):
 def test_a_batch_that_turns_slow_ends_at_its_deadline(make_cluster):
     handler = """
     create function handle(key int) returns void language sql as $$
-      update items set price = price + 1 where id = key and key > 0 and pg_sleep(0.04) is not null;
+      update items set price = price + 1 + length(pg_sleep(0.04)::text) where id = key and key > 0;
       insert into handled values (key) $$"""
     config = '[consumers.c]\nevents = ["*"]\nsql = "select handle($1::int)"\nconcurrency = 1\nmax_attempts = 1'
     cluster = initialised(make_cluster, config, handler)
+    cluster.primary.sql("analyze items")  # as autovacuum may, after which the handler scans the table
     cluster.primary.sql("select freshet.emit('A', greatest(n, 0)::text) from generate_series(-2999, 40) n")
     cluster.start_worker()
     await_empty_queue(cluster)
