@@ -54,7 +54,7 @@ class Driver:
     """`driver.search(name="items", q="lamp")` is that call of the client. A bigint or a Decimal comes as a string."""
 
     COMMANDS = {
-        "typescript": ["node", "driver.js"],
+        "typescript": ["node", "--experimental-global-webcrypto", "driver.js"],  # for Debian 12's Node 18
         "python": [sys.executable, "driver.py", "sync"],
         "asyncio": [sys.executable, "driver.py", "async"],
     }
