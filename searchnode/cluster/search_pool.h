@@ -17,7 +17,7 @@ namespace freshet::cluster {
 
 /// Runs the work of requests so that none holds up another. Work begins on its event loop, and what is not done within
 /// a slice goes on, from where it stood, on the pool's threads. There, what has had the least time runs first. One
-/// further thread takes only light work, since merging or encoding a large answer does not pause. Thread-safe.
+/// further thread takes only light work, since encoding a large answer for another node does not pause. Thread-safe.
 class SearchPool {
  public:
   /// Takes what the body threw, if it did.

@@ -6,7 +6,8 @@
 
 namespace freshet::coordinate {
 
-std::vector<AggregateResult> merge_aggregates(const std::vector<Aggregate>& aggregates, std::span<TaskResult> replies) {
+std::vector<AggregateResult> merge_aggregates(const std::vector<Aggregate>& aggregates, std::span<TaskResult> replies,
+                                              execute::Deadline& deadline) {
   std::vector<AggregateResult> results(aggregates.size());
   for (std::size_t i = 0; i < aggregates.size(); ++i) {
     AggregateResult& all = results[i];
@@ -22,7 +23,7 @@ std::vector<AggregateResult> merge_aggregates(const std::vector<Aggregate>& aggr
       std::ranges::move(part.values, std::back_inserter(values));
     }
     if (aggregates[i].list) {
-      std::ranges::sort(values);
+      std::ranges::sort(values, execute::spending(deadline));
       all.count = std::ranges::unique(values).begin() - values.begin();
     }
   }

@@ -31,7 +31,8 @@ std::uint64_t most_unlisted(const FacetBucket& last, const Scalar& value) {
   return last.count - (compare(value, last.value) < 0 ? 1 : 0);
 }
 
-std::vector<CountRange> count_ranges(const FacetQuery& facet, std::span<const Listing> listings) {
+std::vector<CountRange> count_ranges(const FacetQuery& facet, std::span<const Listing> listings,
+                                     execute::Deadline& deadline) {
   const auto last_of = [&](Listing listing) {
     return listing.size() < facet.limit ? nullptr : &listing[facet.limit - 1];
   };
@@ -39,10 +40,10 @@ std::vector<CountRange> count_ranges(const FacetQuery& facet, std::span<const Li
   for (std::size_t column = 0; column < listings.size(); ++column) {
     for (const FacetBucket& bucket : listings[column]) listed.emplace_back(&bucket, column);
   }
-  std::ranges::sort(listed, [](const auto& a, const auto& b) {
-    const int order = compare(a.first->value, b.first->value);
-    return order != 0 ? order < 0 : a.second < b.second;
-  });
+  std::ranges::sort(listed, execute::spending(deadline, [](const auto& a, const auto& b) {
+                      const int order = compare(a.first->value, b.first->value);
+                      return order != 0 ? order < 0 : a.second < b.second;
+                    }));
   std::vector<CountRange> ranges;
   for (auto at = listed.begin(); at != listed.end();) {
     CountRange& range = ranges.emplace_back(CountRange{&at->first->value});
@@ -62,7 +63,7 @@ std::vector<CountRange> count_ranges(const FacetQuery& facet, std::span<const Li
 }
 
 /// Whether the wanted buckets have their whole counts, and no other value, listed or not, can overtake their last.
-bool is_proven(const FacetQuery& facet, std::span<const Listing> listings) {
+bool is_proven(const FacetQuery& facet, std::span<const Listing> listings, execute::Deadline& deadline) {
   std::uint64_t most_unseen = 0;
   const Scalar* unseen_after = nullptr;  // A value that no column lists reaches that only if it comes after this.
   for (const Listing listing : listings) {
@@ -73,7 +74,7 @@ bool is_proven(const FacetQuery& facet, std::span<const Listing> listings) {
   }
   if (unseen_after == nullptr) return true;
 
-  std::vector<CountRange> ranges = count_ranges(facet, listings);
+  std::vector<CountRange> ranges = count_ranges(facet, listings, deadline);
   const auto last = ranges.begin() + ((facet.limit - kSpareBuckets) / kBucketsPerWanted - 1);
   std::ranges::nth_element(ranges, last,
                            [](const CountRange& a, const CountRange& b) { return ranks_before(a.least, *a.value, b); });
@@ -83,7 +84,8 @@ bool is_proven(const FacetQuery& facet, std::span<const Listing> listings) {
          !ranks_before(most_unseen, *unseen_after, *last);
 }
 
-bool is_in_doubt(const FacetQuery& facet, std::size_t place, std::span<const TaskResult> replies) {
+bool is_in_doubt(const FacetQuery& facet, std::size_t place, std::span<const TaskResult> replies,
+                 execute::Deadline& deadline) {
   std::set<std::string> members;
   for (const TaskResult& reply : replies) {
     const std::vector<FacetBucket>& buckets = reply.result.facets.at(place).buckets;
@@ -96,7 +98,7 @@ bool is_in_doubt(const FacetQuery& facet, std::size_t place, std::span<const Tas
       const auto own = std::ranges::equal_range(reply.result.facets[place].buckets, member, {}, &FacetBucket::member);
       listings.emplace_back(own.begin(), own.end());
     }
-    return !is_proven(facet, listings);
+    return !is_proven(facet, listings, deadline);
   });
 }
 
@@ -113,10 +115,11 @@ void bound_facets(std::vector<FacetQuery>& asked, const std::vector<FacetQuery>&
   }
 }
 
-std::optional<ColumnQuery> with_doubtful_facets_whole(const ColumnQuery& asked, std::span<const TaskResult> replies) {
+std::optional<ColumnQuery> with_doubtful_facets_whole(const ColumnQuery& asked, std::span<const TaskResult> replies,
+                                                      execute::Deadline& deadline) {
   std::optional<ColumnQuery> again;
   for (std::size_t i = 0; replies.size() > 1 && i < asked.facets.size(); ++i) {
-    if (asked.facets[i].limit == 0 || !is_in_doubt(asked.facets[i], i, replies)) continue;
+    if (asked.facets[i].limit == 0 || !is_in_doubt(asked.facets[i], i, replies, deadline)) continue;
     if (!again) again = asked;
     again->facets[i].limit = 0;
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "searchnode/execute/deadline.h"
 #include "searchnode/query/messages.h"
 
 namespace freshet::coordinate {
@@ -15,6 +16,7 @@ void bound_facets(std::vector<FacetQuery>& asked, const std::vector<FacetQuery>&
 
 /// For replies to facets that were so bounded. Empty if they prove that no bucket which a column left out changes the
 /// merged result. Otherwise the query to ask instead, in which the facets in doubt are whole.
-std::optional<ColumnQuery> with_doubtful_facets_whole(const ColumnQuery& asked, std::span<const TaskResult> replies);
+std::optional<ColumnQuery> with_doubtful_facets_whole(const ColumnQuery& asked, std::span<const TaskResult> replies,
+                                                      execute::Deadline& deadline);
 
 }  // namespace freshet::coordinate

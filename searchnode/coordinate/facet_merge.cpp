@@ -32,8 +32,8 @@ void absorb(FacetBucket& sum, const FacetBucket& part) {
 }
 
 /// A group with documents in several columns counts once.
-void count_distinct_groups(FacetBucket& bucket) {
-  std::ranges::sort(bucket.groups);
+void count_distinct_groups(FacetBucket& bucket, execute::Deadline& deadline) {
+  std::ranges::sort(bucket.groups, execute::spending(deadline));
   bucket.count = std::ranges::unique(bucket.groups).begin() - bucket.groups.begin();
   bucket.groups = {};
 }
@@ -49,12 +49,14 @@ Buckets sum_ranges(const FacetQuery& facet, const Buckets& parts) {
   return sums;
 }
 
-Buckets sum_values(Buckets parts) {
+Buckets sum_values(Buckets parts, execute::Deadline& deadline) {
   std::vector<FacetBucket*> by_name(parts.size());
   std::ranges::transform(parts, by_name.begin(), [](FacetBucket& part) { return &part; });
-  std::ranges::sort(by_name, [](const FacetBucket* a, const FacetBucket* b) { return compare_names(*a, *b) < 0; });
+  const auto named_before = [](const FacetBucket* a, const FacetBucket* b) { return compare_names(*a, *b) < 0; };
+  std::ranges::sort(by_name, execute::spending(deadline, named_before));
   Buckets sums;
   for (FacetBucket* part : by_name) {
+    deadline.spend(16);
     if (!sums.empty() && compare_names(sums.back(), *part) == 0) {
       absorb(sums.back(), *part);
     } else {
@@ -124,11 +126,12 @@ void add_typed_spellings(const Filter& filter, const FieldRef& field, FacetBucke
 }
 
 /// Replaces a folded value by its commonest spelling; without any document, by that of the refine that ticked it.
-void choose_spelling(FacetBucket& bucket, const FieldRef& field, const std::vector<Refine>& refines) {
+void choose_spelling(FacetBucket& bucket, const FieldRef& field, const std::vector<Refine>& refines,
+                     execute::Deadline& deadline) {
   for (auto refine = refines.begin(); refine != refines.end() && bucket.spellings.empty(); ++refine) {
     add_typed_spellings(refine->filter, field, bucket);
   }
-  const Buckets spellings = sum_values(std::exchange(bucket.spellings, {}));
+  const Buckets spellings = sum_values(std::exchange(bucket.spellings, {}), deadline);
   if (!spellings.empty()) {
     bucket.value = std::ranges::min_element(spellings, listed_before)->value;
   }
@@ -160,17 +163,18 @@ FacetResult gather(std::size_t facet, const MergedGroups& groups, std::span<Task
 }
 
 FacetResult merge_facet(std::size_t place, std::uint32_t limit, const ColumnQuery& asked, const MergedGroups& groups,
-                        std::span<TaskResult> replies) {
+                        std::span<TaskResult> replies, execute::Deadline& deadline) {
   const FacetQuery& facet = asked.facets[place];
   const bool ranges = facet.kind == FacetQuery::Kind::ranges;
   FacetResult result = gather(place, groups, replies);
+  deadline.spend(16 * result.buckets.size());
   if (replies.size() != 1) {
-    result.buckets = ranges ? sum_ranges(facet, result.buckets) : sum_values(std::move(result.buckets));
+    result.buckets = ranges ? sum_ranges(facet, result.buckets) : sum_values(std::move(result.buckets), deadline);
     if (lists_groups(asked)) {
-      std::ranges::for_each(result.buckets, count_distinct_groups);
+      for (FacetBucket& bucket : result.buckets) count_distinct_groups(bucket, deadline);
     }
     if (!ranges) {
-      std::ranges::sort(result.buckets, listed_before);
+      std::ranges::sort(result.buckets, execute::spending(deadline, listed_before));
     }
   }
   if (facet.kind == FacetQuery::Kind::histogram) {
@@ -179,7 +183,7 @@ FacetResult merge_facet(std::size_t place, std::uint32_t limit, const ColumnQuer
     result.buckets = cut_to_limit(std::move(result.buckets), limit, facet.also);
   }
   for (FacetBucket& bucket : facet.field.folded ? std::span(result.buckets) : std::span<FacetBucket>()) {
-    choose_spelling(bucket, facet.field, asked.refines);
+    choose_spelling(bucket, facet.field, asked.refines, deadline);
   }
   return result;
 }
@@ -195,11 +199,12 @@ void replace_member(Buckets& buckets, const std::string& member, Buckets replace
 }  // namespace
 
 std::vector<FacetResult> merge_facets(const std::vector<FacetQuery>& facets, const ColumnQuery& asked,
-                                      const MergedGroups& groups, std::span<TaskResult> replies) {
+                                      const MergedGroups& groups, std::span<TaskResult> replies,
+                                      execute::Deadline& deadline) {
   std::vector<FacetResult> results;
   results.reserve(facets.size());
   for (std::size_t i = 0; i < facets.size(); ++i) {
-    results.push_back(merge_facet(i, facets[i].limit, asked, groups, replies));
+    results.push_back(merge_facet(i, facets[i].limit, asked, groups, replies, deadline));
   }
   for (std::size_t extra = facets.size(); extra < asked.facets.size(); ++extra) {
     const FieldRef& refined = asked.facets[extra].field;
@@ -207,7 +212,7 @@ std::vector<FacetResult> merge_facets(const std::vector<FacetQuery>& facets, con
     for (std::size_t i = 0; i < facets.size(); ++i) {
       if (facets[i].kind == FacetQuery::Kind::members && facets[i].field.field == refined.field) {
         if (!member) {
-          member = merge_facet(extra, facets[i].limit, asked, groups, replies);
+          member = merge_facet(extra, facets[i].limit, asked, groups, replies, deadline);
         }
         replace_member(results[i].buckets, *refined.member, member->buckets);
       }

@@ -19,6 +19,7 @@ std::vector<FacetQuery> facets_to_ask(std::vector<FacetQuery> facets, const std:
 
 /// One result for each of `facets`, from the replies to `asked`, whose buckets are moved out.
 std::vector<FacetResult> merge_facets(const std::vector<FacetQuery>& facets, const ColumnQuery& asked,
-                                      const MergedGroups& groups, std::span<TaskResult> replies);
+                                      const MergedGroups& groups, std::span<TaskResult> replies,
+                                      execute::Deadline& deadline);
 
 }  // namespace freshet::coordinate

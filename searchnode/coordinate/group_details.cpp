@@ -13,7 +13,8 @@ namespace freshet::coordinate {
 namespace {
 
 /// `of_facets` has the grouping's facets.
-void join_details(const ColumnQuery& asked, const ColumnQuery& of_facets, std::span<Hit* const> parts, Hit& hit) {
+void join_details(const ColumnQuery& asked, const ColumnQuery& of_facets, std::span<Hit* const> parts, Hit& hit,
+                  execute::Deadline& deadline) {
   std::vector<Hit> best;
   std::vector<TaskResult> counted;
   for (Hit* part : parts) {
@@ -23,7 +24,7 @@ void join_details(const ColumnQuery& asked, const ColumnQuery& of_facets, std::s
   std::ranges::sort(best, [&](const Hit& a, const Hit& b) { return precedes(asked.sort, a.position, b.position); });
   best.resize(std::min<std::size_t>(best.size(), asked.group_by->hits));
   hit.group_hits = std::move(best);
-  hit.group_facets = merge_facets(of_facets.facets, of_facets, MergedGroups({}), counted);
+  hit.group_facets = merge_facets(of_facets.facets, of_facets, {}, counted, deadline);
   for (FacetResult& facet : hit.group_facets) {
     if (facet.buckets.size() > parse::kMaxGroupValues) {
       throw QueryError("group_values: a group has more than " + std::to_string(parse::kMaxGroupValues) + " values");
@@ -34,14 +35,15 @@ void join_details(const ColumnQuery& asked, const ColumnQuery& of_facets, std::s
 
 }  // namespace
 
-void finish_group_details(const ColumnQuery& asked, std::span<Hit> hits) {
+void finish_group_details(const ColumnQuery& asked, std::span<Hit> hits, execute::Deadline& deadline) {
   const ColumnQuery of_facets{.facets = asked.group_by->facets};
   for (Hit& hit : hits) {
-    join_details(asked, of_facets, std::array{&hit}, hit);
+    join_details(asked, of_facets, std::array{&hit}, hit, deadline);
   }
 }
 
-void merge_group_details(const ColumnQuery& asked, std::span<TaskResult> replies, std::span<Hit> hits) {
+void merge_group_details(const ColumnQuery& asked, std::span<TaskResult> replies, std::span<Hit> hits,
+                         execute::Deadline& deadline) {
   std::map<Scalar, std::vector<Hit*>> parts;
   for (TaskResult& reply : replies) {
     for (Hit& part : reply.result.hits) {
@@ -50,7 +52,7 @@ void merge_group_details(const ColumnQuery& asked, std::span<TaskResult> replies
   }
   const ColumnQuery of_facets{.facets = asked.group_by->facets};
   for (Hit& hit : hits) {
-    join_details(asked, of_facets, parts[hit.group], hit);
+    join_details(asked, of_facets, parts[hit.group], hit, deadline);
   }
 }
 

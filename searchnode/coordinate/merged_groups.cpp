@@ -13,22 +13,23 @@ bool value_before(const Scalar& a, const Scalar& b) {
 
 }  // namespace
 
-MergedGroups::MergedGroups(std::span<const TaskResult> replies) {
+MergedGroups::MergedGroups(std::span<const TaskResult> replies, execute::Deadline& deadline) {
   struct Listed {
     const Group* group;
     std::size_t reply;
   };
+  const auto by_value = [](Listed a, Listed b) { return value_before(a.group->value, b.group->value); };
   std::vector<Listed> listed;
   for (std::size_t reply = 0; reply < replies.size(); ++reply) {
     const auto merged = std::ssize(listed);
     for (const Group& group : replies[reply].result.groups) {
       listed.push_back({&group, reply});
     }
-    std::inplace_merge(listed.begin(), listed.begin() + merged, listed.end(),
-                       [](Listed a, Listed b) { return value_before(a.group->value, b.group->value); });
+    std::inplace_merge(listed.begin(), listed.begin() + merged, listed.end(), execute::spending(deadline, by_value));
   }
   places_.resize(listed.empty() ? 0 : replies.size());
   for (const auto [group, reply] : listed) {
+    deadline.spend(8);
     if (groups_.empty() || value_before(groups_.back().value, group->value)) {
       groups_.push_back({.value = group->value});
     }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "searchnode/execute/deadline.h"
 #include "searchnode/query/messages.h"
 
 namespace freshet::coordinate {
@@ -12,7 +13,8 @@ namespace freshet::coordinate {
 /// query lists none.
 class MergedGroups {
  public:
-  explicit MergedGroups(std::span<const TaskResult> replies);
+  MergedGroups() = default;
+  MergedGroups(std::span<const TaskResult> replies, execute::Deadline& deadline);
 
   const std::vector<Group>& groups() const { return groups_; }
   /// The position in `groups()` of one that a column has listed.

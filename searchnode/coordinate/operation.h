@@ -34,7 +34,7 @@ struct Freshness {
 ///
 ///     while (const ColumnRequestPtr request = operation.next_request()) {
 ///       std::vector<ColumnResponsePtr> responses = /* from every column, by `serve` */;
-///       operation.receive(responses);
+///       operation.receive(responses, deadline);
 ///     }
 ///     operation.write(body, freshness, deadline);
 ///
@@ -47,7 +47,7 @@ class Operation {
   /// What to ask of every column in this round. Null once the answer is complete.
   virtual ColumnRequestPtr next_request() = 0;
   /// Takes the round's responses, in any order, and empties them. A null one stands for a column that has no node.
-  virtual void receive(std::span<const ColumnResponsePtr> responses) = 0;
+  virtual void receive(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline) = 0;
   /// Appends the JSON body. Equal results give equal bytes, but for the freshness.
   virtual void write(std::string& out, const Freshness& freshness, execute::Deadline deadline) const = 0;
 };

@@ -126,9 +126,9 @@ class ScatterGather : public std::enable_shared_from_this<ScatterGather> {
   /// Turns a round's responses into the next request, or into the answer. It may run on any thread.
   void digest(execute::Deadline deadline) {
     if (speculation_) {
-      request_ = speculation_->advance(responses_);
+      request_ = speculation_->advance(responses_, deadline);
     } else {
-      if (!responses_.empty()) operation_->receive(responses_);
+      if (!responses_.empty()) operation_->receive(responses_, deadline);
       request_ = operation_->next_request();
     }
     responses_.clear();

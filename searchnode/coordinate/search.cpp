@@ -88,7 +88,7 @@ TaskPtr Search::next_task() {
   return stage_ == Stage::done ? nullptr : asked_;
 }
 
-void Search::accept(std::span<TaskResult> replies) {
+void Search::accept(std::span<TaskResult> replies, execute::Deadline& deadline) {
   switch (stage_) {
     case Stage::reading_liked:
       return accept_liked(replies);
@@ -109,10 +109,10 @@ void Search::accept(std::span<TaskResult> replies) {
       return accept_neighbours(replies);
     case Stage::seeking:
     case Stage::paging:
-      return accept_hits(replies);
+      return accept_hits(replies, deadline);
     case Stage::describing:
       stage_ = Stage::done;
-      return merge_group_details(asked_->query, replies, result_.hits);
+      return merge_group_details(asked_->query, replies, result_.hits, deadline);
     case Stage::done:
       return;
   }
@@ -227,16 +227,16 @@ void Search::start_paging() {
   asked_ = query_task(std::move(query));
 }
 
-void Search::accept_hits(std::span<TaskResult> replies) {
+void Search::accept_hits(std::span<TaskResult> replies, execute::Deadline& deadline) {
   const ColumnQuery& query = asked_->query;
-  const MergedGroups groups(replies);
+  const MergedGroups groups(replies, deadline);
   if (groups.crowd_out_hits(query, replies)) {
     ColumnQuery again = query;
     again.group_by->skip = groups.passed(query.group_by->skip);
     asked_ = query_task(std::move(again));
     return;
   }
-  if (std::optional<ColumnQuery> again = with_doubtful_facets_whole(query, replies)) {
+  if (std::optional<ColumnQuery> again = with_doubtful_facets_whole(query, replies, deadline)) {
     asked_ = query_task(std::move(*again));
     return;
   }
@@ -253,14 +253,14 @@ void Search::accept_hits(std::span<TaskResult> replies) {
   hits.resize(std::min<std::size_t>(limit_, hits.size()));
   result_.hits = std::move(hits);
   result_.total = merge_total(query, groups, replies);
-  result_.facets = merge_facets(facets_, query, groups, replies);
-  result_.aggregates = merge_aggregates(query.aggregates, replies);
+  result_.facets = merge_facets(facets_, query, groups, replies, deadline);
+  result_.aggregates = merge_aggregates(query.aggregates, replies, deadline);
   paged_ = asked_;
   stage_ = Stage::done;
   if (!details_.has_details() || result_.hits.empty()) {
     return;
   }
-  details_.list ? start_describing() : finish_group_details(query, result_.hits);
+  details_.list ? start_describing() : finish_group_details(query, result_.hits, deadline);
 }
 
 void Search::start_describing() {

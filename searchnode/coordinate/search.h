@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "searchnode/execute/deadline.h"
 #include "searchnode/parse/scoped_collection.h"
 #include "searchnode/parse/search_spec.h"
 #include "searchnode/query/messages.h"
@@ -41,7 +42,7 @@ class Search {
   /// What to ask of every column now. Null once the result is complete.
   TaskPtr next_task();
   /// Takes the replies to that task, one for each column that answered, and may empty them.
-  void accept(std::span<TaskResult> replies);
+  void accept(std::span<TaskResult> replies, execute::Deadline& deadline);
 
   // Once complete:
 
@@ -74,7 +75,7 @@ class Search {
   void start_seeking();
   void start_paging();
   void accept_liked(std::span<TaskResult> replies);
-  void accept_hits(std::span<TaskResult> replies);
+  void accept_hits(std::span<TaskResult> replies, execute::Deadline& deadline);
   void start_describing();
 
   // In search_meaning.cpp.

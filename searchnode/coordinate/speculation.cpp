@@ -25,17 +25,17 @@ ColumnResponsePtr split_off(const ColumnResponsePtr& response, std::size_t count
 
 }  // namespace
 
-ColumnRequestPtr Speculation::advance(std::span<const ColumnResponsePtr> responses) {
+ColumnRequestPtr Speculation::advance(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline) {
   if (responses.empty()) return begin();
   if (rounds_.empty()) {
-    learn_and_receive(responses);
+    learn_and_receive(responses, deadline);
   } else if (!is_confirmed(responses)) {
-    begin_again(responses);
+    begin_again(responses, deadline);
   } else if (asked_) {
     for (const ColumnResponsePtr& response : responses) {
       response->replies.erase(response->replies.begin(), response->replies.begin() + std::ssize(guessed_.front()));
     }
-    learn_and_receive(responses);
+    learn_and_receive(responses, deadline);
   }
   rounds_.clear();
   return asked_;
@@ -82,7 +82,7 @@ bool Speculation::guess_round() {
     std::ranges::copy(responses[column]->replies, std::back_inserter(guessed_[column]));
   }
   rounds_.push_back(asked_);
-  operation_->receive(responses);
+  operation_->receive(responses, {});
   return true;
 }
 
@@ -95,7 +95,7 @@ bool Speculation::is_confirmed(std::span<const ColumnResponsePtr> responses) con
 }
 
 // The true statistics may lead to other questions than the guess did. The replies serve for as long as they do not.
-void Speculation::begin_again(std::span<const ColumnResponsePtr> responses) {
+void Speculation::begin_again(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline) {
   start_over();
   const auto lacks_statistics = [&](const ColumnResponsePtr& response) {
     return response && response->replies.size() < guessed_.front().size();
@@ -106,11 +106,11 @@ void Speculation::begin_again(std::span<const ColumnResponsePtr> responses) {
     std::vector<ColumnResponsePtr> parts;
     parts.reserve(responses.size());
     for (const ColumnResponsePtr& response : responses) parts.push_back(split_off(response, round->tasks.size()));
-    learn_and_receive(parts);
+    learn_and_receive(parts, deadline);
   }
 }
 
-void Speculation::learn_and_receive(std::span<const ColumnResponsePtr> responses) {
+void Speculation::learn_and_receive(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline) {
   const std::vector<TaskPtr>& tasks = asked_->tasks;
   const bool whole = std::ranges::all_of(responses, [&](const ColumnResponsePtr& response) {
     return response && response->replies.size() == tasks.size();
@@ -122,7 +122,7 @@ void Speculation::learn_and_receive(std::span<const ColumnResponsePtr> responses
     for (const ColumnResponsePtr& response : responses) columns.push_back(&response->replies[task].stats);
     seen_.learn(generation_, *tasks[task], columns);
   }
-  operation_->receive(responses);
+  operation_->receive(responses, deadline);
   asked_ = operation_->next_request();
 }
 

@@ -27,7 +27,7 @@ class Speculation {
 
   /// As the operation's `receive` and `next_request`. The responses are in the order of the columns, and at first there
   /// are none.
-  ColumnRequestPtr advance(std::span<const ColumnResponsePtr> responses);
+  ColumnRequestPtr advance(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline);
   /// What goes to a column with the request that was returned last.
   cluster::Guess guess_for(Column column) const;
 
@@ -36,8 +36,8 @@ class Speculation {
   /// Gives false if not all of `asked_` can be guessed.
   bool guess_round();
   bool is_confirmed(std::span<const ColumnResponsePtr> responses) const;
-  void begin_again(std::span<const ColumnResponsePtr> responses);
-  void learn_and_receive(std::span<const ColumnResponsePtr> responses);
+  void begin_again(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline);
+  void learn_and_receive(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline);
   void start_over();
 
   cluster::SeenStats& seen_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "common/runtime/time.h"
 #include "searchnode/query/query_error.h"
@@ -37,6 +38,15 @@ class Deadline {
   Work* work_ = nullptr;
   std::size_t spent_ = 0;
 };
+
+/// A comparison with which a long sort or merge keeps to the deadline.
+template <typename Less = std::ranges::less>
+auto spending(Deadline& deadline, Less less = {}) {
+  return [&deadline, less](const auto& a, const auto& b) {
+    deadline.spend(4);
+    return less(a, b);
+  };
+}
 
 /// Memory that counts against a request's budget for as long as this object lives.
 class HeldMemory {

@@ -48,13 +48,13 @@ class AnchorIndex::Lookup {
 
   bool is_worth_analysing(std::span<const DocRef> docs) const {
     std::size_t words = 0;
-    for (const auto [segment, doc] : docs) words += segment->text(source_.field)->lengths[doc];
-    return words <= kWordsPerVerification * postings_.by_hash.size();
+    for (const auto [segment, doc, changed] : docs) words += segment->text(source_.field)->lengths[doc];
+    return words <= kWordsPerVerification * postings_.entries;
   }
 
   Values terms_in(std::span<const DocRef> docs) const {
     Values terms;
-    for (const auto [segment, doc] : docs) {
+    for (const auto [segment, doc, changed] : docs) {
       const index::TextIndex& text = *segment->text(source_.field);
       for (const index::Ordinal term : segment->terms_of(doc, source_.field)) {
         const auto stem = source_.kind == Anchor::Kind::stem ? text.stems.of(term) : std::nullopt;
@@ -66,7 +66,7 @@ class AnchorIndex::Lookup {
 
   Values values_in(std::span<const DocRef> docs) const {
     Values values;
-    for (const auto [segment, doc] : docs) {
+    for (const auto [segment, doc, changed] : docs) {
       const execute::FieldReader reader(*segment, {source_.field, source_.member});
       if (reader.lists() == nullptr) {
         values.push_back(reader.value(doc));
@@ -90,10 +90,9 @@ class AnchorIndex::Lookup {
     }
     std::ranges::sort(hashes);
     hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
-    const auto& by_hash = postings_.by_hash;
     for (const std::uint64_t hash : hashes) {
-      for (auto at = by_hash.lower_bound({hash, 0}); at != by_hash.end() && at->first == hash; ++at) {
-        found_.push_back(at->second);
+      if (const auto at = postings_.by_hash.find(hash); at != postings_.by_hash.end()) {
+        found_.insert(found_.end(), at->second.begin(), at->second.end());
       }
     }
   }
@@ -109,7 +108,7 @@ class AnchorIndex::Lookup {
   }
 
   void take_all() {
-    for (const auto& [hash, id] : postings_.by_hash) found_.push_back(id);
+    for (const auto& [hash, ids] : postings_.by_hash) found_.insert(found_.end(), ids.begin(), ids.end());
   }
 
   const Source& source_;
@@ -117,12 +116,16 @@ class AnchorIndex::Lookup {
   std::vector<Id>& found_;
 };
 
-void AnchorIndex::add(Id id, CollectionIndex collection, const Anchors& anchors) {
+void AnchorIndex::add(Id id, CollectionIndex collection, FieldMask read, const Anchors& anchors) {
   for (const Anchor& anchor : anchors) {
-    const auto source = sources_.try_emplace({collection, anchor.kind, anchor.field.field, anchor.field.member}).first;
+    const auto source =
+        sources_.try_emplace({collection, read, anchor.kind, anchor.field.field, anchor.field.member}).first;
     Postings& postings = source->second;
     const std::uint64_t hash = hash_of(view_of(anchor.value));
-    if (postings.by_hash.emplace(hash, id).second) places_[id].emplace_back(source, hash);
+    if (postings.by_hash[hash].insert(id).second) {
+      places_[id].emplace_back(source, hash);
+      ++postings.entries;
+    }
     if (anchor.kind == Anchor::Kind::range) postings.ranges.emplace(id, std::pair(anchor.value, anchor.high));
     if (is_prefix(anchor.kind)) postings.prefix_sizes.insert(std::get<std::string>(anchor.value).size());
   }
@@ -132,16 +135,23 @@ void AnchorIndex::remove(Id id) {
   const auto places = places_.extract(id);
   if (places.empty()) return;
   for (const auto& [source, hash] : places.mapped()) {
-    source->second.ranges.erase(id);
-    source->second.by_hash.erase({hash, id});
-    if (source->second.by_hash.empty()) sources_.erase(source);
+    Postings& postings = source->second;
+    postings.ranges.erase(id);
+    const auto at = postings.by_hash.find(hash);
+    at->second.erase(id);
+    if (at->second.empty()) postings.by_hash.erase(at);
+    if (--postings.entries == 0) sources_.erase(source);
   }
 }
 
 void AnchorIndex::find(CollectionIndex collection, std::span<const DocRef> docs, std::vector<Id>& found) const {
-  if (docs.empty()) return;
+  std::vector<DocRef> bearing;
   for (auto at = sources_.lower_bound({collection}); at != sources_.end() && at->first.collection == collection; ++at) {
-    Lookup(at->first, at->second, found).run(docs);
+    bearing.clear();
+    for (const DocRef& doc : docs) {
+      if ((doc.changed & at->first.read) != 0) bearing.push_back(doc);
+    }
+    if (!bearing.empty()) Lookup(at->first, at->second, found).run(bearing);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/flat_set.hpp>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,6 +12,7 @@
 
 #include "searchnode/index/segment/segment.h"
 #include "searchnode/live/anchors.h"
+#include "searchnode/live/field_mask.h"
 
 namespace freshet::live {
 
@@ -18,6 +20,7 @@ namespace freshet::live {
 struct DocRef {
   const index::Segment* segment = nullptr;
   index::DocId doc = 0;
+  FieldMask changed = kEveryField;  ///< against its other version
 };
 
 /// An index the other way round, as in Lucene's Monitor: it holds queries by their anchors, and finds those that some
@@ -27,16 +30,18 @@ class AnchorIndex {
   using Id = std::uint64_t;
 
   /// May be called again for an id, which then has the anchors of all calls.
-  void add(Id id, CollectionIndex collection, const Anchors& anchors);
+  void add(Id id, CollectionIndex collection, FieldMask read, const Anchors& anchors);
   void remove(Id id);
 
-  /// Appends, with repeats, at least the queries that have an anchor in one of the documents.
+  /// Appends, with repeats, at least the queries that have an anchor in one of the documents, and read a field that has
+  /// changed in it.
   void find(CollectionIndex collection, std::span<const DocRef> docs, std::vector<Id>& found) const;
 
  private:
   /// Where in a document to look, and for what.
   struct Source {
     CollectionIndex collection = 0;
+    FieldMask read = 0;  ///< by its queries
     Anchor::Kind kind{};
     FieldIndex field = 0;
     std::optional<std::string> member = {};
@@ -44,7 +49,8 @@ class AnchorIndex {
     auto operator<=>(const Source&) const = default;
   };
   struct Postings {
-    std::set<std::pair<std::uint64_t, Id>> by_hash;  ///< of the anchor's value
+    std::unordered_map<std::uint64_t, boost::container::flat_set<Id>> by_hash;  ///< of the anchor's value
+    std::size_t entries = 0;                                                    ///< in all of those
     std::set<std::size_t> prefix_sizes;
     std::multimap<Id, std::pair<Scalar, Scalar>> ranges;  ///< these are not looked up, but compared one by one
   };

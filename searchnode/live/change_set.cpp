@@ -16,24 +16,33 @@ namespace freshet::live {
 struct TouchedDocs {
   std::vector<index::DocAddress> addresses;
   std::vector<std::optional<index::DocAddress>> counterparts;  ///< where each is in the other view
+  std::vector<FieldMask> changed;
 };
 
 namespace {
 
 using index::DocAddress;
 using index::DocId;
+/// Where a document is before and after.
+using Places = std::array<std::optional<DocAddress>, 2>;
 
-/// Calls `visit(matcher, segment, docs)` with runs of the touched documents that match, until it returns true.
+/// Calls `visit(matcher, segment, docs)` with runs of the touched documents that match, until it returns true. It
+/// passes over those in which nothing that the query reads has changed.
 template <typename Visit>
 bool any_match(const index::ReadView& view, const TouchedDocs& touched, const execute::MatchRules& rules, Visit visit) {
+  const FieldMask read = fields_read(rules.query, rules.collection);
+  std::vector<DocAddress> addresses;
+  for (std::size_t i = 0; i < touched.addresses.size(); ++i) {
+    if ((touched.changed[i] & read) != 0) addresses.push_back(touched.addresses[i]);
+  }
   execute::Deadline never;
   index::PerDoc<index::DocId> run;
-  for (auto at = touched.addresses.begin(); at != touched.addresses.end();) {
+  for (auto at = addresses.begin(); at != addresses.end();) {
     const std::uint32_t segment = at->segment;
     execute::SegmentQuery matcher(*view.state(rules.query.collection).segments[segment], rules, never);
-    while (at != touched.addresses.end() && at->segment == segment) {
+    while (at != addresses.end() && at->segment == segment) {
       std::size_t count = 0;
-      for (; count < run.size() && at != touched.addresses.end() && at->segment == segment; ++at) {
+      for (; count < run.size() && at != addresses.end() && at->segment == segment; ++at) {
         run[count++] = at->doc;
       }
       const std::span<index::DocId> matches =
@@ -87,15 +96,30 @@ std::vector<FieldIndex> counted_fields(const ColumnQuery& query) {
   return fields;
 }
 
+/// The first and the last update of one document.
+struct UpdateSpan {
+  Sequence first{};
+  Sequence last{};
+};
+
 }  // namespace
 
 struct ChangeSet::Parts {
   /// Before, then after.
   std::array<index::ReadView, 2> views;
   std::map<CollectionIndex, std::array<TouchedDocs, 2>> touched = {};
+  std::map<CollectionIndex, std::vector<UpdateSpan>> repeated = {};  ///< of the documents with several updates
 
   const index::Segment& segment(std::size_t side, CollectionIndex collection, index::DocAddress address) const {
     return *views[side].state(collection).segments[address.segment];
+  }
+
+  /// Of a document that was updated once.
+  FieldMask changed(CollectionIndex collection, const Places& places) const {
+    if (!places[0] || !places[1]) return kEveryField;
+    const index::Segment& before = segment(0, collection, *places[0]);
+    const index::Segment& after = segment(1, collection, *places[1]);
+    return before.same_as(after) ? fields_changed(before, after, places[0]->doc) : kEveryField;
   }
 
   /// Whether the same documents match on both sides, and count in the same buckets. `matches` are in order.
@@ -116,17 +140,28 @@ struct ChangeSet::Parts {
 
 ChangeSet::ChangeSet(index::ReadView before, index::ReadView after, std::span<const index::ChangedKey> keys) {
   const auto parts = std::make_shared<Parts>(Parts{{std::move(before), std::move(after)}});
-  for (std::size_t side = 0; side < 2; ++side) {
-    std::map<std::pair<CollectionIndex, index::DocAddress>, std::string_view> found;
-    for (const auto& [collection, key] : keys) {
-      if (const std::optional<index::DocAddress> address = parts->views[side].state(collection).find(key)) {
-        found.emplace(std::pair(collection, *address), key);
-      }
+  std::map<std::pair<CollectionIndex, std::string_view>, UpdateSpan> updates;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Sequence at = parts->views[0].next() + i;
+    updates.try_emplace({keys[i].collection, keys[i].key}, UpdateSpan{at}).first->second.last = at;
+  }
+  std::array<std::map<std::pair<CollectionIndex, DocAddress>, std::pair<Places, FieldMask>>, 2> found;
+  for (const auto& [name, span] : updates) {
+    const auto [collection, key] = name;
+    const Places places{parts->views[0].state(collection).find(key), parts->views[1].state(collection).find(key)};
+    const bool is_repeated = span.first != span.last;
+    if (is_repeated) parts->repeated[collection].push_back(span);
+    const FieldMask changed = is_repeated ? kEveryField : parts->changed(collection, places);
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (places[side]) found[side][{collection, *places[side]}] = {places, changed};
     }
-    for (const auto& [place, key] : found) {
+  }
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const auto& [place, change] : found[side]) {
       TouchedDocs& docs = parts->touched[place.first][side];
       docs.addresses.push_back(place.second);
-      docs.counterparts.push_back(parts->views[1 - side].state(place.first).find(key));
+      docs.counterparts.push_back(change.first[1 - side]);
+      docs.changed.push_back(change.second);
     }
   }
   parts_ = parts;
@@ -144,8 +179,10 @@ std::vector<CollectionIndex> ChangeSet::collections() const {
 std::vector<DocRef> ChangeSet::documents(CollectionIndex collection) const {
   std::vector<DocRef> docs;
   for (std::size_t side = 0; side < 2; ++side) {
-    for (const DocAddress address : parts_->touched.at(collection)[side].addresses) {
-      docs.push_back({&parts_->segment(side, collection, address), address.doc});
+    const TouchedDocs& touched = parts_->touched.at(collection)[side];
+    for (std::size_t i = 0; i < touched.addresses.size(); ++i) {
+      const DocAddress address = touched.addresses[i];
+      docs.push_back({&parts_->segment(side, collection, address), address.doc, touched.changed[i]});
     }
   }
   return docs;
@@ -191,6 +228,13 @@ bool ChangeSet::reaches_near(const Task& task) const {
          any_match(parts_->views[1], touched->second[1], rules, is_near);
 }
 
+bool ChangeSet::hides_state_at(CollectionIndex collection, Sequence sequence) const {
+  const auto found = parts_->repeated.find(collection);
+  return found != parts_->repeated.end() && std::ranges::any_of(found->second, [&](UpdateSpan span) {
+           return span.first < sequence && sequence <= span.last;
+         });
+}
+
 bool ChangeSet::changes_text(CollectionIndex collection) const {
   return parts_->views[1].state(collection).text_unchanged_since > parts_->views[0].next();
 }
@@ -217,6 +261,12 @@ bool ChangeSet::changes_forms(const Task& task) const {
 
 bool changes_forms(const ChangeSet& changes, const ColumnRequest& request) {
   return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) { return changes.changes_forms(*task); });
+}
+
+bool hides_state_at(const ChangeSet& changes, const ColumnRequest& request, Sequence since) {
+  return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) {
+    return !task->stats_request && changes.hides_state_at(task->query.collection, since);
+  });
 }
 
 bool counts_all(const ColumnQuery& query) {

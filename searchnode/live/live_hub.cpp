@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 /// many are coalesced rather than allowed to take a core.
 constexpr Duration kShortestRest = 4ms;
 constexpr Duration kLongestRest = 25ms;
-constexpr int kRestPerWork = 20;
+constexpr int kRestPerWork = 5;
 constexpr Duration kUrgentWork = 30ms;
 constexpr Duration kTick = 25ms;
 constexpr Duration kIdleWork = 2ms;
@@ -58,23 +58,21 @@ void LiveHub::end_all() {
 }
 
 void LiveHub::tick() {
-  const TimePoint now = Clock::now();
-  if (now - subscribers_checked_at_ >= kSubscriberCheck - kTick) {
-    subscribers_checked_at_ = now;
-    check_subscribers();
-  }
-  const auto serving = supervisor_.topology()->serving;
-  for (const auto& [identity, entry] : searches_) {
-    if (entry->search.is_stale(serving.get(), doubted_at_, now)) mark(entry, Urgency::idle);
+  if (const TimePoint now = Clock::now(); now - checked_at_ >= kSubscriberCheck - kTick) {
+    checked_at_ = now;
+    check_searches(now);
   }
   run_due(Urgency::urgent, kIdleWork);
   run_due(Urgency::idle, kIdleWork);
   if (!searches_.empty()) timer_.set(Clock::now() + kTick, [this] { tick(); });
 }
 
-void LiveHub::check_subscribers() {
-  std::erase_if(searches_, [this](const auto& item) {
+// A search that goes stale between two checks is run at the nearer one.
+void LiveHub::check_searches(TimePoint now) {
+  const auto serving = supervisor_.topology()->serving;
+  std::erase_if(searches_, [&](const auto& item) {
     Entry& entry = *item.second;
+    if (entry.search.is_stale(serving.get(), doubted_at_, now + kSubscriberCheck / 2)) mark(item.second, Urgency::idle);
     if (entry.search.check_subscribers()) return false;
     unwatch(entry);
     entry.due = Urgency::none;

@@ -47,7 +47,7 @@ class LiveHub {
   using EntryPtr = std::shared_ptr<Entry>;
 
   void tick();
-  void check_subscribers();
+  void check_searches(TimePoint now);
   Duration take_verdicts(const Verdicts* verdicts);
   void mark(const EntryPtr& entry, Urgency urgency);
   void run_due(Urgency urgency, Duration time);
@@ -73,7 +73,7 @@ class LiveHub {
   std::size_t running_ = 0;
   WatchId next_watch_id_;
   TimePoint doubted_at_{};  ///< when last no node could vouch for a column
-  TimePoint subscribers_checked_at_{};
+  TimePoint checked_at_{};
   http::Timer timer_;
 };
 

@@ -34,7 +34,8 @@ Verdicts WatchList::advance(const RecentChanges& changes) {
   }
   for (const WatchId id : verdicts.touched) remove(id);
 
-  for (const WatchId id : std::exchange(newcomers_, {})) {
+  const std::vector<WatchId> newcomers = std::exchange(newcomers_, {});
+  for (const WatchId id : newcomers) {
     for (const RecentChanges::Step& step : changes.steps) {
       if (step.next <= next_) judge(id, step, verdicts);
     }
@@ -43,6 +44,13 @@ Verdicts WatchList::advance(const RecentChanges& changes) {
   for (const RecentChanges::Step& step : changes.steps) {
     if (step.next > next_) look_up(step, verdicts);
   }
+  for (const WatchId id : newcomers) {
+    const auto found = watches_.find(id);
+    const auto is_hidden_in = [&](const RecentChanges::Step& step) {
+      return hides_state_at(*step.changes, *found->second.request, found->second.since);
+    };
+    if (found != watches_.end() && std::ranges::any_of(changes.steps, is_hidden_in)) verdicts.drifted.push_back(id);
+  }
   next_ = changes.next;
   return verdicts;
 }
@@ -50,13 +58,14 @@ Verdicts WatchList::advance(const RecentChanges& changes) {
 void WatchList::enter(WatchId id, const Watch& watch, const index::ReadView& view) {
   for (const TaskPtr& task : watch.request->tasks) {
     const ColumnQuery& query = task->query;
+    const FieldMask read = fields_read(query, view.collection(query.collection));
     if (!task->stats_request) {
-      by_matches_.add(id, query.collection, anchors_of(query, view));
+      by_matches_.add(id, query.collection, read, anchors_of(query, view));
     } else if (!watch.only_plans) {
-      by_matches_.add(id, query.collection, {{}});
+      by_matches_.add(id, query.collection, read, {{}});
     } else {
-      by_words_.add(id, query.collection, stems_asked_about(*task, view));
-      if (!counts_all(query)) by_matches_.add(id, query.collection, anchors_of(query, view));
+      by_words_.add(id, query.collection, kWholeDocument, stems_asked_about(*task, view));
+      if (!counts_all(query)) by_matches_.add(id, query.collection, read, anchors_of(query, view));
     }
   }
 }

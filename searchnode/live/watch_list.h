@@ -16,7 +16,8 @@ using WatchId = AnchorIndex::Id;
 struct Verdicts {
   /// Their hits or counts may have changed, or a word of theirs has gained or lost a form. They are watched no more.
   std::vector<WatchId> touched;
-  /// Their term statistics have moved, which changes scores a little. Each is told of once, and still watched.
+  /// Their term statistics have moved, which changes scores a little, or they were made between two updates of some
+  /// document, which seldom matters. Each is told of once, and still watched.
   std::vector<WatchId> drifted;
 
   bool empty() const { return touched.empty() && drifted.empty(); }

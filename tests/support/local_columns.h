@@ -68,7 +68,7 @@ class LocalColumns {
         const ColumnRequestPtr sent = decode_request(encode_request(*request));
         responses.push_back(decode_response(encode_response(*execute::serve(*sent, indexes_[column]->read()))));
       }
-      operation.receive(responses);
+      operation.receive(responses, {});
     }
     std::string body;
     operation.write(body, {}, {});
@@ -82,7 +82,7 @@ class LocalColumns {
     std::unique_ptr<coordinate::Operation> operation = start();
     coordinate::Speculation speculation(seen, context.catalog->generation(), operation, start);
     std::vector<ColumnResponsePtr> responses;
-    while (const ColumnRequestPtr request = speculation.advance(responses)) {
+    while (const ColumnRequestPtr request = speculation.advance(responses, {})) {
       ++rounds;
       responses.clear();
       for (std::uint32_t column = 0; column < indexes_.size(); ++column) {

@@ -42,7 +42,9 @@ class IndexHandler final : public RequestHandler {
         search_(scoped_, std::move(request.spec)) {}
 
   TaskPtr next_task() override { return search_.next_task(); }
-  void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
+  void accept(std::span<TaskResult> replies, execute::Deadline& deadline) override {
+    search_.accept(replies, deadline);
+  }
 
   void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const override {
     if (format_.facet_query) {

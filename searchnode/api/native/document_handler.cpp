@@ -18,7 +18,7 @@ class DocumentHandler final : public RequestHandler {
 
   TaskPtr next_task() override { return values_ ? nullptr : task_; }
 
-  void accept(std::span<TaskResult> replies) override {
+  void accept(std::span<TaskResult> replies, execute::Deadline&) override {
     for (TaskResult& reply : replies) {
       if (!reply.result.hits.empty()) {
         values_ = std::move(reply.result.hits[0].values);

@@ -53,9 +53,9 @@ TaskPtr SearchHandler::next_task() {
   return std::make_shared<const Task>(Task{.query = std::move(document)});
 }
 
-void SearchHandler::accept(std::span<TaskResult> replies) {
+void SearchHandler::accept(std::span<TaskResult> replies, execute::Deadline& deadline) {
   if (!asked_why_not_) {
-    return search_.accept(replies);
+    return search_.accept(replies, deadline);
   }
   for (TaskResult& reply : replies) {
     if (!reply.result.hits.empty()) {

@@ -13,7 +13,7 @@ class SearchHandler : public RequestHandler {
   SearchHandler(parse::ScopedCollection scoped, parse::SearchRequest request);
 
   TaskPtr next_task() override;
-  void accept(std::span<TaskResult> replies) override;
+  void accept(std::span<TaskResult> replies, execute::Deadline& deadline) override;
   void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const override;
 
   // Once complete:

@@ -25,7 +25,9 @@ class PopularCheck final : public RequestHandler {
         search_(scoped_, counting(read_matching(scoped_, parameters, text_))) {}
 
   TaskPtr next_task() override { return search_.next_task(); }
-  void accept(std::span<TaskResult> replies) override { search_.accept(replies); }
+  void accept(std::span<TaskResult> replies, execute::Deadline& deadline) override {
+    search_.accept(replies, deadline);
+  }
   void write(JsonWriter&, const coordinate::Freshness&, AnswerMeter&) const override {}
 
   rewrite::Suggestion suggestion() const { return {text_, search_.result().total}; }
@@ -67,7 +69,7 @@ class SuggestHandler final : public RequestHandler {
     return coordinate::term_stats_task(matching_, suggester_.stats_request());
   }
 
-  void accept(std::span<TaskResult> replies) override {
+  void accept(std::span<TaskResult> replies, execute::Deadline&) override {
     if (const TermStatsRequest* stats_request = planner_.stats_request()) {
       planner_.accept(coordinate::merge_term_stats(*stats_request, replies));
     } else {

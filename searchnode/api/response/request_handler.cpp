@@ -39,7 +39,7 @@ class JointOperation final : public coordinate::Operation {
     return asking_.empty() ? nullptr : std::make_shared<const ColumnRequest>(std::move(request));
   }
 
-  void receive(std::span<const ColumnResponsePtr> responses) override {
+  void receive(std::span<const ColumnResponsePtr> responses, execute::Deadline deadline) override {
     for (std::size_t task = 0; task < asking_.size(); ++task) {
       replies_.clear();
       for (const ColumnResponsePtr& response : responses) {
@@ -48,7 +48,7 @@ class JointOperation final : public coordinate::Operation {
           replies_.push_back(std::move(response->replies[task]));
         }
       }
-      refusing("", [&] { asking_[task]->accept(replies_); });
+      refusing("", [&] { asking_[task]->accept(replies_, deadline); });
     }
   }
 

@@ -26,7 +26,7 @@ class RequestHandler {
   /// What to ask of every column now. Null once the answer is complete.
   virtual TaskPtr next_task() = 0;
   /// Takes the replies to that task, one for each column that answered, and may empty them.
-  virtual void accept(std::span<TaskResult> replies) = 0;
+  virtual void accept(std::span<TaskResult> replies, execute::Deadline& deadline) = 0;
   /// Writes members of an object, which the operation ends with the freshness.
   virtual void write(JsonWriter& json, const coordinate::Freshness& freshness, AnswerMeter& meter) const = 0;
 };

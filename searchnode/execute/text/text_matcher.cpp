@@ -162,7 +162,8 @@ std::size_t TextMatcher::keep(std::span<DocId> docs, bool listed) {
 }
 
 std::span<const FieldIndex> TextMatcher::fields() {
-  for (const TextPlan::Clause& clause : fields_.empty() ? plan_.clauses : std::span<const TextPlan::Clause>()) {
+  if (!fields_.empty()) return {fields_.data(), fields_.size()};
+  for (const TextPlan::Clause& clause : plan_.clauses) {
     for (const TextPlan::Alternative& alternative : clause.alternatives) {
       if (std::ranges::count(fields_, alternative.field) == 0) fields_.push_back(alternative.field);
     }

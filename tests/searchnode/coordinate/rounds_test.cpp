@@ -82,7 +82,7 @@ std::pair<int, std::size_t> count_rounds(const LocalColumns& columns, const std:
       responses.push_back(execute::serve(*request, columns.view(Column{column})));
       cost.second = std::max(cost.second, responses.back()->replies.at(0).result.facets.at(0).buckets.size());
     }
-    operation->receive(responses);
+    operation->receive(responses, {});
   }
   operation->write(answer, {}, {});
   return cost;

@@ -15,6 +15,7 @@ class Followed {
  public:
   struct Request {
     ColumnRequestPtr request;
+    ColumnRequestPtr noted;  ///< with its hits
     ColumnResponsePtr response;
     Sequence since{};
     bool drifted = false;
@@ -44,14 +45,15 @@ class Followed {
     const auto operation = api::start_search(context, market_collection().name, {.body = body});
     while (const ColumnRequestPtr request = operation->next_request()) {
       watch(request);
-      operation->receive(std::array{serve(*request)});
+      operation->receive(std::array{serve(*request)}, {});
     }
   }
 
   void watch(const ColumnRequestPtr& request) {
     const ColumnResponsePtr response = serve(*request);
-    const Request& added = requests[++last_id_] = {with_last_hits(*request, *response), response, index_->next()};
-    list.add(last_id_, added.request, added.since);
+    const Request& added =
+        requests[++last_id_] = {request, with_last_hits(*request, *response), response, index_->next()};
+    list.add(last_id_, added.noted, added.since);
   }
 
   ColumnResponsePtr serve(const ColumnRequest& request) const {
@@ -74,7 +76,7 @@ class Followed {
 };
 
 TEST_CASE("a watch list names exactly the requests that the plain test names, and all whose responses changed") {
-  const int seed = GENERATE(1, 2, 3);
+  const int seed = GENERATE(range(1, 7));
   Dice dice(seed);
   Followed followed(dice, 200);
   for (int search = 0; search < 60; ++search) {
@@ -96,10 +98,11 @@ TEST_CASE("a watch list names exactly the requests that the plain test names, an
     for (auto& [id, watched] : followed.requests) {
       if (watched.drifted) continue;
       const bool changed = followed.serve(*watched.request)->replies != watched.response->replies;
-      const bool gained_form = std::ranges::any_of(changes.steps, [&](const auto& step) {
-        return step.next > watched.since && live::changes_forms(*step.changes, *watched.request);
+      const bool in_doubt = std::ranges::any_of(changes.steps, [&](const auto& step) {
+        return step.next > watched.since && (live::changes_forms(*step.changes, *watched.noted) ||
+                                             live::hides_state_at(*step.changes, *watched.noted, watched.since));
       });
-      REQUIRE(named.contains(id) == (changes.touch(*watched.request, watched.since) || gained_form));
+      REQUIRE(named.contains(id) == (changes.touch(*watched.noted, watched.since) || in_doubt));
       REQUIRE((named.contains(id) || !changed));
       watched.since = changes.next;
       watched.drifted = named.contains(id) && dice.one_in(4);
@@ -133,6 +136,55 @@ TEST_CASE("an update is tested only against the searches that name its words or 
   followed.apply({{.kind = Update::Kind::patch, .key = integer_key(1007), .values = {{price, std::int64_t{5}}}}});
   CHECK(followed.list.advance(followed.cut()).touched.size() == 2);
   CHECK(followed.list.tests() - before == 2);
+}
+
+TEST_CASE("a bid is tested only against the searches that show its document, or that its price can change") {
+  Dice dice(1);
+  Followed followed(dice, 0);
+  const FieldIndex price = *market_collection().find_field("price");
+  for (int n = 1; n <= 5; ++n) followed.apply({{.key = integer_key(n), .values = {{0, "lamp"}}}});
+  followed.cut();
+  const auto tests_for_bid_on = [&](int id) {
+    followed.list.advance(followed.cut());
+    const std::uint64_t before = followed.list.tests();
+    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(id), .values = {{price, std::int64_t{id}}}}});
+    followed.list.advance(followed.cut());
+    return followed.list.tests() - before;
+  };
+  followed.follow(R"({"q":"lamp","limit":2,"facets":"seller"})", "seller IS NULL");
+  CHECK(tests_for_bid_on(4) == 0);
+  CHECK(tests_for_bid_on(2) == 1);
+  const std::string reads_price =
+      GENERATE(R"("sort":"price:asc")", R"("filter":"NOT price = 7")", R"("boost":"1 + price")",
+               R"-("facets":"price(5)")-", R"-("aggregates":"max(price)")-", R"("group_by":"price")");
+  followed.follow(R"({"q":"lamp","limit":1,)" + reads_price + "}");
+  CHECK(tests_for_bid_on(5) == 1);
+}
+
+TEST_CASE("a search that saw a document between two updates is run again, though they undo each other") {
+  Dice dice(1);
+  Followed followed(dice, 0);
+  const FieldIndex price = *market_collection().find_field("price");
+  const auto set_price = [&](std::int64_t cents) {
+    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(1), .values = {{price, cents}}}});
+  };
+  followed.apply({{.key = integer_key(1), .values = {{0, "lamp"}, {price, std::int64_t{500}}}}});
+  followed.cut();
+  set_price(900);
+  followed.follow(GENERATE(R"({"filter":"price < 7"})", R"({"filter":"price > 7"})"));
+  set_price(500);
+  CHECK(followed.list.advance(followed.cut()).touched.size() == 1);
+}
+
+TEST_CASE("so is one that counted a document which came and went between two cuts") {
+  Dice dice(1);
+  Followed followed(dice, 0);
+  followed.follow(R"({"limit":0})");
+  followed.apply({{.key = integer_key(1), .values = {{0, "lamp"}}}});
+  followed.follow(R"({"limit":0})");
+  followed.apply({{.kind = Update::Kind::erase, .key = integer_key(1)}});
+  followed.follow(R"({"limit":0})");
+  CHECK(followed.list.advance(followed.cut()).drifted == std::vector<live::WatchId>{2});
 }
 
 TEST_CASE("a word's first form is urgent even for a search whose statistics had drifted") {

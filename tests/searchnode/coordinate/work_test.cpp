@@ -38,11 +38,34 @@ TEST_CASE("a search that pauses wherever it can, and goes on on another thread, 
       while (!std::async(std::launch::async, [&] { return work.run({}); }).get()) ++pauses;
       REQUIRE(starts == 1);
       REQUIRE(response->replies == execute::serve(*request, view)->replies);
-      operation->receive(std::array{response});
+      operation->receive(std::array{response}, {});
     }
   }
   CHECK(pauses > 60);
   CHECK(capacity.memory_bytes == 0);
+}
+
+TEST_CASE("merging the columns' answers pauses, and ends when its time is up") {
+  LocalColumns columns(market_collection(), 2);
+  const FieldIndex seller = *market_collection().find_field("seller");
+  std::vector<Update> puts(3000);
+  for (std::size_t id = 0; id < puts.size(); ++id) {
+    puts[id] = {.key = integer_key(static_cast<std::int64_t>(id)), .values = {{seller, std::to_string(id)}}};
+  }
+  columns.apply(puts);
+  const std::string body = GENERATE(R"({"facets":"seller","facet_limit":10000})", R"({"group_by":"seller"})",
+                                    R"-({"aggregates":"count(distinct seller)"})-");
+  const auto operation = api::start_search(columns.context, market_collection().name, {.body = body});
+  const ColumnRequestPtr request = operation->next_request();
+  const std::array responses{execute::serve(*request, columns.view(Column{0})),
+                             execute::serve(*request, columns.view(Column{1}))};
+  execute::Capacity capacity;
+  const auto budget = std::make_shared<Budget>(capacity);
+  Work work(budget, [&](Deadline deadline) { operation->receive(responses, deadline); });
+  REQUIRE(!work.run({}));
+  budget->set_deadline({});
+  REQUIRE(work.run({}));
+  CHECK(work.failure()->problem() == Problem::timeout);
 }
 
 TEST_CASE("paused work is unwound when it is late, cancelled or dropped") {
