@@ -25,6 +25,7 @@ struct LiveOptions {
   std::int64_t subscribers = 4000;
   double seconds = 10;
   double probe_rate = 50;
+  std::string page_order = "ends_at";
 };
 
 /// Each subscriber has a search of its own. Half are a shopper's words and half a category's page; a probe changes the
@@ -36,15 +37,17 @@ class LiveBench {
     ListingsClient client(options.where);
     std::set<std::int64_t> listings;
     for (std::uint64_t number = 0; std::ssize(streams_) < options.subscribers; ++number) {
-      std::string request =
-          client.request_for(workload.query(number % 2 ? QueryKind::words : QueryKind::browse, number));
+      Query query = workload.query(number % 2 ? QueryKind::words : QueryKind::browse, number);
+      query.order = options.page_order;
+      std::string request = client.request_for(query);
       const JsonValue answer = parse_json(client.search(request));
       const std::vector<JsonValue>& hits = answer.find("hits")->items;
       if (hits.empty()) continue;
       // A parameter that differs keeps the node from sharing the work of equal searches.
       request.replace(request.find("/search"), 7, fmt::format("/live?timeout_ms={}", 2000 + number));
       Stream& stream = streams_.emplace_back(options.where.node, std::stoll(hits[0].find("id")->text));
-      if (listings.insert(stream.listing).second) probed_.push_back(&stream);
+      const bool keeps_its_place = query.kind == QueryKind::words || query.order != "price";
+      if (keeps_its_place && listings.insert(stream.listing).second) probed_.push_back(&stream);
       epoll_event event{EPOLLIN, {&stream}};
       epoll_ctl(poll_, EPOLL_CTL_ADD, stream.socket.open_stream(request), &event);
     }
@@ -125,6 +128,7 @@ void add_live(Command& root) {
       .option("--subscribers", o->subscribers, "How many live searches to hold open")
       .option("--seconds", o->seconds, "How long to run")
       .option("--probe-rate", o->probe_rate, "Timed writes a second")
+      .option("--page-order", o->page_order, "The field that a category's page is sorted by")
       .action([o] {
         fmt::print("{}\n", LiveBench(*o).run());
         return 0;

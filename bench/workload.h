@@ -38,8 +38,9 @@ struct Query {
   QueryKind kind = QueryKind::words;
   std::string text;
   std::string category;
-  std::int64_t min_cents = 0;  ///< inclusive
-  std::int64_t max_cents = 0;  ///< inclusive
+  std::int64_t min_cents = 0;     ///< inclusive
+  std::int64_t max_cents = 0;     ///< inclusive
+  std::string order = "ends_at";  ///< of `browse`
 };
 
 struct PriceChange {

@@ -25,8 +25,8 @@ std::string body_for(const Query& query) {
       return fmt::format(
           R"-({{"q":"{}","filter":"status = 'active'","facets":"category,condition,price(10,50,200)"}})-", query.text);
     case QueryKind::browse:
-      return fmt::format(R"({{"filter":"status = 'active' AND category = '{}'","sort":"ends_at:asc","total":"none"}})",
-                         query.category);
+      return fmt::format(R"({{"filter":"status = 'active' AND category = '{}'","sort":"{}:asc","total":"none"}})",
+                         query.category, query.order);
     case QueryKind::prefix:
       break;
   }

@@ -28,51 +28,77 @@ class AnchorIndex::Lookup {
       : source_(source), postings_(postings), found_(found) {}
 
   void run(std::span<const DocRef> docs) {
-    switch (source_.kind) {
-      case Anchor::Kind::always:
-        return take_all();
-      case Anchor::Kind::range:
-        return compare_ranges(values_in(docs));
-      case Anchor::Kind::value:
-      case Anchor::Kind::value_prefix:
-        return look_up(values_in(docs));
-      default:
-        return is_worth_analysing(docs) ? look_up(terms_in(docs)) : take_all();
+    const bool takes_all = source_.kind == Anchor::Kind::always || (is_of_text() && !is_worth_analysing(docs));
+    std::vector<Feature> features;
+    for (const DocRef& doc : docs) {
+      const std::optional<double> number = number_in(doc);
+      if (!number) continue;
+      for (const std::uint64_t hash : takes_all ? Hashes{0} : hashes_in(doc)) features.push_back({hash, *number});
+    }
+    std::ranges::sort(features);
+    if (takes_all) {
+      for (const auto& [hash, entries] : postings_.by_hash) take(entries, features);
+      return;
+    }
+    for (auto first = features.begin(), end = first; first != features.end(); first = end) {
+      end = std::ranges::upper_bound(first, features.end(), first->hash, {}, &Feature::hash);
+      if (const auto at = postings_.by_hash.find(first->hash); at != postings_.by_hash.end())
+        take(at->second, {first, end});
     }
   }
 
  private:
+  using Hashes = std::vector<std::uint64_t>;
   using Values = std::vector<ScalarView>;
 
-  static bool comes_before(const ScalarView& a, const ScalarView& b) { return compare_views(a, b) < 0; }
+  /// One of a document's terms or values, with the document's number in the field of the ranges.
+  struct Feature {
+    std::uint64_t hash = 0;
+    double number = 0;
+
+    auto operator<=>(const Feature&) const = default;
+  };
+
+  bool is_of_text() const { return source_.kind != Anchor::Kind::value && source_.kind != Anchor::Kind::value_prefix; }
 
   bool is_worth_analysing(std::span<const DocRef> docs) const {
     std::size_t words = 0;
-    for (const auto [segment, doc, changed] : docs) words += segment->text(source_.field)->lengths[doc];
+    for (const DocRef& ref : docs) words += ref.segment->text(source_.field)->lengths[ref.doc];
     return words <= kWordsPerVerification * postings_.entries;
   }
 
-  Values terms_in(std::span<const DocRef> docs) const {
-    Values terms;
-    for (const auto [segment, doc, changed] : docs) {
-      const index::TextIndex& text = *segment->text(source_.field);
-      for (const index::Ordinal term : segment->terms_of(doc, source_.field)) {
-        const auto stem = source_.kind == Anchor::Kind::stem ? text.stems.of(term) : std::nullopt;
-        terms.emplace_back(stem.value_or(text.terms[term]));
+  std::optional<double> number_in(const DocRef& ref) const {
+    return source_.ranged ? rounded(execute::FieldReader(*ref.segment, {*source_.ranged}).value(ref.doc)) : 0.0;
+  }
+
+  Hashes hashes_in(const DocRef& ref) const {
+    Hashes hashes;
+    for (const ScalarView& value : is_of_text() ? terms_in(ref) : values_in(ref)) {
+      if (!is_prefix(source_.kind)) hashes.push_back(hash_of(value));
+      for (const std::size_t size : postings_.prefix_sizes) {
+        hashes.push_back(hash_of(std::get<std::string_view>(value).substr(0, size)));
       }
+    }
+    return hashes;
+  }
+
+  Values terms_in(const DocRef& ref) const {
+    Values terms;
+    const index::TextIndex& text = *ref.segment->text(source_.field);
+    for (const index::Ordinal term : ref.segment->terms_of(ref.doc, source_.field)) {
+      const auto stem = source_.kind == Anchor::Kind::stem ? text.stems.of(term) : std::nullopt;
+      terms.emplace_back(stem.value_or(text.terms[term]));
     }
     return terms;
   }
 
-  Values values_in(std::span<const DocRef> docs) const {
+  Values values_in(const DocRef& ref) const {
     Values values;
-    for (const auto [segment, doc, changed] : docs) {
-      const execute::FieldReader reader(*segment, {source_.field, source_.member});
-      if (reader.lists() == nullptr) {
-        values.push_back(reader.value(doc));
-        continue;
-      }
-      for (const index::Ordinal entry : reader.entries(doc)) {
+    const execute::FieldReader reader(*ref.segment, {source_.field, source_.member});
+    if (reader.lists() == nullptr) {
+      values.push_back(reader.value(ref.doc));
+    } else {
+      for (const index::Ordinal entry : reader.entries(ref.doc)) {
         if (const auto text = reader.lists()->parts(entry).second) values.emplace_back(*text);
       }
     }
@@ -80,35 +106,12 @@ class AnchorIndex::Lookup {
     return values;
   }
 
-  void look_up(const Values& values) {
-    std::vector<std::uint64_t> hashes;
-    for (const ScalarView& value : values) {
-      if (!is_prefix(source_.kind)) hashes.push_back(hash_of(value));
-      for (const std::size_t size : postings_.prefix_sizes) {
-        hashes.push_back(hash_of(std::get<std::string_view>(value).substr(0, size)));
-      }
+  /// `features` have one hash, and ascend.
+  void take(const std::vector<Entry>& entries, std::span<const Feature> features) {
+    for (const Entry& entry : entries) {
+      const auto least = std::ranges::lower_bound(features, entry.low, {}, &Feature::number);
+      if (least != features.end() && least->number <= entry.high) found_.push_back(entry.id);
     }
-    std::ranges::sort(hashes);
-    hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
-    for (const std::uint64_t hash : hashes) {
-      if (const auto at = postings_.by_hash.find(hash); at != postings_.by_hash.end()) {
-        found_.insert(found_.end(), at->second.begin(), at->second.end());
-      }
-    }
-  }
-
-  void compare_ranges(Values values) {
-    std::ranges::sort(values, comes_before);
-    for (const auto& [id, range] : postings_.ranges) {
-      const ScalarView low = view_of(range.first);
-      const auto least = is_null(low) ? values.begin() : std::ranges::lower_bound(values, low, comes_before);
-      // Null comes after every value.
-      if (least != values.end() && !comes_before(view_of(range.second), *least)) found_.push_back(id);
-    }
-  }
-
-  void take_all() {
-    for (const auto& [hash, ids] : postings_.by_hash) found_.insert(found_.end(), ids.begin(), ids.end());
   }
 
   const Source& source_;
@@ -118,15 +121,15 @@ class AnchorIndex::Lookup {
 
 void AnchorIndex::add(Id id, CollectionIndex collection, FieldMask read, const Anchors& anchors) {
   for (const Anchor& anchor : anchors) {
+    const NumberRange range = anchor.range.value_or(NumberRange{});
+    const std::optional<FieldIndex> ranged = anchor.range ? std::optional(range.field) : std::nullopt;
     const auto source =
-        sources_.try_emplace({collection, read, anchor.kind, anchor.field.field, anchor.field.member}).first;
+        sources_.try_emplace({collection, read, anchor.kind, anchor.field.field, anchor.field.member, ranged}).first;
     Postings& postings = source->second;
     const std::uint64_t hash = hash_of(view_of(anchor.value));
-    if (postings.by_hash[hash].insert(id).second) {
-      places_[id].emplace_back(source, hash);
-      ++postings.entries;
-    }
-    if (anchor.kind == Anchor::Kind::range) postings.ranges.emplace(id, std::pair(anchor.value, anchor.high));
+    postings.by_hash[hash].push_back({id, range.low, range.high});
+    ++postings.entries;
+    places_[id].emplace_back(source, hash);
     if (is_prefix(anchor.kind)) postings.prefix_sizes.insert(std::get<std::string>(anchor.value).size());
   }
 }
@@ -136,10 +139,10 @@ void AnchorIndex::remove(Id id) {
   if (places.empty()) return;
   for (const auto& [source, hash] : places.mapped()) {
     Postings& postings = source->second;
-    postings.ranges.erase(id);
-    const auto at = postings.by_hash.find(hash);
-    at->second.erase(id);
-    if (at->second.empty()) postings.by_hash.erase(at);
+    std::vector<Entry>& entries = postings.by_hash.at(hash);
+    *std::ranges::find(entries, id, &Entry::id) = entries.back();
+    entries.pop_back();
+    if (entries.empty()) postings.by_hash.erase(hash);
     if (--postings.entries == 0) sources_.erase(source);
   }
 }

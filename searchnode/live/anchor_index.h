@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/container/flat_set.hpp>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -45,14 +44,19 @@ class AnchorIndex {
     Anchor::Kind kind{};
     FieldIndex field = 0;
     std::optional<std::string> member = {};
+    std::optional<FieldIndex> ranged = {};  ///< the field of its anchors' ranges
 
     auto operator<=>(const Source&) const = default;
   };
+  struct Entry {
+    Id id = 0;
+    double low = 0;
+    double high = 0;
+  };
   struct Postings {
-    std::unordered_map<std::uint64_t, boost::container::flat_set<Id>> by_hash;  ///< of the anchor's value
-    std::size_t entries = 0;                                                    ///< in all of those
+    std::unordered_map<std::uint64_t, std::vector<Entry>> by_hash;  ///< of the anchor's value
+    std::size_t entries = 0;                                        ///< in all of those
     std::set<std::size_t> prefix_sizes;
-    std::multimap<Id, std::pair<Scalar, Scalar>> ranges;  ///< these are not looked up, but compared one by one
   };
   using Sources = std::map<Source, Postings>;
   class Lookup;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "searchnode/analysis/stemmer.h"
@@ -68,6 +69,14 @@ class CoverFinder {
     return cover;
   }
 
+  /// The rarest range that a match needs.
+  MaybeCover of_ranges(const Filter& filter) const {
+    if (filter.kind != Filter::Kind::all) return filter.kind == Filter::Kind::range ? of_filter(filter) : std::nullopt;
+    MaybeCover rarest;
+    for (const Filter& child : filter.children) keep_rarer(rarest, of_ranges(child));
+    return rarest;
+  }
+
  private:
   MaybeCover of_clause(const TextPlan::Clause& clause) const {
     MaybeCover any = Cover{};
@@ -97,8 +106,11 @@ class CoverFinder {
     if (field != nullptr && field->fold) return {};
     if (test.kind == Filter::Kind::range) {
       const auto is_text = [](const Filter::Bound& bound) { return std::holds_alternative<std::string>(bound.value); };
-      if (field == nullptr || test.field.member || field->array || is_text(test.low) || is_text(test.high)) return {};
-      return Anchors{{Anchor::Kind::range, test.field, test.low.value, test.high.value}};
+      if (!has_one_value(test.field, collection_) || is_text(test.low) || is_text(test.high)) return {};
+      NumberRange range{test.field.field};
+      range.low = rounded(view_of(test.low.value)).value_or(range.low);
+      range.high = rounded(view_of(test.high.value)).value_or(range.high);
+      return Anchors{{.range = range}};
     }
     Anchors anchors;
     for (const Scalar& value : test.values) {
@@ -117,11 +129,36 @@ class CoverFinder {
 
 }  // namespace
 
+bool has_one_value(const FieldRef& field, const Collection& collection) {
+  return field.field != FieldRef::kKey && !field.member && !collection.fields[field.field].array;
+}
+
+std::optional<double> rounded(const ScalarView& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
+  const auto* real = std::get_if<double>(&value);
+  if (real == nullptr) return std::nullopt;
+  return std::isnan(*real) ? std::numeric_limits<double>::infinity() : *real;
+}
+
 Anchors anchors_of(const ColumnQuery& query, const index::ReadView& view) {
   const CoverFinder finder(view, query.collection);
   MaybeCover rarest = query.neighbours ? std::nullopt : finder.of_plan(query.text);
   keep_rarer(rarest, finder.of_filter(query.filter));
-  return rarest ? std::move(rarest->anchors) : Anchors{{}};
+  Anchors anchors = rarest ? std::move(rarest->anchors) : Anchors{{}};
+  if (const MaybeCover ranged = finder.of_ranges(query.filter)) {
+    for (Anchor& anchor : anchors) anchor.range = anchor.range ? anchor.range : ranged->anchors.front().range;
+  }
+  return anchors;
+}
+
+std::optional<NumberRange> range_of_hits(const Task& task, const Collection& collection) {
+  if (!task.last || task.query.group_by || task.query.sort.empty()) return std::nullopt;
+  const SortKey& lead = task.query.sort.front();
+  const std::optional<double> last = rounded(view_of(task.last->values.at(0)));
+  if (!last || lead.by != SortKey::By::field || !has_one_value(lead.field, collection)) return std::nullopt;
+  NumberRange range{lead.field.field};
+  (lead.descending ? range.low : range.high) = *last;
+  return range;
 }
 
 Anchors stems_asked_about(const Task& task, const index::ReadView& view) {

@@ -8,6 +8,7 @@
 #include "searchnode/execute/segment_query.h"
 #include "searchnode/execute/vectors/neighbours.h"
 #include "searchnode/index/lexicon.h"
+#include "searchnode/live/buckets.h"
 #include "searchnode/query/sort_order.h"
 
 namespace freshet::live {
@@ -72,30 +73,6 @@ bool reaches(const execute::HitOrder& order, const ColumnQuery& query, const Sor
   return false;
 }
 
-void add_fields_of(const Filter& filter, std::vector<FieldIndex>& fields) {
-  fields.push_back(filter.children.empty() ? filter.field.field : FieldRef::kKey);
-  for (const Filter& child : filter.children) {
-    add_fields_of(child, fields);
-  }
-}
-
-/// The fields that decide where a match counts.
-std::vector<FieldIndex> counted_fields(const ColumnQuery& query) {
-  std::vector<FieldIndex> fields;
-  fields.reserve(query.facets.size());
-  for (const FacetQuery& facet : query.facets) {
-    fields.push_back(facet.field.field);
-  }
-  for (const Aggregate& aggregate : query.aggregates) {
-    fields.push_back(aggregate.field ? aggregate.field->field : FieldRef::kKey);
-  }
-  for (const Refine& refine : query.refines) {
-    add_fields_of(refine.filter, fields);
-  }
-  std::erase(fields, FieldRef::kKey);
-  return fields;
-}
-
 /// The first and the last update of one document.
 struct UpdateSpan {
   Sequence first{};
@@ -125,16 +102,15 @@ struct ChangeSet::Parts {
   /// Whether the same documents match on both sides, and count in the same buckets. `matches` are in order.
   bool count_alike(const ColumnQuery& query, const std::array<std::vector<index::DocAddress>, 2>& matches) const {
     const TouchedDocs& before = touched.at(query.collection)[0];
-    const std::vector<FieldIndex> fields = counted_fields(query);
-    return matches[0].size() == matches[1].size() && std::ranges::all_of(matches[0], [&](index::DocAddress was) {
-             const auto now =
-                 before.counterparts[std::ranges::lower_bound(before.addresses, was) - before.addresses.begin()];
-             return now && std::ranges::binary_search(matches[1], *now) &&
-                    std::ranges::all_of(fields, [&](FieldIndex field) {
-                      return segment(0, query.collection, was).value(was.doc, field) ==
-                             segment(1, query.collection, *now).value(now->doc, field);
-                    });
-           });
+    const Buckets buckets(query, views[0].collection(query.collection));
+    const auto counts_alike = [&](DocAddress address) {
+      const auto now =
+          before.counterparts[std::ranges::lower_bound(before.addresses, address) - before.addresses.begin()];
+      return now && std::ranges::binary_search(matches[1], *now) &&
+             buckets.are_same({&segment(0, query.collection, address), address.doc},
+                              {&segment(1, query.collection, *now), now->doc});
+    };
+    return matches[0].size() == matches[1].size() && std::ranges::all_of(matches[0], counts_alike);
   }
 };
 
@@ -206,7 +182,9 @@ bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPositio
         matches[side].push_back({segment, doc});
       }
       // Any document of a group counts in its hit, wherever it stands itself.
-      return !last || query.group_by || reaches(execute::HitOrder(view, query), query, *last, matcher, segment, docs);
+      if (query.group_by) return true;
+      return query.limit > 0 &&
+             (!last || reaches(execute::HitOrder(view, query), query, *last, matcher, segment, docs));
     };
     if (any_match(view, touched->second[side], rules, decides)) {
       return true;

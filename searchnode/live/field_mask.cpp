@@ -58,6 +58,14 @@ FieldMask fields_read(const ColumnQuery& query, const Collection& collection) {
   return read.mask;
 }
 
+FieldMask fields_counted(const ColumnQuery& query, const Collection& collection) {
+  if (!query.count && query.facets.empty() && query.aggregates.empty()) return 0;
+  FieldCollector read{kWholeDocument};
+  read.add_all(query.filter, query.refines, query.facets, query.aggregates);
+  if (query.now) read.add(collection.expires);
+  return read.mask;
+}
+
 FieldMask fields_changed(const index::Segment& before, const index::Segment& after, index::DocId doc) {
   FieldCollector changed;
   for (FieldIndex field = 0; field < before.fields(); ++field) {

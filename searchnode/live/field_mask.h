@@ -17,6 +17,8 @@ inline constexpr FieldMask kEveryField = ~FieldMask{0};
 
 /// A query that names its documents by key, as those of `with_last_hits` do, reads every field.
 FieldMask fields_read(const ColumnQuery& query, const Collection& collection);
+/// Those of them that bear on its total, facets and aggregates, unless it groups. None if it asks for no such thing.
+FieldMask fields_counted(const ColumnQuery& query, const Collection& collection);
 /// Between two snapshots of one segment.
 FieldMask fields_changed(const index::Segment& before, const index::Segment& after, index::DocId doc);
 

@@ -102,30 +102,31 @@ Duration LiveHub::take_verdicts(const Verdicts* verdicts) {
 void LiveHub::mark(const EntryPtr& entry, Urgency urgency) {
   if (entry->search.is_running() || entry->due >= urgency) return;
   entry->due = urgency;
-  queue_of(urgency).push_back(entry);
+  queue_of(urgency).push(entry, urgency == Urgency::urgent ? entry->turn_ended : Duration{});
 }
 
 void LiveHub::run_due(Urgency urgency, Duration time) {
-  std::deque<EntryPtr>& queue = queue_of(urgency);
+  FairQueue<EntryPtr>& queue = queue_of(urgency);
   for (const TimePoint until = Clock::now() + time; !queue.empty() && running_ < kMaxRunning && Clock::now() < until;) {
-    const EntryPtr entry = std::move(queue.front());
-    queue.pop_front();
+    const EntryPtr entry = queue.pop();
     if (entry->due == urgency) run(entry);
   }
 }
 
 void LiveHub::run(const EntryPtr& entry) {
+  const TimePoint start = Clock::now();
   runs_.Increment();
   entry->due = Urgency::none;
   unwatch(*entry);
   const auto has_slot = std::make_shared<bool>(false);
-  coordinate::scatter_gather(supervisor_, reactor_, entry->search.begin(Clock::now(), reactor_.capacity),
+  coordinate::scatter_gather(supervisor_, reactor_, entry->search.begin(start, reactor_.capacity),
                              [this, entry, has_slot](const Outcome<coordinate::Gathered>& outcome) {
                                const auto* result = std::get_if<coordinate::Gathered>(&outcome);
                                if (entry->search.finish(outcome) && result != nullptr) watch(entry, *result);
                                if (entry->search.has_newcomers()) mark(entry, Urgency::urgent);
                                if (*has_slot && running_-- == kMaxRunning) run_due(Urgency::urgent, kUrgentWork);
                              });
+  entry->turn_ended = urgent_.now() + (Clock::now() - start);
   *has_slot = entry->search.is_running() && !entry->search.may_wait();
   running_ += *has_slot ? 1 : 0;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "searchnode/live/column_watcher.h"
+#include "searchnode/live/fair_queue.h"
 #include "searchnode/live/live_search.h"
 
 namespace freshet::live {
@@ -43,6 +43,7 @@ class LiveHub {
     LiveSearch search;
     std::vector<std::pair<std::shared_ptr<ColumnWatcher>, WatchId>> watches;
     Urgency due = Urgency::none;  ///< the queue in which it counts; it may still stand in the other
+    Duration turn_ended{};        ///< in the time of the urgent queue
   };
   using EntryPtr = std::shared_ptr<Entry>;
 
@@ -54,7 +55,7 @@ class LiveHub {
   void run(const EntryPtr& entry);
   void watch(const EntryPtr& entry, const coordinate::Gathered& result);
   void unwatch(Entry& entry);
-  std::deque<EntryPtr>& queue_of(Urgency urgency) { return urgency == Urgency::urgent ? urgent_ : idle_; }
+  FairQueue<EntryPtr>& queue_of(Urgency urgency) { return urgency == Urgency::urgent ? urgent_ : idle_; }
 
   const cluster::Supervisor& supervisor_;
   cluster::Reactor& reactor_;
@@ -68,8 +69,8 @@ class LiveHub {
   std::map<std::string, EntryPtr> searches_;  ///< by identity
   std::map<std::pair<GenerationId, Column>, std::shared_ptr<ColumnWatcher>> watchers_;
   std::unordered_map<WatchId, EntryPtr> watched_;
-  std::deque<EntryPtr> urgent_;
-  std::deque<EntryPtr> idle_;
+  FairQueue<EntryPtr> urgent_;
+  FairQueue<EntryPtr> idle_;
   std::size_t running_ = 0;
   WatchId next_watch_id_;
   TimePoint doubted_at_{};  ///< when last no node could vouch for a column

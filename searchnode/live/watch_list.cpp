@@ -60,7 +60,7 @@ void WatchList::enter(WatchId id, const Watch& watch, const index::ReadView& vie
     const ColumnQuery& query = task->query;
     const FieldMask read = fields_read(query, view.collection(query.collection));
     if (!task->stats_request) {
-      by_matches_.add(id, query.collection, read, anchors_of(query, view));
+      enter_search(id, *task, read, view);
     } else if (!watch.only_plans) {
       by_matches_.add(id, query.collection, read, {{}});
     } else {
@@ -68,6 +68,19 @@ void WatchList::enter(WatchId id, const Watch& watch, const index::ReadView& vie
       if (!counts_all(query)) by_matches_.add(id, query.collection, read, anchors_of(query, view));
     }
   }
+}
+
+// A change can alter the hits only near the top of the order, and the counts only by the fields that those read.
+void WatchList::enter_search(WatchId id, const Task& task, FieldMask read, const index::ReadView& view) {
+  const ColumnQuery& query = task.query;
+  const Collection& collection = view.collection(query.collection);
+  Anchors anchors = anchors_of(query, view);
+  if (const std::optional<NumberRange> range = range_of_hits(task, collection)) {
+    if (const FieldMask counted = fields_counted(query, collection))
+      by_matches_.add(id, query.collection, counted, anchors);
+    for (Anchor& anchor : anchors) anchor.range = range;
+  }
+  by_matches_.add(id, query.collection, read, anchors);
 }
 
 void WatchList::look_up(const RecentChanges::Step& step, Verdicts& verdicts) {

@@ -46,6 +46,7 @@ class WatchList {
   void look_up(const RecentChanges::Step& step, Verdicts& verdicts);
   void judge(WatchId id, const RecentChanges::Step& step, Verdicts& verdicts);
   void enter(WatchId id, const Watch& watch, const index::ReadView& view);
+  void enter_search(WatchId id, const Task& task, FieldMask read, const index::ReadView& view);
 
   std::unordered_map<WatchId, Watch> watches_;
   std::vector<WatchId> newcomers_;  ///< not yet indexed

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "searchnode/live/fair_queue.h"
 #include "searchnode/live/watch_list.h"
 #include "tests/searchnode/coordinate/reference.h"
 #include "tests/support/catch.h"
@@ -147,7 +148,7 @@ TEST_CASE("a bid is tested only against the searches that show its document, or 
   const auto tests_for_bid_on = [&](int id) {
     followed.list.advance(followed.cut());
     const std::uint64_t before = followed.list.tests();
-    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(id), .values = {{price, std::int64_t{id}}}}});
+    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(id), .values = {{price, std::int64_t{10 - id}}}}});
     followed.list.advance(followed.cut());
     return followed.list.tests() - before;
   };
@@ -159,6 +160,42 @@ TEST_CASE("a bid is tested only against the searches that show its document, or 
                R"-("facets":"price(5)")-", R"-("aggregates":"max(price)")-", R"("group_by":"price")");
   followed.follow(R"({"q":"lamp","limit":1,)" + reads_price + "}");
   CHECK(tests_for_bid_on(5) == 1);
+}
+
+TEST_CASE("a search is not tested for a bid that stays outside its range of prices, or below its last hit") {
+  Dice dice(1);
+  Followed followed(dice, 0);
+  const FieldIndex price = *market_collection().find_field("price");
+  for (std::int64_t n = 1; n <= 20; ++n) {
+    const bool is_lamp = n <= 5;
+    followed.apply(
+        {{.key = integer_key(n), .values = {{0, is_lamp ? "lamp" : "rug"}, {price, is_lamp ? 100 * n : 350}}}});
+  }
+  followed.cut();
+  followed.follow(GENERATE(R"({"q":"lamp","sort":"price:asc","limit":2})", R"({"q":"lamp","filter":"price < 4"})",
+                           R"({"filter":"price <= 3"})"));
+  followed.list.advance(followed.cut());
+  const auto bid = [&](std::int64_t cents) {
+    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(5), .values = {{price, cents}}}});
+    return followed.list.advance(followed.cut());
+  };
+  const std::uint64_t before = followed.list.tests();
+  bid(900);
+  CHECK(followed.list.tests() == before);
+  CHECK(bid(250).touched.size() == 1);
+}
+
+TEST_CASE("a facet of ranges is run again only for a bid that crosses a bound") {
+  Dice dice(1);
+  Followed followed(dice, 0);
+  const FieldIndex price = *market_collection().find_field("price");
+  followed.apply({{.key = integer_key(1), .values = {{price, std::int64_t{100}}}}});
+  followed.cut();
+  followed.follow(R"-({"limit":0,"facets":"price(5)"})-");
+  for (const std::int64_t cents : {499, 500}) {
+    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(1), .values = {{price, cents}}}});
+    CHECK(followed.list.advance(followed.cut()).empty() == (cents < 500));
+  }
 }
 
 TEST_CASE("a search that saw a document between two updates is run again, though they undo each other") {
@@ -206,6 +243,18 @@ TEST_CASE("so is the first document in which the halves of a word meet") {
   CHECK(followed.list.advance(followed.cut()).touched.empty());
   followed.apply({{.key = integer_key(901), .values = {{0, "rain coats"}}}});
   CHECK(!followed.list.advance(followed.cut()).touched.empty());
+}
+
+TEST_CASE("a search that is seldom due overtakes those that always are, which take turns") {
+  live::FairQueue<int> queue;
+  for (int busy = 0; busy < 10; ++busy) queue.push(busy, {});
+  for (int turn = 0; turn < 35; ++turn) {
+    const int busy = queue.pop();
+    REQUIRE(busy == turn % 10);
+    queue.push(busy, queue.now() + std::chrono::microseconds(100 + busy));
+  }
+  queue.push(99, {});
+  CHECK(queue.pop() == 99);
 }
 
 TEST_CASE("a request that is older than the changes that are kept counts as touched") {
