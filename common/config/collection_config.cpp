@@ -265,16 +265,18 @@ std::vector<CollectionConfig> read_collections(const Config& config) {
     collections.push_back(read_collection(value));
     link_embedders(value["fields"], read_embedders(config), collections.back().collection);
   }
-  for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
-    if (value["synonyms_from"]) collections.push_back(read_side_table(kSynonymsKind, value, value["synonyms_from"]));
-    if (value["rules_from"]) collections.push_back(read_side_table(kRulesKind, value, value["rules_from"]));
-  }
-  for (const AlertConfig& alert : read_alerts(config)) {
+  const auto add = [&](CollectionConfig collection, const ConfigValue& cause) {
     if (collections.size() == kMaxCollections) {
-      alert.table.fail(fmt::format("there may be {} collections, and each alert counts as one", kMaxCollections));
+      cause.fail(fmt::format("there may be {} collections, and each alert, synonyms_from and rules_from counts as one",
+                             kMaxCollections));
     }
-    collections.push_back(saved_searches_of(alert));
+    collections.push_back(std::move(collection));
+  };
+  for (const ConfigValue& value : members_by_name(config["collections"], kMaxCollections)) {
+    if (const ConfigValue from = value["synonyms_from"]) add(read_side_table(kSynonymsKind, value, from), from);
+    if (const ConfigValue from = value["rules_from"]) add(read_side_table(kRulesKind, value, from), from);
   }
+  for (const AlertConfig& alert : read_alerts(config)) add(saved_searches_of(alert), alert.table);
   return collections;
 }
 

@@ -11,6 +11,16 @@ std::vector<CollectionConfig> collections_in(const std::string& text) {
   return read_collections(Config(ConfigValue::parse(text, "f.toml")));
 }
 
+TEST_CASE("a table of synonyms counts against the limit on collections") {
+  std::string text;
+  for (std::size_t n = 0; n < kMaxCollections; ++n) {
+    text += "[collections.c" + std::to_string(n) + "]\ntable = \"t\"\nfields = { title = \"text\" }\n";
+  }
+  CHECK(collections_in(text).size() == kMaxCollections);
+  CHECK_THROWS_WITH(collections_in(text + "synonyms_from = \"select * from synonyms\""),
+                    Catch::Contains("there may be 256 collections"));
+}
+
 TEST_CASE("a language is named in any usual way, and Snowball's names are stored as they are") {
   const auto [written, stored] = GENERATE(table<std::string, std::string>({{"EN", "en"},
                                                                            {"en-US", "en"},
