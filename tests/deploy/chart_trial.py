@@ -113,7 +113,11 @@ class Release:
             "config": CONFIG,
             "columns": 2,
             "primary": {"secret": "shop", "key": "runner"},
-            "hooks": {"primary": {"secret": "shop", "key": "owner"}, "grant": "runner"},
+            "hooks": {
+                "primary": {"secret": "shop", "key": "owner"},
+                "grant": "runner",
+                "args": ["--allow-publication"],
+            },
             "nodes": {"secrets": {"ADMIN_KEY": {"secret": "shop", "key": "admin"}}, "args": ["--threads=2"]},
             "monitoring": {"dashboard": True},
         }

@@ -48,4 +48,4 @@ metadata:
 spec:
   {{- include "freshet.job" $it | nindent 2 }}
       containers:
-        - {{ include "freshet.container" (merge (dict "name" "apply" "command" (concat (list "freshetctl" "apply") $options)) $it) | indent 10 | trim }}
+        - {{ include "freshet.container" (merge (dict "name" "apply" "command" (concat (list "freshetctl" "apply") (without $options "--allow-publication" "--take-over"))) $it) | indent 10 | trim }}
