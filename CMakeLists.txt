@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(freshet VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Search for PostgreSQL data that is never stale")
+project(freshet VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Search for PostgreSQL data that is never stale")
 
 option(FRESHET_TESTS "Build the unit tests" OFF)
 set(FRESHET_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")

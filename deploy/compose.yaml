@@ -3,7 +3,7 @@
 name: freshet
 
 x-freshet: &freshet
-  image: freshet:0.1.0
+  image: freshet:0.2.0
   pull_policy: never
   read_only: true
   cap_drop: [ALL]

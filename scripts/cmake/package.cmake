@@ -14,7 +14,7 @@ install(DIRECTORY scripts/embedder DESTINATION ${share} USE_SOURCE_PERMISSIONS P
 
 install(FILES ${packaging}/freshet.toml ${packaging}/environment DESTINATION ${share})
 install(DIRECTORY ${packaging}/systemd/ DESTINATION lib/systemd/system)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md TYPE DOC)
 # WordNet's licence asks for its notice in every copy, and the node holds some of its nouns.
 install(FILES /usr/share/doc/wordnet-base/copyright TYPE DOC RENAME copyright-wordnet OPTIONAL)
 install(DIRECTORY docs deploy TYPE DOC)
