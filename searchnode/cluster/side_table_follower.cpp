@@ -19,7 +19,7 @@ void SideTableFollower::follow(const std::shared_ptr<const index::ColumnIndex>& 
       });
       continue;
     }
-    for (const auto& [collection, key] : *changed) {
+    for (const auto& [collection, key, written] : *changed) {
       if (collection != table) continue;
       tables_.change(view.document(table, key).value_or(Update{Update::Kind::erase, table, key}));
     }

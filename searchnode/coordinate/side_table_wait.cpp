@@ -52,7 +52,7 @@ void note_side_tables(const SideTablesState& state, const replica::Need& need, W
 void depend_on_side_tables(const SideTablesState& state, const replica::Need& need, Gathered& result) {
   const auto request = std::make_shared<ColumnRequest>();
   for (const CollectionIndex table : need.collections) {
-    request->tasks.push_back(std::make_shared<const Task>(Task{{.collection = table}}));
+    request->tasks.push_back(std::make_shared<const Task>(Task{{.collection = table, .fields = {0}}}));
   }
   result.dependencies.push_back({result.layout->replica->column(), request, state.watermark->next});
   result.has_timed_rules = std::ranges::any_of(result.read_options.collections, [&](CollectionIndex collection) {

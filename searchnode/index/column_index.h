@@ -11,6 +11,7 @@
 
 #include "common/schema/batch.h"
 #include "common/schema/update.h"
+#include "searchnode/index/field_mask.h"
 
 namespace freshet::index {
 
@@ -66,6 +67,7 @@ struct IndexOptions {
 struct ChangedKey {
   CollectionIndex collection = 0;
   Key key;
+  FieldMask written = 0;
 };
 
 /// All collections of one generation on one column. One thread at a time may call `load`, `finish_load` and `apply`;
@@ -92,7 +94,7 @@ class ColumnIndex {
   ReadView read() const;
   Sequence next() const;
 
-  /// The keys of the updates in [from, to), with repeats. Empty if they are no longer remembered.
+  /// One for each update in [from, to), in their order. Empty if they are no longer remembered.
   std::optional<std::vector<ChangedKey>> changed_keys(Sequence from, Sequence to) const;
 
   /// Does now what the background would do once updates pause, and returns when it is done.

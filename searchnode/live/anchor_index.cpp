@@ -68,7 +68,7 @@ class AnchorIndex::Lookup {
   }
 
   std::optional<double> number_in(const DocRef& ref) const {
-    return source_.ranged ? rounded(execute::FieldReader(*ref.segment, {*source_.ranged}).value(ref.doc)) : 0.0;
+    return source_.ranged ? as_double(execute::FieldReader(*ref.segment, {*source_.ranged}).value(ref.doc)) : 0.0;
   }
 
   Hashes hashes_in(const DocRef& ref) const {
@@ -121,7 +121,7 @@ class AnchorIndex::Lookup {
 
 void AnchorIndex::add(Id id, CollectionIndex collection, FieldMask read, const Anchors& anchors) {
   for (const Anchor& anchor : anchors) {
-    const NumberRange range = anchor.range.value_or(NumberRange{});
+    const FieldRange range = anchor.range.value_or(FieldRange{});
     const std::optional<FieldIndex> ranged = anchor.range ? std::optional(range.field) : std::nullopt;
     const auto source =
         sources_.try_emplace({collection, read, anchor.kind, anchor.field.field, anchor.field.member, ranged}).first;

@@ -11,7 +11,7 @@
 
 #include "searchnode/index/segment/segment.h"
 #include "searchnode/live/anchors.h"
-#include "searchnode/live/field_mask.h"
+#include "searchnode/live/fields_read.h"
 
 namespace freshet::live {
 
@@ -19,7 +19,7 @@ namespace freshet::live {
 struct DocRef {
   const index::Segment* segment = nullptr;
   index::DocId doc = 0;
-  FieldMask changed = kEveryField;  ///< against its other version
+  FieldMask changed = index::kEveryField;  ///< against its other version
 };
 
 /// An index the other way round, as in Lucene's Monitor: it holds queries by their anchors, and finds those that some

@@ -107,9 +107,9 @@ class CoverFinder {
     if (test.kind == Filter::Kind::range) {
       const auto is_text = [](const Filter::Bound& bound) { return std::holds_alternative<std::string>(bound.value); };
       if (!has_one_value(test.field, collection_) || is_text(test.low) || is_text(test.high)) return {};
-      NumberRange range{test.field.field};
-      range.low = rounded(view_of(test.low.value)).value_or(range.low);
-      range.high = rounded(view_of(test.high.value)).value_or(range.high);
+      FieldRange range{test.field.field};
+      range.low = as_double(view_of(test.low.value)).value_or(range.low);
+      range.high = as_double(view_of(test.high.value)).value_or(range.high);
       return Anchors{{.range = range}};
     }
     Anchors anchors;
@@ -133,7 +133,7 @@ bool has_one_value(const FieldRef& field, const Collection& collection) {
   return field.field != FieldRef::kKey && !field.member && !collection.fields[field.field].array;
 }
 
-std::optional<double> rounded(const ScalarView& value) {
+std::optional<double> as_double(const ScalarView& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<double>(*integer);
   const auto* real = std::get_if<double>(&value);
   if (real == nullptr) return std::nullopt;
@@ -151,12 +151,12 @@ Anchors anchors_of(const ColumnQuery& query, const index::ReadView& view) {
   return anchors;
 }
 
-std::optional<NumberRange> range_of_hits(const Task& task, const Collection& collection) {
+std::optional<FieldRange> range_of_hits(const Task& task, const Collection& collection) {
   if (!task.last || task.query.group_by || task.query.sort.empty()) return std::nullopt;
   const SortKey& lead = task.query.sort.front();
-  const std::optional<double> last = rounded(view_of(task.last->values.at(0)));
+  const std::optional<double> last = as_double(view_of(task.last->values.at(0)));
   if (!last || lead.by != SortKey::By::field || !has_one_value(lead.field, collection)) return std::nullopt;
-  NumberRange range{lead.field.field};
+  FieldRange range{lead.field.field};
   (lead.descending ? range.low : range.high) = *last;
   return range;
 }

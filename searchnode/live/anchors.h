@@ -10,8 +10,8 @@
 
 namespace freshet::live {
 
-/// Numbers of a field that is no array, both ends included, as `rounded` gives them.
-struct NumberRange {
+/// Numbers of a field that is no array, both ends included, as `as_double` gives them.
+struct FieldRange {
   FieldIndex field = 0;
   double low = -std::numeric_limits<double>::infinity();
   double high = std::numeric_limits<double>::infinity();
@@ -20,7 +20,7 @@ struct NumberRange {
 /// False for the key, a member and an array.
 bool has_one_value(const FieldRef& field, const Collection& collection);
 /// It never reverses the order of two numbers. Empty for null and for text.
-std::optional<double> rounded(const ScalarView& value);
+std::optional<double> as_double(const ScalarView& value);
 
 /// Something that a document has or lacks, and by which queries can be looked up.
 struct Anchor {
@@ -36,7 +36,7 @@ struct Anchor {
   Kind kind = Kind::always;
   FieldRef field = {};
   Scalar value = {};
-  std::optional<NumberRange> range = {};  ///< in which the document must also lie
+  std::optional<FieldRange> range = {};  ///< in which the document must also lie
 };
 
 using Anchors = std::vector<Anchor>;
@@ -47,7 +47,7 @@ using Anchors = std::vector<Anchor>;
 Anchors anchors_of(const ColumnQuery& query, const index::ReadView& view);
 /// Where a document must lie to come no later than the task's last hit. Empty unless a field of numbers leads its
 /// order.
-std::optional<NumberRange> range_of_hits(const Task& task, const Collection& collection);
+std::optional<FieldRange> range_of_hits(const Task& task, const Collection& collection);
 /// For a task that asks for term statistics: in each of its fields, the stem of each of its words, and the longer half
 /// of each way to cut one in two.
 Anchors stems_asked_about(const Task& task, const index::ReadView& view);

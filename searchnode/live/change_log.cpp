@@ -16,6 +16,10 @@ bool RecentChanges::touch(const ColumnRequest& request, Sequence since) const {
              steps, [&](const Step& step) { return step.next > since && touches(*step.changes, request); });
 }
 
+bool RecentChanges::hide_state_from(const ColumnRequest& request, Sequence since) const {
+  return std::ranges::any_of(steps, [&](const Step& step) { return hides_state_from(*step.changes, request, since); });
+}
+
 RecentChanges ChangeLog::cut(const std::shared_ptr<const index::ColumnIndex>& index, TimePoint now) {
   asked_at_ = now;
   if (index_.lock() != index) {

@@ -25,6 +25,8 @@ struct RecentChanges {
 
   /// False if a response that was made at `since` still holds at `next`.
   bool touch(const ColumnRequest& request, Sequence since) const;
+  /// Whether it may rest on a state that `touch` cannot see.
+  bool hide_state_from(const ColumnRequest& request, Sequence since) const;
 };
 
 /// Keeps the last half second of an index's changes, for as long as somebody asks for them: each set pins two views,

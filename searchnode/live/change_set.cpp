@@ -8,7 +8,7 @@
 #include "searchnode/execute/segment_query.h"
 #include "searchnode/execute/vectors/neighbours.h"
 #include "searchnode/index/lexicon.h"
-#include "searchnode/live/buckets.h"
+#include "searchnode/live/counted_values.h"
 #include "searchnode/query/sort_order.h"
 
 namespace freshet::live {
@@ -24,14 +24,15 @@ namespace {
 
 using index::DocAddress;
 using index::DocId;
+using index::kEveryField;
 /// Where a document is before and after.
 using Places = std::array<std::optional<DocAddress>, 2>;
 
 /// Calls `visit(matcher, segment, docs)` with runs of the touched documents that match, until it returns true. It
-/// passes over those in which nothing that the query reads has changed.
+/// passes over those in which no field of `read` has changed.
 template <typename Visit>
-bool any_match(const index::ReadView& view, const TouchedDocs& touched, const execute::MatchRules& rules, Visit visit) {
-  const FieldMask read = fields_read(rules.query, rules.collection);
+bool any_match(const index::ReadView& view, const TouchedDocs& touched, const execute::MatchRules& rules,
+               FieldMask read, Visit visit) {
   std::vector<DocAddress> addresses;
   for (std::size_t i = 0; i < touched.addresses.size(); ++i) {
     if ((touched.changed[i] & read) != 0) addresses.push_back(touched.addresses[i]);
@@ -73,10 +74,11 @@ bool reaches(const execute::HitOrder& order, const ColumnQuery& query, const Sor
   return false;
 }
 
-/// The first and the last update of one document.
-struct UpdateSpan {
+/// The updates of one document.
+struct Updates {
   Sequence first{};
   Sequence last{};
+  FieldMask changed = 0;
 };
 
 }  // namespace
@@ -85,29 +87,37 @@ struct ChangeSet::Parts {
   /// Before, then after.
   std::array<index::ReadView, 2> views;
   std::map<CollectionIndex, std::array<TouchedDocs, 2>> touched = {};
-  std::map<CollectionIndex, std::vector<UpdateSpan>> repeated = {};  ///< of the documents with several updates
+  std::map<CollectionIndex, std::vector<Updates>> repeated = {};  ///< of the documents with several updates
 
   const index::Segment& segment(std::size_t side, CollectionIndex collection, index::DocAddress address) const {
     return *views[side].state(collection).segments[address.segment];
   }
 
-  /// Of a document that was updated once.
-  FieldMask changed(CollectionIndex collection, const Places& places) const {
+  /// One update may have written the values that were there. Several may have undone each other, unseen by either view.
+  FieldMask changed(CollectionIndex collection, const Places& places, const Updates& updates) const {
     if (!places[0] || !places[1]) return kEveryField;
     const index::Segment& before = segment(0, collection, *places[0]);
     const index::Segment& after = segment(1, collection, *places[1]);
-    return before.same_as(after) ? fields_changed(before, after, places[0]->doc) : kEveryField;
+    if (!before.same_as(after)) return kEveryField;
+    if (updates.first != updates.last) return updates.changed;
+    FieldMask mask = 0;
+    for (FieldIndex field = 0; field < before.fields(); ++field) {
+      const bool is_shared = before.values(field) == after.values(field);
+      if (!is_shared && before.value(places[0]->doc, field) != after.value(places[1]->doc, field))
+        mask |= index::mask_of(field);
+    }
+    return mask;
   }
 
   /// Whether the same documents match on both sides, and count in the same buckets. `matches` are in order.
   bool count_alike(const ColumnQuery& query, const std::array<std::vector<index::DocAddress>, 2>& matches) const {
     const TouchedDocs& before = touched.at(query.collection)[0];
-    const Buckets buckets(query, views[0].collection(query.collection));
+    const CountedValues counted(query, views[0].collection(query.collection));
     const auto counts_alike = [&](DocAddress address) {
       const auto now =
           before.counterparts[std::ranges::lower_bound(before.addresses, address) - before.addresses.begin()];
       return now && std::ranges::binary_search(matches[1], *now) &&
-             buckets.are_same({&segment(0, query.collection, address), address.doc},
+             counted.are_same({&segment(0, query.collection, address), address.doc},
                               {&segment(1, query.collection, *now), now->doc});
     };
     return matches[0].size() == matches[1].size() && std::ranges::all_of(matches[0], counts_alike);
@@ -116,20 +126,21 @@ struct ChangeSet::Parts {
 
 ChangeSet::ChangeSet(index::ReadView before, index::ReadView after, std::span<const index::ChangedKey> keys) {
   const auto parts = std::make_shared<Parts>(Parts{{std::move(before), std::move(after)}});
-  std::map<std::pair<CollectionIndex, std::string_view>, UpdateSpan> updates;
+  std::map<std::pair<CollectionIndex, std::string_view>, Updates> by_key;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const Sequence at = parts->views[0].next() + i;
-    updates.try_emplace({keys[i].collection, keys[i].key}, UpdateSpan{at}).first->second.last = at;
+    Updates& updates = by_key.try_emplace({keys[i].collection, keys[i].key}, Updates{at}).first->second;
+    updates.last = at;
+    updates.changed |= keys[i].written;
   }
   std::array<std::map<std::pair<CollectionIndex, DocAddress>, std::pair<Places, FieldMask>>, 2> found;
-  for (const auto& [name, span] : updates) {
+  for (auto& [name, updates] : by_key) {
     const auto [collection, key] = name;
     const Places places{parts->views[0].state(collection).find(key), parts->views[1].state(collection).find(key)};
-    const bool is_repeated = span.first != span.last;
-    if (is_repeated) parts->repeated[collection].push_back(span);
-    const FieldMask changed = is_repeated ? kEveryField : parts->changed(collection, places);
+    updates.changed = parts->changed(collection, places, updates);
+    if (updates.first != updates.last) parts->repeated[collection].push_back(updates);
     for (std::size_t side = 0; side < 2; ++side) {
-      if (places[side]) found[side][{collection, *places[side]}] = {places, changed};
+      if (places[side]) found[side][{collection, *places[side]}] = {places, updates.changed};
     }
   }
   for (std::size_t side = 0; side < 2; ++side) {
@@ -174,6 +185,7 @@ bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPositio
     return false;
   }
   const execute::MatchRules rules(parts_->views[0], query);
+  const FieldMask read = fields_read(query, rules.collection);
   std::array<std::vector<index::DocAddress>, 2> matches;
   for (std::size_t side = 0; side < 2; ++side) {
     const index::ReadView& view = parts_->views[side];
@@ -186,7 +198,7 @@ bool ChangeSet::alters(const ColumnQuery& query, const std::optional<SortPositio
       return query.limit > 0 &&
              (!last || reaches(execute::HitOrder(view, query), query, *last, matcher, segment, docs));
     };
-    if (any_match(view, touched->second[side], rules, decides)) {
+    if (any_match(view, touched->second[side], rules, read, decides)) {
       return true;
     }
   }
@@ -199,18 +211,24 @@ bool ChangeSet::reaches_near(const Task& task) const {
     return false;
   }
   const execute::MatchRules rules(parts_->views[0], task.query);
+  const FieldMask read = fields_read(task, rules.collection);
   const auto is_near = [&](execute::SegmentQuery& matcher, std::uint32_t, index::Docs docs) {
     return execute::any_is_near(matcher.segment(), docs, *task.nearest);
   };
-  return any_match(parts_->views[0], touched->second[0], rules, is_near) ||
-         any_match(parts_->views[1], touched->second[1], rules, is_near);
+  return any_match(parts_->views[0], touched->second[0], rules, read, is_near) ||
+         any_match(parts_->views[1], touched->second[1], rules, read, is_near);
 }
 
-bool ChangeSet::hides_state_at(CollectionIndex collection, Sequence sequence) const {
-  const auto found = parts_->repeated.find(collection);
-  return found != parts_->repeated.end() && std::ranges::any_of(found->second, [&](UpdateSpan span) {
-           return span.first < sequence && sequence <= span.last;
-         });
+bool ChangeSet::hides_state_from(const Task& task, Sequence since) const {
+  const auto found = parts_->repeated.find(task.query.collection);
+  if (found == parts_->repeated.end() || task.stats_request) return false;
+  const Collection& collection = parts_->views[0].collection(task.query.collection);
+  FieldMask read = fields_read(task, collection);
+  // Documents that are named by key match in both views, where `alters` sees them.
+  if (read == kEveryField && !task.nearest) read = index::kWholeDocument | fields_counted(task.query, collection);
+  return std::ranges::any_of(found->second, [&](const Updates& updates) {
+    return updates.first < since && since <= updates.last && (updates.changed & read) != 0;
+  });
 }
 
 bool ChangeSet::changes_text(CollectionIndex collection) const {
@@ -241,10 +259,9 @@ bool changes_forms(const ChangeSet& changes, const ColumnRequest& request) {
   return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) { return changes.changes_forms(*task); });
 }
 
-bool hides_state_at(const ChangeSet& changes, const ColumnRequest& request, Sequence since) {
-  return std::ranges::any_of(request.tasks, [&](const TaskPtr& task) {
-    return !task->stats_request && changes.hides_state_at(task->query.collection, since);
-  });
+bool hides_state_from(const ChangeSet& changes, const ColumnRequest& request, Sequence since) {
+  return std::ranges::any_of(request.tasks,
+                             [&](const TaskPtr& task) { return changes.hides_state_from(*task, since); });
 }
 
 bool counts_all(const ColumnQuery& query) {

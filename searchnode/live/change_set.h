@@ -23,17 +23,16 @@ class ChangeSet {
   /// As they were and as they are. Valid as long as this object.
   std::vector<DocRef> documents(CollectionIndex collection) const;
 
-  /// False if no document in which a field that the query reads has changed matches its text and filter, before or
-  /// after.
+  /// As `alters`, for a query whose hits may lie anywhere.
   bool touches(const ColumnQuery& query) const;
-  /// A finer test. `last` is the last hit that the query had before, if it filled its limit. False if no touched match
-  /// stands at or before it, before or after, and neither the total nor a facet can have changed.
+  /// `last` is the last hit that the query had before, if it filled its limit. False if no match in which a field that
+  /// the query reads has changed stands at or before it, before or after, and no count can have changed.
   bool alters(const ColumnQuery& query, const std::optional<SortPosition>& last) const;
   /// False if no touched document passes the filter of a task with `nearest` and is near enough, before or after.
   bool reaches_near(const Task& task) const;
-  /// Whether a document was updated both before and after `sequence`, so that a search there saw it in a state that
-  /// neither view has.
-  bool hides_state_at(CollectionIndex collection, Sequence sequence) const;
+  /// Whether a document was updated both before and after `since`, in a field that the task reads. A response that was
+  /// made then saw it in a state that neither view has.
+  bool hides_state_from(const Task& task, Sequence since) const;
   /// Whether a document came, went or changed its text, so that a plan made before may be out of date.
   bool changes_text(CollectionIndex collection) const;
   /// Whether a form or a split of a word that the task asks about has come into the column, or left it.
@@ -49,7 +48,7 @@ bool touches(const ChangeSet& changes, const ColumnRequest& request);
 /// Whether a plan that was made from the request's statistics may name other terms today.
 bool changes_forms(const ChangeSet& changes, const ColumnRequest& request);
 /// Whether the response, made at `since`, may rest on a state that the other tests cannot see.
-bool hides_state_at(const ChangeSet& changes, const ColumnRequest& request, Sequence since);
+bool hides_state_from(const ChangeSet& changes, const ColumnRequest& request, Sequence since);
 /// Whether a query for statistics has no scope, so that only changes of text bear on it.
 bool counts_all(const ColumnQuery& query);
 

@@ -20,6 +20,8 @@ constexpr int kRestPerWork = 5;
 constexpr Duration kUrgentWork = 30ms;
 constexpr Duration kTick = 25ms;
 constexpr Duration kIdleWork = 2ms;
+/// A run that seems longer may only have lost its core, and must not sit out many rounds for that.
+constexpr Duration kLongestTurn = 1ms;
 /// Searches that wait for other nodes.
 constexpr std::size_t kMaxRunning = 64;
 
@@ -102,7 +104,8 @@ Duration LiveHub::take_verdicts(const Verdicts* verdicts) {
 void LiveHub::mark(const EntryPtr& entry, Urgency urgency) {
   if (entry->search.is_running() || entry->due >= urgency) return;
   entry->due = urgency;
-  queue_of(urgency).push(entry, urgency == Urgency::urgent ? entry->turn_ended : Duration{});
+  const bool waits_its_turn = urgency == Urgency::urgent && !entry->search.has_newcomers();
+  queue_of(urgency).push(entry, waits_its_turn ? entry->turn_ended : Duration{});
 }
 
 void LiveHub::run_due(Urgency urgency, Duration time) {
@@ -126,7 +129,7 @@ void LiveHub::run(const EntryPtr& entry) {
                                if (entry->search.has_newcomers()) mark(entry, Urgency::urgent);
                                if (*has_slot && running_-- == kMaxRunning) run_due(Urgency::urgent, kUrgentWork);
                              });
-  entry->turn_ended = urgent_.now() + (Clock::now() - start);
+  entry->turn_ended = urgent_.now() + std::min(Clock::now() - start, kLongestTurn);
   *has_slot = entry->search.is_running() && !entry->search.may_wait();
   running_ += *has_slot ? 1 : 0;
 }

@@ -86,7 +86,8 @@ std::string Monitor::answer_without_session(const pb::WatchCall& call, const Rec
     const ColumnRequestPtr request = recall(entry.id(), entry.has_request() ? &entry.request() : nullptr);
     if (!request) {
       reply.add_unknown(place);
-    } else if (changes.touch(*request, Sequence{entry.since()})) {
+    } else if (const Sequence since{entry.since()};
+               changes.touch(*request, since) || changes.hide_state_from(*request, since)) {
       reply.add_touched(place);
     }
   }

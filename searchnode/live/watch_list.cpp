@@ -34,22 +34,25 @@ Verdicts WatchList::advance(const RecentChanges& changes) {
   }
   for (const WatchId id : verdicts.touched) remove(id);
 
-  const std::vector<WatchId> newcomers = std::exchange(newcomers_, {});
-  for (const WatchId id : newcomers) {
+  std::vector<WatchId> entered;
+  for (const WatchId id : std::exchange(newcomers_, {})) {
     for (const RecentChanges::Step& step : changes.steps) {
       if (step.next <= next_) judge(id, step, verdicts);
     }
-    if (const auto found = watches_.find(id); found != watches_.end()) enter(id, found->second, *changes.view);
+    const auto found = watches_.find(id);
+    if (found == watches_.end()) continue;
+    // Its response may have come from a replica that is ahead of this one.
+    const bool is_ahead = found->second.since > changes.next;
+    (is_ahead ? newcomers_ : entered).push_back(id);
+    if (!is_ahead) enter(id, found->second, *changes.view);
   }
   for (const RecentChanges::Step& step : changes.steps) {
     if (step.next > next_) look_up(step, verdicts);
   }
-  for (const WatchId id : newcomers) {
+  for (const WatchId id : entered) {
     const auto found = watches_.find(id);
-    const auto is_hidden_in = [&](const RecentChanges::Step& step) {
-      return hides_state_at(*step.changes, *found->second.request, found->second.since);
-    };
-    if (found != watches_.end() && std::ranges::any_of(changes.steps, is_hidden_in)) verdicts.drifted.push_back(id);
+    if (found != watches_.end() && changes.hide_state_from(*found->second.request, found->second.since))
+      verdicts.drifted.push_back(id);
   }
   next_ = changes.next;
   return verdicts;
@@ -58,13 +61,13 @@ Verdicts WatchList::advance(const RecentChanges& changes) {
 void WatchList::enter(WatchId id, const Watch& watch, const index::ReadView& view) {
   for (const TaskPtr& task : watch.request->tasks) {
     const ColumnQuery& query = task->query;
-    const FieldMask read = fields_read(query, view.collection(query.collection));
+    const FieldMask read = fields_read(*task, view.collection(query.collection));
     if (!task->stats_request) {
       enter_search(id, *task, read, view);
     } else if (!watch.only_plans) {
       by_matches_.add(id, query.collection, read, {{}});
     } else {
-      by_words_.add(id, query.collection, kWholeDocument, stems_asked_about(*task, view));
+      by_words_.add(id, query.collection, index::kWholeDocument, stems_asked_about(*task, view));
       if (!counts_all(query)) by_matches_.add(id, query.collection, read, anchors_of(query, view));
     }
   }
@@ -75,7 +78,7 @@ void WatchList::enter_search(WatchId id, const Task& task, FieldMask read, const
   const ColumnQuery& query = task.query;
   const Collection& collection = view.collection(query.collection);
   Anchors anchors = anchors_of(query, view);
-  if (const std::optional<NumberRange> range = range_of_hits(task, collection)) {
+  if (const std::optional<FieldRange> range = range_of_hits(task, collection)) {
     if (const FieldMask counted = fields_counted(query, collection))
       by_matches_.add(id, query.collection, counted, anchors);
     for (Anchor& anchor : anchors) anchor.range = range;

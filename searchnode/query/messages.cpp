@@ -34,8 +34,8 @@ ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnRespon
     std::vector<Key> keys = task.query.pins;
     if (i < response.replies.size()) note_reply(response.replies[i], task, keys);
     if (!keys.empty()) {
-      noted->tasks.push_back(
-          std::make_shared<const Task>(Task{{.collection = task.query.collection, .filter = has_any_key(keys)}}));
+      noted->tasks.push_back(std::make_shared<const Task>(
+          Task{{.collection = task.query.collection, .filter = has_any_key(keys), .count = false}}));
     }
     noted->tasks.push_back(std::make_shared<const Task>(std::move(task)));
   }

@@ -48,9 +48,9 @@ using ColumnResponsePtr = std::shared_ptr<ColumnResponse>;
 
 /// Whether the request only gathers statistics for a later one.
 bool only_plans(const ColumnRequest& request);
-/// The request, with where one column's hits ended: an update further down cannot change them. The hits, and pins,
-/// which match whatever their words, are named by key in a task of their own. So the first one returns no fields, and
-/// only those that select, order and count bear on it.
+/// What to watch in place of the request. Each task notes where the column's hits ended: an update further down cannot
+/// change them. Its pins, which match whatever their words, are named by key in a task of their own. So are its hits,
+/// unless they are many, and it then returns no fields: only those that select, order and count bear on it.
 ColumnRequestPtr with_last_hits(const ColumnRequest& request, const ColumnResponse& response);
 
 }  // namespace freshet::inline query

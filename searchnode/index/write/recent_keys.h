@@ -24,6 +24,7 @@ class RecentKeys {
       ring_.resize(std::max(ring_.size(), place + 1));
       ring_[place].collection = update.collection;
       ring_[place].key = update.key;
+      ring_[place].written = fields_written(update);
       next_ += 1;
     }
   }

@@ -101,7 +101,7 @@ TEST_CASE("a watch list names exactly the requests that the plain test names, an
       const bool changed = followed.serve(*watched.request)->replies != watched.response->replies;
       const bool in_doubt = std::ranges::any_of(changes.steps, [&](const auto& step) {
         return step.next > watched.since && (live::changes_forms(*step.changes, *watched.noted) ||
-                                             live::hides_state_at(*step.changes, *watched.noted, watched.since));
+                                             live::hides_state_from(*step.changes, *watched.noted, watched.since));
       });
       REQUIRE(named.contains(id) == (changes.touch(*watched.noted, watched.since) || in_doubt));
       REQUIRE((named.contains(id) || !changed));
@@ -216,12 +216,35 @@ TEST_CASE("a search that saw a document between two updates is run again, though
 TEST_CASE("so is one that counted a document which came and went between two cuts") {
   Dice dice(1);
   Followed followed(dice, 0);
+  const live::RecentChanges of_a_slower_replica = followed.cut();
   followed.follow(R"({"limit":0})");
   followed.apply({{.key = integer_key(1), .values = {{0, "lamp"}}}});
   followed.follow(R"({"limit":0})");
   followed.apply({{.kind = Update::Kind::erase, .key = integer_key(1)}});
   followed.follow(R"({"limit":0})");
+  if (GENERATE(false, true)) CHECK(followed.list.advance(of_a_slower_replica).empty());
   CHECK(followed.list.advance(followed.cut()).drifted == std::vector<live::WatchId>{2});
+}
+
+TEST_CASE("a run of bids on one document leaves the searches alone that neither show it nor read its price") {
+  Dice dice(1);
+  Followed followed(dice, 0);
+  const FieldIndex price = *market_collection().find_field("price");
+  for (int n = 1; n <= 5; ++n) followed.apply({{.key = integer_key(n), .values = {{0, "lamp"}}}});
+  followed.cut();
+  for (std::int64_t cents = 1; cents <= 3; ++cents) {
+    followed.apply({{.kind = Update::Kind::patch, .key = integer_key(5), .values = {{price, cents}}}});
+    followed.follow(R"({"q":"lamp","limit":1})");
+  }
+  CHECK(followed.list.advance(followed.cut()).empty());
+}
+
+TEST_CASE("a search by meaning reads the field by which its neighbours count once") {
+  const FieldIndex seller = *market_collection().find_field("seller");
+  Task task{.nearest = NearestRequest{}};
+  CHECK(live::fields_read(task, market_collection()) == index::kWholeDocument);
+  task.nearest->distinct = {seller};
+  CHECK(live::fields_read(task, market_collection()) == (index::kWholeDocument | index::mask_of(seller)));
 }
 
 TEST_CASE("a word's first form is urgent even for a search whose statistics had drifted") {

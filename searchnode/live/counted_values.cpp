@@ -1,4 +1,4 @@
-#include "searchnode/live/buckets.h"
+#include "searchnode/live/counted_values.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ bool in_one_range(const FacetQuery& facet, const DocRef& a, const DocRef& b) {
 
 }  // namespace
 
-Buckets::Buckets(const ColumnQuery& query, const Collection& collection) {
+CountedValues::CountedValues(const ColumnQuery& query, const Collection& collection) {
   for (const FacetQuery& facet : query.facets) {
     const bool has_ranges = facet.kind == FacetQuery::Kind::ranges && has_one_value(facet.field, collection);
     has_ranges ? ranges_.push_back(&facet) : fields_.push_back(facet.field.field);
@@ -29,12 +29,12 @@ Buckets::Buckets(const ColumnQuery& query, const Collection& collection) {
   std::erase(fields_, FieldRef::kKey);
 }
 
-void Buckets::add_fields_of(const Filter& filter) {
+void CountedValues::add_fields_of(const Filter& filter) {
   if (filter.children.empty()) fields_.push_back(filter.field.field);
   for (const Filter& child : filter.children) add_fields_of(child);
 }
 
-bool Buckets::are_same(const DocRef& a, const DocRef& b) const {
+bool CountedValues::are_same(const DocRef& a, const DocRef& b) const {
   const auto is_equal = [&](FieldIndex field) {
     return a.segment->value(a.doc, field) == b.segment->value(b.doc, field);
   };

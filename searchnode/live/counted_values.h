@@ -7,9 +7,9 @@
 namespace freshet::live {
 
 /// Where a match counts in a query's facets and aggregates. The query must outlive it.
-class Buckets {
+class CountedValues {
  public:
-  Buckets(const ColumnQuery& query, const Collection& collection);
+  CountedValues(const ColumnQuery& query, const Collection& collection);
 
   /// For two versions of a document.
   bool are_same(const DocRef& a, const DocRef& b) const;

@@ -1,4 +1,4 @@
-#include "searchnode/live/field_mask.h"
+#include "searchnode/live/fields_read.h"
 
 #include <optional>
 #include <vector>
@@ -21,7 +21,7 @@ struct FieldCollector {
     (add(parts), ...);
   }
 
-  void add(FieldIndex field) { mask |= field == FieldRef::kKey ? kWholeDocument : FieldMask{1} << (field % 63); }
+  void add(FieldIndex field) { mask |= field == FieldRef::kKey ? 0 : index::mask_of(field); }
   void add(const FieldRef& field) { add(field.field); }
   void add(const Filter& filter) {
     const bool is_test = filter.kind != Filter::Kind::all && filter.kind != Filter::Kind::any &&
@@ -42,37 +42,35 @@ struct FieldCollector {
   void add(const Grouping& grouping) { add_all(grouping.field, grouping.facets); }
   void add(const Probe& probe) { add_all(probe.boosts, probe.conditions); }
 
-  FieldMask mask = 0;
+  FieldMask mask = index::kWholeDocument;
 };
 
 }  // namespace
 
 FieldMask fields_read(const ColumnQuery& query, const Collection& collection) {
   // A member that is added to the query must be judged here, or this does not compile.
-  const auto& [index, text, filter, refines, now, boost, sort, after, limit, fields, count, facets, group_by,
+  const auto& [collection_index, text, filter, refines, now, boost, sort, after, limit, fields, count, facets, group_by,
                aggregates, probe, pins, neighbours] = query;
-  if (filter.kind == Filter::Kind::in && filter.field.field == FieldRef::kKey) return kEveryField;
-  FieldCollector read{kWholeDocument};
+  if (filter.kind == Filter::Kind::in && filter.field.field == FieldRef::kKey) return index::kEveryField;
+  FieldCollector read;
   read.add_all(filter, refines, boost, sort, fields, facets, group_by, aggregates, probe);
   if (now) read.add(collection.expires);
   return read.mask;
 }
 
-FieldMask fields_counted(const ColumnQuery& query, const Collection& collection) {
-  if (!query.count && query.facets.empty() && query.aggregates.empty()) return 0;
-  FieldCollector read{kWholeDocument};
-  read.add_all(query.filter, query.refines, query.facets, query.aggregates);
-  if (query.now) read.add(collection.expires);
+FieldMask fields_read(const Task& task, const Collection& collection) {
+  const auto& [query, stats_request, last, nearest] = task;
+  FieldCollector read{fields_read(query, collection)};
+  if (nearest) read.add(nearest->distinct);
   return read.mask;
 }
 
-FieldMask fields_changed(const index::Segment& before, const index::Segment& after, index::DocId doc) {
-  FieldCollector changed;
-  for (FieldIndex field = 0; field < before.fields(); ++field) {
-    const bool is_shared = before.values(field) == after.values(field);
-    if (!is_shared && before.value(doc, field) != after.value(doc, field)) changed.add(field);
-  }
-  return changed.mask;
+FieldMask fields_counted(const ColumnQuery& query, const Collection& collection) {
+  if (!query.count && query.facets.empty() && query.aggregates.empty()) return 0;
+  FieldCollector read;
+  read.add_all(query.filter, query.refines, query.facets, query.aggregates);
+  if (query.now) read.add(collection.expires);
+  return read.mask;
 }
 
 }  // namespace freshet::live
