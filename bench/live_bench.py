@@ -45,7 +45,8 @@ def main() -> None:
     with serve_listings(options.listings, options.columns) as listings:
         listings.run("queries", seconds=WARM_UP_SECONDS, **UPDATES)
         capacity = listings.run("queries", seconds=options.seconds, **UPDATES)["per_second"]
-        for title, load in {"half": {"query_rate": capacity // 2}, "full": {}}.items():
+        loads: dict[str, dict[str, float]] = {"half": {"query_rate": capacity // 2}, "full": {}}
+        for title, load in loads.items():
             _, pushes = with_subscribers(listings, options, PROBE_RATE, seconds=options.seconds, **load)
             timed = pushes["from_commit"]
             print(f"Commit to push at {title} load: p50 / p99 {percentiles(timed)} ms over {timed['count']}", end="")
